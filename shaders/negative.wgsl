@@ -1,0 +1,24 @@
+// The rows of a pass under negative sampling; twin of src/embed/skipgram/noise.rs.
+// Each pass takes one set of negatives; the first also takes the true pairs.
+
+fn anchor_at(walk: u32, position: u32, set_number: u32) -> Anchor {
+    let node = node_at(walk, position);
+    let radius = radius_at(walk, position);
+    let contexts = min(radius, position) + min(radius, TOKENS - 1u - position);
+    let hand_start = HAND * below(draw(frame.parameters.noise_key, walk, ~node), NOISE / HAND);
+    let noise_weight = frame.parameters.negative_weight * f32(contexts);
+    return Anchor(node, 1.0, select(0u, radius, set_number == 0u), hand_start, noise_weight);
+}
+
+fn span_row(node: u32, set_number: u32) -> u32 {
+    return select(NO_ROW, FIRST_OUTPUT + node, set_number == 0u);
+}
+
+fn noise_row(walk: u32, number: u32) -> u32 {
+    let key = frame.parameters.noise_key;
+    let leader = walk - (walk - frame.parameters.step_walk) % SHARING_TILES;
+    let counter = 2u * (frame.parameters.first_centre * PASSES * NOISE + number);
+    let slot = below(draw(key, leader, counter), NOISE_SLOTS);
+    let keeps_own = draw(key, leader, counter + 1u) < noise_load(slot, 0u);
+    return FIRST_OUTPUT + noise_load(slot, select(2u, 1u, keeps_own));
+}

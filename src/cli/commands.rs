@@ -1,0 +1,66 @@
+//! The commands that read or write a graph.
+
+use super::arguments::{GenerateArguments, JobArguments, ScoreArguments};
+use super::console::Console;
+use super::input_arguments::InputArguments;
+use super::summary;
+use crate::error::Result;
+use crate::metrics::Metrics;
+use crate::pipeline::Run;
+use crate::progress::{Event, Observer, Stage};
+use crate::read::{self, Inspection, Partition, RUN_COLUMNS};
+use crate::words::count;
+use crate::write::{self, Destination};
+
+pub fn embed_or_cluster(job: &JobArguments, k: Option<usize>, console: &Console) -> Result<()> {
+    let (inputs, settings, folder) = (job.input.inputs(), job.settings(), &job.output.output);
+    let destination = Destination::new(folder, job.output.force, inputs.paths())?;
+    let run = Run::new(&settings, console)?;
+    let (graph, outcome) = run.files_to_folder(&inputs, &job.input.settings(), k, &destination)?;
+    console.print(&summary::run(&graph, &outcome, folder))
+}
+
+pub fn inspect(input: &InputArguments, json: bool, console: &Console) -> Result<()> {
+    let inspection = Inspection::new(&read::read(&input.inputs(), &input.settings(), console)?);
+    if json {
+        return console.print_json(&inspection);
+    }
+    console.print(&inspection.lines(usize::MAX).join("\n"))
+}
+
+pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
+    let (settings, path) = (arguments.input.settings(), &arguments.clusters);
+    let reading = read::read(&arguments.input.inputs(), &settings, console)?;
+    let mut notes = Inspection::new(&reading).lines(RUN_COLUMNS);
+    let graph = &reading.graph;
+    let partition = Partition::read(path, arguments.cluster_column.as_deref(), graph, &settings)?;
+    let strays = partition.join.only_in_file;
+    notes.extend((strays > 0).then(|| {
+        format!("{}: left out {} that the graph lacks", path.display(), count(strays, "id"))
+    }));
+    notes.iter().for_each(|note| console.observe(Event::Note(note)));
+    let metrics =
+        Metrics::new(graph, &partition.complete(graph).map_err(|error| error.in_file(path))?);
+    if arguments.json {
+        return console.print_json(&metrics);
+    }
+    console.print(&summary::metrics(&metrics))
+}
+
+pub fn generate(arguments: &GenerateArguments, console: &Console) -> Result<()> {
+    let (settings, folder) = (arguments.settings(), &arguments.output.output);
+    settings.check()?;
+    crate::machine::check_memory(settings.memory(), "Ask for fewer nodes and edges.")?;
+    let destination = Destination::new(folder, arguments.output.force, [])?;
+    let generated = settings.generate()?;
+    console.observe(Event::Started(Stage::Write));
+    let started = std::time::Instant::now();
+    let mut draft = destination.draft()?;
+    write::generated_csvs(&mut draft, &generated)?;
+    draft.publish(&serde_json::json!({ "generated": settings }), console)?;
+    console
+        .observe(Event::Finished { stage: Stage::Write, seconds: started.elapsed().as_secs_f64() });
+    let (nodes, edges) =
+        (count(settings.nodes as usize, "node"), count(settings.edges as usize, "edge"));
+    console.print(&format!("Wrote {nodes} and {edges} to {}", folder.display()))
+}

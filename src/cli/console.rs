@@ -1,0 +1,145 @@
+//! Progress and notes on standard error, results on standard output, and Ctrl-C.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::progress::{Event, Observer, Stage};
+use crate::words::rate;
+
+/// Away from a terminal, progress is a plain line this often.
+const LINE_INTERVAL: Duration = Duration::from_secs(10);
+
+/// A draft folder exists, so an interruption must unwind and remove it.
+static IS_WRITING: AtomicBool = AtomicBool::new(false);
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub struct Console {
+    quiet: bool,
+    current: Mutex<Option<Current>>,
+}
+
+struct Current {
+    stage: Stage,
+    started: Instant,
+    last_line: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        // This fails only if the host program has a handler of its own, which then stays.
+        let _ = ctrlc::set_handler(|| {
+            IS_INTERRUPTED.store(true, Ordering::SeqCst);
+            if !IS_WRITING.load(Ordering::SeqCst) {
+                eprint_line("\nstopped. Earlier results are as they were.");
+                std::process::exit(1);
+            }
+        });
+        Self { quiet, current: Mutex::new(None) }
+    }
+
+    /// Prints a result. A reader that has gone away is no error.
+    pub fn print(&self, text: &str) -> Result<()> {
+        match writeln!(io::stdout(), "{text}") {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::writing(Path::new("standard output"), cause))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
+        self.print(&serde_json::to_string_pretty(value).expect("keys are strings"))
+    }
+
+    pub fn fail(&self, error: &Error) {
+        self.current().take();
+        eprint_line(&format!("error: {error}"));
+    }
+
+    fn current(&self) -> std::sync::MutexGuard<'_, Option<Current>> {
+        self.current.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+fn eprint_line(text: &str) {
+    // There is nowhere left to report a failure of standard error.
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is valid").progress_chars("=> ")
+}
+
+impl Current {
+    fn new(stage: Stage) -> Self {
+        let bar = io::stderr().is_terminal().then(|| {
+            let bar = ProgressBar::no_length().with_style(style("{prefix:8}{spinner} {elapsed}"));
+            bar.enable_steady_tick(Duration::from_millis(120));
+            bar.with_prefix(stage.name()).with_finish(indicatif::ProgressFinish::AndClear)
+        });
+        Self { stage, started: Instant::now(), last_line: Instant::now(), bar }
+    }
+
+    fn advance(&mut self, done: u64, total: u64, unit: &str) {
+        let interval = if self.bar.is_some() { Duration::from_millis(100) } else { LINE_INTERVAL };
+        if self.last_line.elapsed() < interval || done == 0 {
+            return;
+        }
+        self.last_line = Instant::now();
+        let speed = done as f64 / self.started.elapsed().as_secs_f64();
+        let left =
+            HumanDuration(Duration::from_secs((total.saturating_sub(done) as f64 / speed) as u64));
+        let status = format!(
+            "{}%, {} {unit}/s, {left} left",
+            done as u128 * 100 / total as u128,
+            rate(speed)
+        );
+        match &self.bar {
+            Some(bar) => {
+                bar.set_style(style("{prefix:8}[{bar:24}] {msg}"));
+                bar.set_length(total);
+                bar.set_position(done);
+                bar.set_message(status);
+            }
+            None => eprint_line(&format!("{}: {status}", self.stage.name())),
+        }
+    }
+}
+
+impl Observer for Console {
+    fn observe(&self, event: Event<'_>) {
+        if let Event::Started(Stage::Write) = event {
+            IS_WRITING.store(true, Ordering::SeqCst);
+        }
+        if self.quiet {
+            return;
+        }
+        let mut current = self.current();
+        match event {
+            Event::Started(stage) => *current = Some(Current::new(stage)),
+            Event::Advanced { done, total, unit } => {
+                current.iter_mut().for_each(|own| own.advance(done, total, unit))
+            }
+            Event::Finished { stage, seconds } => {
+                *current = None;
+                eprint_line(&format!("{}: done in {seconds:.2} s", stage.name()));
+            }
+            Event::Note(text) => match current.as_ref().and_then(|own| own.bar.as_ref()) {
+                Some(bar) => bar.suspend(|| eprint_line(text)),
+                None => eprint_line(text),
+            },
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        IS_INTERRUPTED.load(Ordering::SeqCst)
+    }
+}

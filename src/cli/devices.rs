@@ -1,0 +1,86 @@
+//! `kithmap devices`: lists what can train, and checks it against the reference.
+
+use indicatif::HumanBytes;
+
+use super::arguments::DevicesArguments;
+use super::console::Console;
+use crate::device::{Device, GPU_FROM_TOKENS};
+use crate::embed::check::{self, Outcome};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::{Adapter, AdapterKind};
+use crate::simd::InstructionSet;
+use crate::words::{count, grouped};
+
+pub fn run(arguments: &DevicesArguments, console: &Console) -> Result<()> {
+    let settings = arguments.device.settings();
+    if !arguments.check {
+        return console.print(&listing());
+    }
+    let device = match (settings.open()?, Adapter::all().into_iter().next()) {
+        (Some(device), _) => device,
+        (None, Some(adapter)) => Device::gpu(adapter)?,
+        (None, None) => settings.cpu()?,
+    };
+    if let Device::Reference = device {
+        return Err(Error::input("the reference cannot check itself", "Choose another --device."));
+    }
+    let record = device.record();
+    console.print(&format!("Checking {}: {}", record.kind, record.name))?;
+    let (mut failures, mut printed) = (0, Ok(()));
+    let mut report = |outcome: Outcome| {
+        failures += usize::from(!outcome.passed());
+        let verdict = if outcome.passed() { "ok" } else { "FAILED" };
+        let Outcome { name, difference, tolerance } = outcome;
+        printed = console.print(&format!(
+            "{verdict:<7}{name:<58} differs by {difference:.6} (at most {tolerance})"
+        ));
+    };
+    check::check_small(device.backend(), &mut report)?;
+    check::check_full_size(device.backend(), &mut report)?;
+    if failures > 0 {
+        let problem = format!("{} failed {}", record.name, count(failures, "check"));
+        return Err(Error::new(
+            ErrorKind::Compute,
+            problem,
+            "Do not train on it: update its driver, or choose another --device.",
+        ));
+    }
+    printed
+}
+
+fn listing() -> String {
+    let sets: Vec<_> = InstructionSet::available().iter().map(|set| set.name()).collect();
+    let threads = count(rayon::current_num_threads(), "thread");
+    let mut lines = vec![format!(
+        "   {:<9} {}: {threads}; {}",
+        "cpu",
+        crate::machine::cpu_name(),
+        sets.join(", ")
+    )];
+    let adapters = Adapter::all();
+    for (number, adapter) in adapters.iter().enumerate() {
+        let info = &adapter.info;
+        let subgroups =
+            match (adapter.offers_subgroups(), info.subgroup_min_size, info.subgroup_max_size) {
+                (false, ..) => "no subgroups".to_owned(),
+                (true, least, most) if least == most => format!("subgroups of {least}"),
+                (true, least, most) => format!("subgroups of {least} to {most}"),
+            };
+        lines.push(format!(
+            "{number:<2} {:<9} {}: {}; {} a binding; {subgroups}",
+            adapter.kind().name(),
+            adapter.name(),
+            format!("{} {}", info.driver, info.driver_info).trim(),
+            HumanBytes(adapter.limits().max_storage_buffer_binding_size),
+        ));
+    }
+    lines.push(match adapters.iter().find(|adapter| adapter.kind() == AdapterKind::Hardware) {
+        Some(adapter) => format!(
+            "--device auto trains on {} from {} tokens up.",
+            adapter.name(),
+            grouped(GPU_FROM_TOKENS)
+        ),
+        None => "No hardware GPU was found, so --device auto trains on the CPU.".to_owned(),
+    });
+    lines.join("\n")
+}

@@ -1,0 +1,111 @@
+//! The options that say what to read, and how.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use encoding_rs::Encoding;
+
+use super::arguments::one_of;
+use crate::graph::number::Decimal;
+use crate::graph::{BuildSettings, ColumnSettings, Repeats};
+use crate::read::{Delimiter, Inputs, ReadSettings};
+
+const INPUT: &str = "Input";
+const DIALECT: &str = "Reading (found from the files unless given)";
+
+#[derive(Debug, Args)]
+pub struct InputArguments {
+    /// The edge list; - is standard input
+    graph: PathBuf,
+    /// A node table: id, then attribute columns
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    nodes: Option<PathBuf>,
+    /// Sparse features: rows of id, feature and value
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    features: Option<PathBuf>,
+    /// True classes, which are scored and never trained on: rows of id and label
+    #[arg(long, value_name = "FILE", help_heading = INPUT)]
+    labels: Option<PathBuf>,
+    /// The column of true classes: in --labels, or else in the node table
+    #[arg(long, value_name = "NAME", help_heading = INPUT)]
+    label_column: Option<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = INPUT)]
+    ignore: Vec<String>,
+    /// Whether a repeated edge without a weight counts once, or once for each row
+    #[arg(long, default_value = "once", help_heading = INPUT, value_parser = one_of(&[("once", Repeats::Once), ("count", Repeats::Count)]))]
+    repeats: Repeats,
+    /// Read no weights
+    #[arg(long, conflicts_with = "weight_column", help_heading = INPUT)]
+    unweighted: bool,
+
+    /// Use these columns, as categories
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = DIALECT)]
+    categorical: Vec<String>,
+    /// Use these columns, as quantities
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = DIALECT)]
+    numeric: Vec<String>,
+    /// The column of an edge's first end, by name or number
+    #[arg(long, value_name = "NAME", requires = "target_column", help_heading = DIALECT)]
+    source_column: Option<String>,
+    /// The column of its second end
+    #[arg(long, value_name = "NAME", requires = "source_column", help_heading = DIALECT)]
+    target_column: Option<String>,
+    /// The column of its weight
+    #[arg(long, value_name = "NAME", help_heading = DIALECT)]
+    weight_column: Option<String>,
+    /// The node table's column of ids
+    #[arg(long, value_name = "NAME", help_heading = DIALECT)]
+    id_column: Option<String>,
+    /// Whether the edge list has a header
+    #[arg(long, help_heading = DIALECT, value_parser = one_of(&[("yes", true), ("no", false)]))]
+    header: Option<bool>,
+    /// What separates the cells
+    #[arg(long, help_heading = DIALECT, value_parser = one_of(&Delimiter::NAMED))]
+    delimiter: Option<Delimiter>,
+    /// The mark before a number's fraction
+    #[arg(long, help_heading = DIALECT, value_parser = one_of(&[("point", Decimal::Point), ("comma", Decimal::Comma)]))]
+    decimal: Option<Decimal>,
+    /// The encoding of text without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = encoding, help_heading = DIALECT)]
+    encoding: Option<&'static Encoding>,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("try utf-8, utf-16le, windows-1252, latin1 or shift_jis")
+}
+
+impl InputArguments {
+    pub fn inputs(&self) -> Inputs {
+        Inputs {
+            graph: self.graph.clone(),
+            nodes: self.nodes.clone(),
+            features: self.features.clone(),
+            labels: self.labels.clone(),
+        }
+    }
+
+    pub fn settings(&self) -> ReadSettings {
+        ReadSettings {
+            encoding: self.encoding,
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+            header: self.header,
+            source_column: self.source_column.clone(),
+            target_column: self.target_column.clone(),
+            weight_column: self.weight_column.clone(),
+            unweighted: self.unweighted,
+            id_column: self.id_column.clone(),
+            build: BuildSettings {
+                repeats: self.repeats,
+                columns: ColumnSettings {
+                    categorical: self.categorical.clone(),
+                    numeric: self.numeric.clone(),
+                    ignore: self.ignore.clone(),
+                    label_column: self.label_column.clone(),
+                },
+            },
+        }
+    }
+}

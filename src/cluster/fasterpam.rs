@@ -1,0 +1,119 @@
+//! FasterPAM (Schubert and Rousseeuw 2021), with distances worked out a block at a time.
+
+use ndarray::{Array2, ArrayView2, Axis};
+
+use super::points::{distance, distances_to};
+
+const CANDIDATES: usize = 128;
+const MOST_SWEEPS: usize = 20;
+/// A swap must gain more than rounding can, or two swaps could undo each other for ever.
+const LEAST_GAIN: f64 = 1e-5;
+/// Farther than any two points can be. With one medoid, it stands in for the second.
+const FAR: (usize, f32) = (usize::MAX, 3.0);
+
+/// A point's nearest and second nearest medoid, each as (number, distance).
+#[derive(Clone, Copy)]
+struct Closest([(usize, f32); 2]);
+
+impl Closest {
+    fn among(distances: impl IntoIterator<Item = f32>) -> Self {
+        let mut closest = Self([FAR; 2]);
+        distances.into_iter().enumerate().for_each(|medoid| closest.offer(medoid));
+        closest
+    }
+
+    #[inline]
+    fn offer(&mut self, medoid: (usize, f32)) {
+        if medoid.1 < self.0[0].1 {
+            self.0 = [medoid, self.0[0]];
+        } else if medoid.1 < self.0[1].1 {
+            self.0[1] = medoid;
+        }
+    }
+}
+
+struct Search<'a> {
+    points: ArrayView2<'a, f32>,
+    medoids: Vec<usize>,
+    medoid_rows: Array2<f32>,
+    closest: Vec<Closest>,
+    /// What the loss would rise by without each medoid.
+    removal_losses: Vec<f64>,
+}
+
+/// Swaps medoids for other points until no swap lowers the sum of distances.
+pub fn improve(points: ArrayView2<'_, f32>, medoids: Vec<usize>) -> Vec<usize> {
+    let medoid_rows = points.select(Axis(0), &medoids);
+    let mut search = Search {
+        closest: points
+            .outer_iter()
+            .map(|point| Closest::among(distances_to(medoid_rows.view(), point)))
+            .collect(),
+        removal_losses: vec![0.0; medoids.len()],
+        points,
+        medoids,
+        medoid_rows,
+    };
+    search.update_removal_losses();
+    let mut since_swap = 0;
+    for _ in 0..MOST_SWEEPS {
+        for (number, block) in points.axis_chunks_iter(Axis(0), CANDIDATES).enumerate() {
+            let distances = block.dot(&points.t()).mapv_into(distance);
+            for (candidate, row) in
+                (number * CANDIDATES..).zip(distances.as_standard_layout().outer_iter())
+            {
+                let swapped =
+                    search.try_swap(candidate, row.to_slice().expect("the layout is standard"));
+                since_swap = if swapped { 0 } else { since_swap + 1 };
+                if since_swap == points.nrows() {
+                    return search.medoids;
+                }
+            }
+        }
+    }
+    search.medoids
+}
+
+impl Search<'_> {
+    fn update_removal_losses(&mut self) {
+        self.removal_losses.fill(0.0);
+        for Closest([first, second]) in &self.closest {
+            self.removal_losses[first.0] += f64::from(second.1) - f64::from(first.1);
+        }
+    }
+
+    /// Weighs the candidate against all medoids in one pass, and makes the best swap if it gains.
+    fn try_swap(&mut self, candidate: usize, distances: &[f32]) -> bool {
+        let mut changes = self.removal_losses.clone();
+        let mut shared_change = 0.0;
+        for (Closest([first, second]), &distance) in self.closest.iter().zip(distances) {
+            if distance < second.1 {
+                shared_change += (f64::from(distance) - f64::from(first.1)).min(0.0);
+                changes[first.0] += f64::from(distance.max(first.1)) - f64::from(second.1);
+            }
+        }
+        let best = changes.into_iter().enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((leaving, _)) = best.filter(|best| best.1 + shared_change < -LEAST_GAIN) else {
+            return false;
+        };
+        if self.medoids.contains(&candidate) {
+            return false;
+        }
+        self.medoids[leaving] = candidate;
+        self.medoid_rows.row_mut(leaving).assign(&self.points.row(candidate));
+        for ((closest, &distance), point) in
+            self.closest.iter_mut().zip(distances).zip(self.points.outer_iter())
+        {
+            match closest.0.iter().position(|medoid| medoid.0 == leaving) {
+                None => closest.offer((leaving, distance)),
+                Some(lost) if distance <= closest.0[1].1 => {
+                    *closest = Closest([closest.0[1 - lost], FAR]);
+                    closest.offer((leaving, distance));
+                }
+                Some(_) => *closest = Closest::among(distances_to(self.medoid_rows.view(), point)),
+            }
+        }
+        self.update_removal_losses();
+        true
+    }
+}

@@ -1,0 +1,99 @@
+//! k-medoids at any size: FasterPAM on several samples, then refinement on all points.
+
+use ndarray::{Array1, ArrayView2, Axis};
+use rand::seq::index;
+use rayon::prelude::*;
+
+use super::fasterpam;
+use super::points::{nearest, spread_seeds};
+use crate::error::{Error, Result};
+use crate::progress::Observer;
+use crate::rng::{Purpose, sequence};
+
+/// The samples' medoids are judged on at most about this many points.
+const JUDGING_POINTS: usize = 1 << 15;
+const MOST_REFINEMENTS: usize = 10;
+
+#[derive(Clone, Debug)]
+pub struct Medoids {
+    /// The point at the centre of each cluster.
+    pub medoids: Vec<usize>,
+    /// For each point.
+    pub clusters: Vec<u32>,
+    /// The sum of the points' distances from their medoids.
+    pub loss: f64,
+}
+
+/// Clusters points of unit length by cosine distance.
+pub fn kmedoids(
+    points: ArrayView2<'_, f32>,
+    k: usize,
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Medoids> {
+    let count = points.nrows();
+    if !(1..=count).contains(&k) {
+        return Err(Error::input(
+            format!("cannot make {k} clusters of {count} points"),
+            "Give another k.",
+        ));
+    }
+    let sample_size = (24 * k).clamp(1536, 6144).max(k + k / 2).min(count);
+    // A try costs the square of its sample, so tiny inputs can afford many.
+    let tries = ((1 << 21) / sample_size.pow(2)).clamp(4, 32) as u32;
+    let judges = points.slice(ndarray::s![..;count.div_ceil(JUDGING_POINTS.max(4 * k)), ..]);
+    let attempt = |number: u32| {
+        observer.proceed()?;
+        let mut random = sequence(seed, Purpose::Medoids, number);
+        let sample = index::sample(&mut random, count, sample_size).into_vec();
+        let rows = points.select(Axis(0), &sample);
+        let medoids = fasterpam::improve(rows.view(), spread_seeds(rows.view(), k, &mut random));
+        let medoids: Vec<usize> = medoids.into_iter().map(|row| sample[row]).collect();
+        Ok((loss(&nearest(judges, points.select(Axis(0), &medoids).view())), medoids))
+    };
+    let attempts: Vec<_> = (0..tries).into_par_iter().map(attempt).collect::<Result<_>>()?;
+    let (_, medoids) = attempts.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("some tries");
+
+    let mut best = assign(points, medoids);
+    for round in 0..MOST_REFINEMENTS {
+        observer.advance(round as u64, MOST_REFINEMENTS as u64, "rounds")?;
+        let medoids = central_points(points, &best);
+        if medoids == best.medoids {
+            break;
+        }
+        best = assign(points, medoids);
+    }
+    Ok(best)
+}
+
+fn loss(nearest: &[(u32, f32)]) -> f64 {
+    nearest.iter().map(|found| f64::from(found.1)).sum()
+}
+
+fn assign(points: ArrayView2<'_, f32>, medoids: Vec<usize>) -> Medoids {
+    let mut found = nearest(points, points.select(Axis(0), &medoids).view());
+    // Even where two medoids coincide, each keeps itself, so no cluster is empty.
+    (0..).zip(&medoids).for_each(|(cluster, &medoid)| found[medoid] = (cluster, 0.0));
+    Medoids { medoids, clusters: found.iter().map(|found| found.0).collect(), loss: loss(&found) }
+}
+
+/// Each cluster's exact medoid. Under cosine distance that is the member most in line with the
+/// members' sum, so it takes linear time.
+fn central_points(points: ArrayView2<'_, f32>, current: &Medoids) -> Vec<usize> {
+    let mut members = vec![Vec::new(); current.medoids.len()];
+    for (point, &cluster) in current.clusters.iter().enumerate() {
+        members[cluster as usize].push(point);
+    }
+    let central = |(members, &medoid): (&Vec<usize>, &usize)| {
+        let mut sum = Array1::<f64>::zeros(points.ncols());
+        for &member in members {
+            sum.zip_mut_with(&points.row(member), |sum, &value| *sum += f64::from(value));
+        }
+        let sum = sum.mapv(|value| value as f32);
+        let scores =
+            members.iter().chain([&medoid]).map(|&point| (point, points.row(point).dot(&sum)));
+        // The last of equals wins, which is the present medoid.
+        scores.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(medoid, |best| best.0)
+    };
+    members.par_iter().zip(&current.medoids).map(central).collect()
+}

@@ -1,0 +1,114 @@
+//! Chooses where training runs.
+
+use serde::Serialize;
+
+use crate::embed::Backend;
+use crate::error::{Error, Result};
+use crate::gpu::{Adapter, AdapterKind, Gpu};
+use crate::simd::InstructionSet;
+use crate::words::{quoted, quoted_list};
+
+/// Below this many tokens, `auto` stays on the CPU, which is done before a GPU's shaders have
+/// compiled.
+pub const GPU_FROM_TOKENS: u64 = 20_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeviceChoice {
+    #[default]
+    Auto,
+    Gpu,
+    Software,
+    Cpu,
+    Reference,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct DeviceSettings {
+    pub device: DeviceChoice,
+    /// An adapter's number, or a part of its name.
+    pub adapter: Option<String>,
+    /// The CPU's instruction set, by name; the fastest if `None`.
+    pub simd: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Device {
+    Reference,
+    Cpu(InstructionSet),
+    Gpu(Box<Gpu>),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DeviceRecord {
+    pub kind: &'static str,
+    pub name: String,
+}
+
+impl DeviceSettings {
+    /// Opens the device that the user asked for; `None` if the choice is left to the job's size.
+    pub fn open(&self) -> Result<Option<Device>> {
+        let cpu = self.cpu()?;
+        let kind = match (self.device, &self.adapter) {
+            (DeviceChoice::Auto, None) => return Ok(None),
+            (DeviceChoice::Cpu, None) => return Ok(Some(cpu)),
+            (DeviceChoice::Reference, None) => return Ok(Some(Device::Reference)),
+            (DeviceChoice::Cpu | DeviceChoice::Reference, Some(_)) => {
+                return Err(Error::input(
+                    "--adapter does not go with that --device",
+                    "Leave out one of the two.",
+                ));
+            }
+            (DeviceChoice::Auto, Some(_)) => None,
+            (DeviceChoice::Gpu, _) => Some(AdapterKind::Hardware),
+            (DeviceChoice::Software, _) => Some(AdapterKind::Software),
+        };
+        Device::gpu(Adapter::choose(kind, self.adapter.as_deref())?).map(Some)
+    }
+
+    pub fn cpu(&self) -> Result<Device> {
+        let available = InstructionSet::available();
+        let is_wanted =
+            |set: &&InstructionSet| self.simd.as_ref().is_none_or(|name| name == set.name());
+        available.iter().find(is_wanted).map(|&set| Device::Cpu(set)).ok_or_else(|| {
+            Error::input(
+                format!(
+                    "this CPU has no instruction set {}",
+                    quoted(self.simd.as_deref().unwrap_or_default())
+                ),
+                format!("It has {}.", quoted_list(available.iter().map(|set| set.name()), 8)),
+            )
+        })
+    }
+}
+
+impl Device {
+    pub fn gpu(adapter: Adapter) -> Result<Self> {
+        Ok(Self::Gpu(Box::new(Gpu::open(adapter)?)))
+    }
+
+    /// The adapter that `auto` takes for a job of this many tokens, if any.
+    pub fn adapter_for(tokens: u64) -> Option<Adapter> {
+        (tokens >= GPU_FROM_TOKENS)
+            .then(|| Adapter::choose(Some(AdapterKind::Hardware), None).ok())?
+    }
+
+    pub fn backend(&self) -> Backend<'_> {
+        match self {
+            Self::Reference => Backend::Reference,
+            Self::Cpu(instructions) => Backend::Cpu(*instructions),
+            Self::Gpu(gpu) => Backend::Gpu(gpu),
+        }
+    }
+
+    pub fn record(&self) -> DeviceRecord {
+        let (kind, name) = match self {
+            Self::Reference => ("reference", "plain reference".to_owned()),
+            Self::Cpu(instructions) => {
+                ("cpu", format!("{} ({})", crate::machine::cpu_name(), instructions.name()))
+            }
+            Self::Gpu(gpu) => (gpu.adapter.kind().name(), gpu.adapter.name()),
+        };
+        DeviceRecord { kind, name }
+    }
+}

@@ -1,0 +1,113 @@
+//! Runs a back end's kernels against the reference.
+
+use ndarray::{Array2, ArrayView1};
+
+use super::skipgram::{MAX_TILES, Schedule, Training};
+use super::walk::Walks;
+use super::{Backend, EmbedSettings, Objective};
+use crate::error::Result;
+use crate::generate::Planted;
+use crate::graph::Graph;
+use crate::progress::Silent;
+use crate::weigh::{Transitions, similarities};
+
+/// The most that [`difference`] may be. The back ends round, and add floats, in their own order.
+pub const TOLERANCE: f64 = 0.005;
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub name: String,
+    pub difference: f64,
+    pub tolerance: f64,
+}
+
+impl Outcome {
+    /// False if the difference is NaN.
+    pub fn passed(&self) -> bool {
+        self.difference <= self.tolerance
+    }
+}
+
+/// The largest distance between a row and its expected twin, over that twin's length plus the
+/// mean row's. Infinite if any value is not finite.
+pub fn difference(actual: &Array2<f32>, expected: &Array2<f32>) -> f64 {
+    if actual.dim() != expected.dim() || !actual.iter().chain(expected).all(|v| v.is_finite()) {
+        return f64::INFINITY;
+    }
+    let length =
+        |row: ArrayView1<'_, f32>| row.iter().map(|&v| f64::from(v).powi(2)).sum::<f64>().sqrt();
+    let mean = expected.outer_iter().map(length).sum::<f64>() / expected.nrows() as f64;
+    let errors = actual - expected;
+    let rows = errors.outer_iter().zip(expected.outer_iter());
+    rows.map(|(error, row)| length(error) / (length(row) + mean)).fold(0.0, f64::max)
+}
+
+/// Trains with the reference and with `backend`, and gives the [`difference`] of all weights.
+pub fn training_difference(training: &Training<'_>, backend: Backend<'_>) -> Result<f64> {
+    let run = |backend| training.run(backend, training.row_count(), &Silent);
+    let (expected, actual) = rayon::join(|| run(Backend::Reference), || run(backend));
+    Ok(difference(&actual?, &expected?))
+}
+
+/// The share of positions and of counts in which a back end's walks differ from the reference's.
+fn walk_difference(walks: &Walks<'_>, backend: Backend<'_>) -> Result<f64> {
+    let run = |backend| {
+        Ok([walks.generate(backend, 0..walks.count())?, walks.frequencies(backend)?].concat())
+    };
+    let (actual, expected): (Result<_>, Result<Vec<_>>) = (run(backend), run(Backend::Reference));
+    let (actual, expected) = (actual?, expected?);
+    let equal = actual.iter().zip(&expected).filter(|(a, b)| a == b).count();
+    Ok(1.0 - equal as f64 / actual.len().max(expected.len()) as f64)
+}
+
+fn weighted(graph: &Graph) -> Result<Transitions> {
+    Ok(Transitions::new(&graph.links, Some(&similarities(graph, 1, 0, &Silent)?)))
+}
+
+/// Checks walks, and many small steps of each objective. Gives each outcome to `report`.
+pub fn check_small(backend: Backend<'_>, report: &mut dyn FnMut(Outcome)) -> Result<()> {
+    let graph = Planted::new(400, 1200, 4).graph()?;
+    let settings = EmbedSettings { num_walks: 1, ..EmbedSettings::default() };
+    let (uniform, weighted) = (Transitions::new(&graph.links, None), weighted(&graph)?);
+    for (name, transitions) in [("uniform", &uniform), ("weighted", &weighted)] {
+        report(Outcome {
+            name: format!("{name} walks"),
+            difference: walk_difference(&Walks::new(transitions, &settings)?, backend)?,
+            tolerance: 0.0,
+        });
+    }
+    for objective in [Objective::Negative, Objective::Hierarchical] {
+        let settings = EmbedSettings { objective, ..settings };
+        let walks = Walks::new(&weighted, &settings)?;
+        let training = Training::new(&walks, &settings, &walks.frequencies(Backend::Reference)?);
+        report(Outcome {
+            name: format!("{}: 160 steps", objective.name()),
+            difference: training_difference(&training, backend)?,
+            tolerance: TOLERANCE,
+        });
+    }
+    Ok(())
+}
+
+/// Checks steps of the largest size on a graph with a hub, where thousands of tiles add to the
+/// same rows at once.
+pub fn check_full_size(backend: Backend<'_>, report: &mut dyn FnMut(Outcome)) -> Result<()> {
+    let planted = Planted { hub_degree: 6000, ..Planted::new(8000, 14_000, 8) };
+    let transitions = weighted(&planted.graph()?)?;
+    for objective in [Objective::Negative, Objective::Hierarchical] {
+        let settings = EmbedSettings { objective, num_walks: 1, ..EmbedSettings::default() };
+        let walks = Walks::new(&transitions, &settings)?;
+        let mut schedule = Schedule::new(&walks, &settings);
+        (schedule.tiles, schedule.walks) = (MAX_TILES, MAX_TILES);
+        let frequencies = walks.frequencies(Backend::Reference)?;
+        let mut training = Training::with_schedule(&walks, &settings, &frequencies, schedule);
+        // As large as trained weights, so that the sums are too.
+        training.start_range = 1.0;
+        report(Outcome {
+            name: format!("{}: 2 steps of {MAX_TILES} tiles, with a hub", objective.name()),
+            difference: training_difference(&training, backend)?,
+            tolerance: TOLERANCE,
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! What a user can set about walks and training.
+
+use serde::Serialize;
+
+use crate::error::{Result, check_range};
+
+pub const MAX_DIMENSIONS: u32 = 512;
+pub const MAX_WINDOW: u32 = 20;
+
+/// SkipGram's output layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Objective {
+    /// Negative sampling.
+    Negative,
+    /// Hierarchical softmax over a Huffman tree.
+    Hierarchical,
+}
+
+impl Objective {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Negative => "negative sampling",
+            Self::Hierarchical => "hierarchical softmax",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct EmbedSettings {
+    pub objective: Objective,
+    pub dimensions: u32,
+    /// Walks from each node.
+    pub num_walks: u32,
+    /// Steps in a walk, which has one more node than that.
+    pub walk_length: u32,
+    pub window_size: u32,
+    /// The weight of the noise beside each true pair.
+    pub negatives: u32,
+    /// Passes over the same walks.
+    pub epochs: u32,
+    pub seed: u64,
+}
+
+impl Default for EmbedSettings {
+    fn default() -> Self {
+        Self {
+            objective: Objective::Negative,
+            dimensions: 128,
+            num_walks: 10,
+            walk_length: 40,
+            window_size: 5,
+            negatives: 5,
+            epochs: 1,
+            seed: 0,
+        }
+    }
+}
+
+impl EmbedSettings {
+    pub fn check(&self) -> Result<()> {
+        check_range("--dimensions", self.dimensions, 2..=MAX_DIMENSIONS)?;
+        check_range("--num-walks", self.num_walks, 1..=100_000)?;
+        check_range("--walk-length", self.walk_length, 1..=5_000)?;
+        check_range("--window-size", self.window_size, 1..=MAX_WINDOW)?;
+        check_range("--negatives", self.negatives, 1..=64)?;
+        check_range("--epochs", self.epochs, 1..=1_000)
+    }
+
+    /// The walk positions that training visits, for this many linked nodes.
+    pub fn tokens(&self, linked_nodes: usize) -> u64 {
+        let factors = [self.num_walks, self.walk_length + 1, self.epochs];
+        factors.into_iter().map(u64::from).fold(linked_nodes as u64, u64::saturating_mul)
+    }
+}

@@ -1,0 +1,129 @@
+//! SkipGram on all cores, with SIMD.
+//!
+//! Which rows a step touches does not depend on the weights, so several steps are planned at
+//! once. The plan tells each worker which rows it may update in place, and gives it sums of its
+//! own for the rest. So there are no locks and no atomics.
+
+mod hierarchical;
+mod kernels;
+mod negative;
+mod plan;
+mod rows;
+mod sharing;
+mod worker;
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::{OutputLayer, Step, Training};
+use crate::embed::walk;
+use crate::error::Result;
+use crate::progress::Observer;
+use crate::simd::InstructionSet;
+use plan::{Plan, Planner};
+use rows::Rows;
+use worker::Worker;
+
+/// Each thread plans about this many tiles at a time, so that waking it is worth while.
+const PLANNED_TILES: u32 = 512;
+/// Fewer tiles than this are not worth another worker.
+const TILES_PER_WORKER: u32 = 6;
+
+pub(super) fn train(
+    training: &Training<'_>,
+    instructions: InstructionSet,
+    rows: usize,
+    observer: &dyn Observer,
+) -> Result<Vec<f32>> {
+    // Work that is handed out from inside the pool starts much sooner.
+    rayon::scope(|_| Trainer::new(training, instructions).train(rows, observer))
+}
+
+struct Trainer<'a> {
+    training: &'a Training<'a>,
+    instructions: InstructionSet,
+    weights: Rows<f32>,
+    sums: Rows<i32>,
+    scratch: Vec<worker::Scratch>,
+}
+
+impl<'a> Trainer<'a> {
+    fn new(training: &'a Training<'a>, instructions: InstructionSet) -> Self {
+        let dimensions = training.dimensions();
+        let mut weights = Rows::new(training.row_count(), dimensions);
+        let inputs = weights.par_rows_mut().zip(0..training.first_output());
+        inputs.for_each(|(values, row)| {
+            for (value, dimension) in values[..dimensions].iter_mut().zip(0..) {
+                *value = training.start_value(row, dimension);
+            }
+        });
+        let useful = (training.schedule.tiles / TILES_PER_WORKER).max(1) as usize;
+        let workers = 0..useful.min(rayon::current_num_threads());
+        Self {
+            training,
+            instructions,
+            weights,
+            sums: Rows::new(0, dimensions),
+            scratch: workers.map(|_| worker::Scratch::new(training)).collect(),
+        }
+    }
+
+    fn train(mut self, rows: usize, observer: &dyn Observer) -> Result<Vec<f32>> {
+        let (training, schedule) = (self.training, &self.training.schedule);
+        let threads = rayon::current_num_threads();
+        let steps_each = PLANNED_TILES.div_ceil(schedule.tiles) as usize;
+        let mut planners: Vec<_> =
+            (0..threads).map(|_| Planner::new(training, self.scratch.len())).collect();
+        let mut plans: Vec<_> = (0..threads * steps_each).map(|_| Plan::default()).collect();
+        let batch = (plans.len() as u32).div_ceil(schedule.parts()) * schedule.tiles;
+        let (mut nodes, mut done) = (Vec::new(), 0);
+        for (epoch, walks) in schedule.batches(batch) {
+            nodes.resize(walks.len() * training.walks.tokens(), 0);
+            walk::cpu::fill(training.walks, walks.start, &mut nodes);
+            let steps: Vec<Step> = schedule.steps(epoch, walks.clone()).collect();
+            for steps in steps.chunks(plans.len()) {
+                let shares =
+                    (plans.par_chunks_mut(steps_each), steps.par_chunks(steps_each), &mut planners);
+                shares.into_par_iter().for_each(|(plans, steps, planner)| {
+                    for (plan, step) in plans.iter_mut().zip(steps) {
+                        let skipped = (step.walks.start - walks.start) as usize * training.walks.tokens();
+                        dispatch!(self.instructions.level(), _ => planner.plan(step, &nodes[skipped..], plan));
+                    }
+                });
+                for (plan, step) in plans.iter().zip(steps) {
+                    self.take_step(step, plan);
+                    done += step.tokens();
+                }
+                observer.advance(done, schedule.tokens(), "tokens")?;
+            }
+        }
+        Ok(self.weights.into_packed(rows))
+    }
+
+    fn take_step(&mut self, step: &Step, plan: &Plan) {
+        self.sums.make_room(plan.sharing.sum_count());
+        let (training, level) = (self.training, self.instructions.level());
+        let (weights, sums) = (self.weights.share(), self.sums.share());
+        let workers = self.scratch.len();
+        self.scratch.par_iter_mut().enumerate().for_each(|(number, scratch)| {
+            let groups = plan.groups_of(number);
+            dispatch!(level, simd => {
+                let mut worker = Worker::new(simd, training, step, plan, weights, sums);
+                // SAFETY: the plan was made for these tables, and each worker takes its own groups.
+                unsafe {
+                    match &training.output {
+                        OutputLayer::Negative(noise) => negative::run(&mut worker, scratch, noise, groups),
+                        OutputLayer::Hierarchical(_) => hierarchical::run(&mut worker, scratch, groups),
+                    }
+                }
+            });
+        });
+        let merges = plan.sharing.merges();
+        merges.par_chunks(merges.len().div_ceil(workers).max(32)).for_each(|merges| {
+            dispatch!(level, simd => {
+                // SAFETY: the workers are done, and no two merges have the same row.
+                unsafe { Worker::new(simd, training, step, plan, weights, sums).merge(merges) }
+            });
+        });
+    }
+}

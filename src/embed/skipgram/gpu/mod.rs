@@ -1,0 +1,260 @@
+//! SkipGram on the device. Walks and weights stay there until the end.
+
+mod tiling;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{OutputLayer, Step, Training};
+use crate::embed::walk::gpu::Walker;
+use crate::error::Result;
+use crate::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
+use crate::progress::Observer;
+use crate::rng::{self, Key};
+use crate::weigh::AliasSlot;
+use tiling::Tiling;
+
+const STEP_WGSL: &str = include_str!("../../../../shaders/step.wgsl");
+/// Applying aims at this many workgroups, which fills the largest GPU.
+const APPLY_GROUPS: u32 = 1 << 14;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Parameters {
+    radius_key: Key,
+    noise_key: Key,
+    batch_walk: u32,
+    step_walk: u32,
+    first_walk: u32,
+    first_centre: u32,
+    end_centre: u32,
+    rate: f32,
+    clip: f32,
+    negative_weight: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct StartParameters {
+    key: Key,
+    first_row: u32,
+    range: f32,
+}
+
+struct Trainer<'a> {
+    training: &'a Training<'a>,
+    tiling: Tiling,
+    gradients: Kernel,
+    apply: Kernel,
+    apply_groups: u32,
+}
+
+pub(super) fn train(
+    training: &Training<'_>,
+    gpu: &Gpu,
+    rows: usize,
+    observer: &dyn Observer,
+) -> Result<Vec<f32>> {
+    let (walks, schedule) = (training.walks, &training.schedule);
+    let tiling = Tiling::new(training, gpu.tuning.workgroup_bytes);
+    let batch = Walker::batch_size(walks).min(schedule.walks).next_multiple_of(schedule.tiles);
+    let nodes = Table::zeroed(gpu, Shape::new(batch as usize, walks.tokens(), Element::Word))?;
+    let weights = Table::zeroed(
+        gpu,
+        Shape::new(training.row_count(), tiling.vectors as usize, Element::FourFloats),
+    )?;
+    let walker = Walker::storing(walks, gpu, &nodes)?;
+    let trainer = Trainer::new(training, gpu, tiling, &nodes, &weights)?;
+
+    let mut queue = Queue::new(gpu)?;
+    start_weights(training, gpu, &weights, &mut queue)?;
+    let mut done = 0;
+    for (epoch, range) in schedule.batches(batch) {
+        walker.walk(&mut queue, range.clone())?;
+        for step in schedule.steps(epoch, range.clone()) {
+            trainer.take_step(&mut queue, &step, range.start)?;
+            done += step.tokens();
+            observer.advance(done, schedule.tokens(), "tokens")?;
+        }
+    }
+    queue.finish()?;
+    drop(trainer);
+    weights.read(gpu, rows, training.dimensions())
+}
+
+fn start_weights(
+    training: &Training<'_>,
+    gpu: &Gpu,
+    weights: &Table,
+    queue: &mut Queue<'_>,
+) -> Result<()> {
+    let kernel = Program::new("start", include_str!("../../../../shaders/start.wgsl"))
+        .include(rng::WGSL)
+        .constants(&[("DIMENSIONS", training.settings.dimensions)])
+        .bind("weights", weights, Access::Write)
+        .compile(gpu)?;
+    let row_cost = 32 * u64::from(training.settings.dimensions.max(32));
+    let most_rows = (Queue::MOST_COST / row_cost) as u32;
+    for first_row in (0..training.first_output()).step_by(most_rows as usize) {
+        let rows = most_rows.min(training.first_output() - first_row);
+        let parameters = StartParameters { key: training.start_key, first_row, range: training.start_range };
+        queue.dispatch(&kernel, &parameters, rows, u64::from(rows) * row_cost)?;
+    }
+    Ok(())
+}
+
+impl<'a> Trainer<'a> {
+    fn new(
+        training: &'a Training<'a>,
+        gpu: &Gpu,
+        tiling: Tiling,
+        nodes: &Table,
+        weights: &Table,
+    ) -> Result<Self> {
+        let rows = training.row_count();
+        let sums =
+            Table::zeroed(gpu, Shape::new(rows, 4 * tiling.vectors as usize, Element::Integer))?;
+        let touched = Table::zeroed(gpu, Shape::new(rows, 1, Element::Word))?;
+        let scalings = Table::upload(gpu, &training.scalings, 2, Element::Float)?;
+
+        let program = Program::new("skipgram", include_str!("../../../../shaders/skipgram.wgsl"))
+            .include(STEP_WGSL)
+            .include(rng::WGSL)
+            .constants(&tiling.constants())
+            .constants(&[
+                ("LANES", gpu.tuning.lanes),
+                ("TOKENS", training.walks.tokens() as u32),
+                ("FIRST_OUTPUT", training.first_output()),
+            ])
+            .bind("walks", nodes, Access::Read)
+            .bind("weights", weights, Access::Read)
+            .bind("scalings", &scalings, Access::Read)
+            .bind("sums", &sums, Access::Atomic)
+            .bind("touched", &touched, Access::Atomic);
+        let gradients = match &training.output {
+            OutputLayer::Negative(noise) => program
+                .include(include_str!("../../../../shaders/negative.wgsl"))
+                .constants(&[
+                    ("SHARING_TILES", noise.sharing_tiles),
+                    ("NOISE_SLOTS", noise.slots.len() as u32),
+                ])
+                .bind(
+                    "noise",
+                    &Table::upload(gpu, &noise.slots, AliasSlot::WORDS, Element::Word)?,
+                    Access::Read,
+                )
+                .compile(gpu)?,
+            OutputLayer::Hierarchical(tree) => program
+                .include(include_str!("../../../../shaders/hierarchical.wgsl"))
+                .bind("leaves", &Table::upload(gpu, &tree.leaves, 2, Element::Word)?, Access::Read)
+                .bind(
+                    "level_starts",
+                    &Table::upload(gpu, &tree.level_starts, 1, Element::Word)?,
+                    Access::Read,
+                )
+                .compile(gpu)?,
+        };
+
+        // A small step is not worth many workgroups.
+        let step_rows = training.schedule.tiles * tiling.rows();
+        let group_rows = (rows as u32 / APPLY_GROUPS.min(step_rows / 4).max(1)).clamp(1, 32);
+        let apply = Program::new("apply", include_str!("../../../../shaders/apply.wgsl"))
+            .include(STEP_WGSL)
+            .with_sums(gpu)
+            .constants(&[
+                ("VECTORS", tiling.vectors),
+                ("GROUP_ROWS", group_rows),
+                ("ROW_COUNT", rows as u32),
+            ])
+            .bind("weights", weights, Access::Write)
+            .bind("scalings", &scalings, Access::Read)
+            .bind("sums", &sums, Access::Write)
+            .bind("touched", &touched, Access::Write)
+            .compile(gpu)?;
+        Ok(Self {
+            training,
+            tiling,
+            gradients,
+            apply,
+            apply_groups: (rows as u32).div_ceil(group_rows),
+        })
+    }
+
+    fn take_step(&self, queue: &mut Queue<'_>, step: &Step, batch_walk: u32) -> Result<()> {
+        let mut parameters = Parameters {
+            radius_key: step.radius_key,
+            noise_key: step.noise_key,
+            batch_walk,
+            step_walk: step.walks.start,
+            first_walk: step.walks.start,
+            first_centre: step.centres.start,
+            end_centre: step.centres.end,
+            rate: step.rate,
+            clip: self.training.clip,
+            negative_weight: match &self.training.output {
+                OutputLayer::Negative(noise) => noise.weight(),
+                OutputLayer::Hierarchical(_) => 0.0,
+            },
+        };
+        let tile_cost = self.tiling.cost();
+        let most_tiles = (Queue::MOST_COST / tile_cost).clamp(1, step.walks.len() as u64) as u32;
+        for first_walk in step.walks.clone().step_by(most_tiles as usize) {
+            let tiles = most_tiles.min(step.walks.end - first_walk);
+            parameters.first_walk = first_walk;
+            queue.dispatch(
+                &self.gradients,
+                &parameters,
+                tiles * self.tiling.passes,
+                u64::from(tiles) * tile_cost,
+            )?;
+        }
+        // Its time goes with that of the gradients, whose cost stands for both.
+        queue.dispatch(&self.apply, &parameters, self.apply_groups, 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+    use crate::embed::walk;
+
+    /// The members of the `Parameters` that a shader declares, and where they lie.
+    fn members(shader: &str) -> Vec<(String, usize)> {
+        let declaration = &shader[shader.find("struct Parameters").unwrap()..];
+        let module =
+            naga::front::wgsl::parse_str(&declaration[..=declaration.find('}').unwrap()]).unwrap();
+        let Some((_, naga::Type { inner: naga::TypeInner::Struct { members, .. }, .. })) =
+            module.types.iter().last()
+        else {
+            panic!("the struct is the last type");
+        };
+        members
+            .iter()
+            .map(|member| (member.name.clone().unwrap(), member.offset as usize))
+            .collect()
+    }
+
+    macro_rules! offsets {
+        ($type:ty: $($field:ident),*) => {
+            [$((stringify!($field).to_owned(), offset_of!($type, $field))),*]
+        };
+    }
+
+    #[test]
+    fn parameters_lie_where_the_shaders_read_them() {
+        assert_eq!(
+            members(STEP_WGSL),
+            offsets!(Parameters: radius_key, noise_key, batch_walk, step_walk, first_walk,
+                first_centre, end_centre, rate, clip, negative_weight)
+        );
+        assert_eq!(
+            members(include_str!("../../../../shaders/start.wgsl")),
+            offsets!(StartParameters: key, first_row, range)
+        );
+        assert_eq!(
+            members(include_str!("../../../../shaders/walk.wgsl")),
+            offsets!(walk::gpu::Parameters: key, first_walk, walks)
+        );
+    }
+}

@@ -1,0 +1,113 @@
+//! Cuts the walks into steps and tiles. Nothing here depends on the hardware.
+
+use std::ops::Range;
+
+use crate::embed::EmbedSettings;
+use crate::embed::walk::Walks;
+use crate::rng::{Key, Purpose, below};
+
+/// A tile is at most this many consecutive centres of one walk.
+pub const MAX_CENTRES: usize = 21;
+/// A step takes one tile for this many linked nodes, so that few rows are touched twice.
+const NODES_PER_TILE: usize = 80;
+pub const MAX_TILES: u32 = 4096;
+const FIRST_RATE: f64 = 0.025;
+const LAST_RATE: f64 = 0.0001;
+
+#[derive(Clone, Debug)]
+pub struct Schedule {
+    /// Tiles in a step, each from another walk.
+    pub tiles: u32,
+    pub walks: u32,
+    walk_tokens: u32,
+    window: u32,
+    epochs: u32,
+    seed: u64,
+}
+
+/// The gradients of some tiles, all from the same weights, and then one update.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// One tile from each of these walks.
+    pub walks: Range<u32>,
+    /// The positions in a walk that are the tile's centres.
+    pub centres: Range<u32>,
+    pub rate: f32,
+    pub radius_key: Key,
+    pub noise_key: Key,
+    window: u32,
+    walk_tokens: u32,
+}
+
+impl Schedule {
+    pub fn new(walks: &Walks<'_>, settings: &EmbedSettings) -> Self {
+        Self {
+            tiles: ((walks.starts().len() / NODES_PER_TILE) as u32).clamp(1, MAX_TILES),
+            walks: walks.count(),
+            walk_tokens: walks.tokens() as u32,
+            window: settings.window_size,
+            epochs: settings.epochs,
+            seed: settings.seed,
+        }
+    }
+
+    /// The number of tiles that a walk is split into, evenly.
+    pub fn parts(&self) -> u32 {
+        self.walk_tokens.div_ceil(MAX_CENTRES as u32)
+    }
+
+    /// The most centres that a tile has.
+    pub fn centres(&self) -> u32 {
+        self.walk_tokens.div_ceil(self.parts())
+    }
+
+    pub fn tokens(&self) -> u64 {
+        u64::from(self.walks) * u64::from(self.walk_tokens) * u64::from(self.epochs)
+    }
+
+    /// The whole run as (epoch, walks), in ranges of about `size` walks that hold whole steps.
+    pub fn batches(&self, size: u32) -> impl Iterator<Item = (u32, Range<u32>)> {
+        let size = size.max(1).next_multiple_of(self.tiles);
+        let firsts =
+            move |epoch| (0..self.walks).step_by(size as usize).map(move |first| (epoch, first));
+        let batch = move |(epoch, first): (u32, u32)| (epoch, first..self.walks.min(first + size));
+        (0..self.epochs).flat_map(firsts).map(batch)
+    }
+
+    /// The steps of one batch, in order.
+    pub fn steps(&self, epoch: u32, walks: Range<u32>) -> impl Iterator<Item = Step> {
+        let radius_key = Key::new(self.seed, Purpose::Radii, epoch);
+        let noise_key = Key::new(self.seed, Purpose::Negatives, epoch);
+        let boundary = |part: u32| (part * self.walk_tokens).div_ceil(self.parts());
+        walks.step_by(self.tiles as usize).flat_map(move |first| {
+            let walks = first..self.walks.min(first + self.tiles);
+            (0..self.parts()).map(move |part| {
+                let earlier = f64::from(epoch) * f64::from(self.walks) + f64::from(first);
+                let own = walks.len() as f64 * f64::from(part) / f64::from(self.parts());
+                let done = (earlier + own) / (f64::from(self.walks) * f64::from(self.epochs));
+                Step {
+                    walks: walks.clone(),
+                    centres: boundary(part)..boundary(part + 1),
+                    rate: (FIRST_RATE + (LAST_RATE - FIRST_RATE) * done) as f32,
+                    radius_key,
+                    noise_key,
+                    window: self.window,
+                    walk_tokens: self.walk_tokens,
+                }
+            })
+        })
+    }
+}
+
+impl Step {
+    pub fn tokens(&self) -> u64 {
+        (self.walks.len() * self.centres.len()) as u64
+    }
+
+    /// A centre and its contexts: the positions within a radius drawn from 1 to the window size.
+    #[inline(always)]
+    pub fn window(&self, walk: u32, centre: u32) -> Range<u32> {
+        let radius = 1 + below(self.radius_key.draw(walk, centre), self.window);
+        centre.saturating_sub(radius)..self.walk_tokens.min(centre + radius + 1)
+    }
+}

@@ -1,0 +1,96 @@
+//! Walks on the device, by `shaders/walk.wgsl`.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Walks;
+use crate::error::Result;
+use crate::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
+use crate::graph::NodeId;
+use crate::rng::{self, Key};
+
+const WALKERS: u32 = 64;
+/// A step waits on memory for about as long as this many multiply-adds take.
+const STEP_COST: u64 = 256;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Parameters {
+    pub key: Key,
+    pub first_walk: u32,
+    pub walks: u32,
+}
+
+/// The transitions on the device, and a kernel that walks along them.
+pub struct Walker<'a> {
+    walks: &'a Walks<'a>,
+    kernel: Kernel,
+}
+
+impl<'a> Walker<'a> {
+    /// The most walks that one dispatch should make.
+    pub fn batch_size(walks: &Walks<'_>) -> u32 {
+        (Queue::MOST_COST / STEP_COST / walks.tokens() as u64) as u32
+    }
+
+    /// A walker that writes each walk to a row of `nodes`.
+    pub fn storing(walks: &'a Walks<'a>, gpu: &Gpu, nodes: &Table) -> Result<Self> {
+        Self::new(walks, gpu, nodes, Access::Write, "visits_store(walker, position, node)")
+    }
+
+    fn new(
+        walks: &'a Walks<'a>,
+        gpu: &Gpu,
+        visits: &Table,
+        access: Access,
+        visit: &str,
+    ) -> Result<Self> {
+        let (slot_words, slot_width) = walks.transitions.slot_words();
+        let offsets = Table::upload(gpu, &walks.transitions.offsets, 1, Element::Word)?;
+        let slots = Table::upload(gpu, slot_words, slot_width, Element::Word)?;
+        let starts = Table::upload(gpu, &walks.starts, 1, Element::Word)?;
+        let kernel = Program::new("walk", include_str!("../../../shaders/walk.wgsl"))
+            .include(rng::WGSL)
+            .include(&format!("fn visit(walker: u32, position: u32, node: u32) {{ {visit}; }}\n"))
+            .constants(&[
+                ("WALKERS", WALKERS),
+                ("TOKENS", walks.tokens),
+                ("START_COUNT", walks.starts.len() as u32),
+                ("SLOT_WORDS", slot_width as u32),
+            ])
+            .bind("offsets", &offsets, Access::Read)
+            .bind("slots", &slots, Access::Read)
+            .bind("starts", &starts, Access::Read)
+            .bind("visits", visits, access)
+            .compile(gpu)?;
+        Ok(Self { walks, kernel })
+    }
+
+    pub fn walk(&self, queue: &mut Queue<'_>, walks: Range<u32>) -> Result<()> {
+        let parameters =
+            Parameters { key: self.walks.key, first_walk: walks.start, walks: walks.len() as u32 };
+        let cost = (walks.len() * self.walks.tokens()) as u64 * STEP_COST;
+        queue.dispatch(&self.kernel, &parameters, parameters.walks.div_ceil(WALKERS), cost)
+    }
+}
+
+pub(super) fn generate(walks: &Walks<'_>, gpu: &Gpu, range: Range<u32>) -> Result<Vec<NodeId>> {
+    let nodes = Table::zeroed(gpu, Shape::new(range.len(), walks.tokens(), Element::Word))?;
+    let mut queue = Queue::new(gpu)?;
+    Walker::storing(walks, gpu, &nodes)?.walk(&mut queue, range.clone())?;
+    queue.finish()?;
+    nodes.read(gpu, range.len(), walks.tokens())
+}
+
+pub(super) fn frequencies(walks: &Walks<'_>, gpu: &Gpu, counted: u32) -> Result<Vec<u32>> {
+    let counts = Table::zeroed(gpu, Shape::new(walks.node_count(), 1, Element::Word))?;
+    let walker = Walker::new(walks, gpu, &counts, Access::Atomic, "visits_add(node, 0u, 1u)")?;
+    let mut queue = Queue::new(gpu)?;
+    let size = Walker::batch_size(walks);
+    for first in (0..counted).step_by(size as usize) {
+        walker.walk(&mut queue, first..counted.min(first + size))?;
+    }
+    queue.finish()?;
+    counts.read(gpu, walks.node_count(), 1)
+}

@@ -1,0 +1,112 @@
+//! The one error type: what went wrong, where, and what to do about it.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Who can put an [`Error`] right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A file or a setting is at fault.
+    Input,
+    /// The system refused to write.
+    Io,
+    /// A GPU failed, or memory is short.
+    Device,
+    /// A computation gave a result that cannot be right.
+    Compute,
+    /// The observer asked to stop.
+    Cancelled,
+}
+
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    file: Option<PathBuf>,
+    line: Option<u64>,
+    problem: String,
+    remedy: String,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            file: None,
+            line: None,
+            problem: problem.into(),
+            remedy: remedy.into(),
+        }))
+    }
+
+    pub fn input(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, problem, remedy)
+    }
+
+    pub fn writing(path: &Path, cause: impl fmt::Display) -> Self {
+        let remedy = "Check that the disk has room and that you may write there.";
+        Self::new(ErrorKind::Io, format!("cannot write: {cause}"), remedy).in_file(path)
+    }
+
+    /// Names the file, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, path: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| path.to_owned());
+        self
+    }
+
+    /// Names the line, counted from 1, unless one is named already.
+    #[must_use]
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    /// Says what the problem concerns, such as a column.
+    #[must_use]
+    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.problem = format!("{subject}: {}", self.0.problem);
+        self
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub fn problem(&self) -> &str {
+        &self.0.problem
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.0.file, self.0.line) {
+            (Some(file), Some(line)) => write!(f, "{}, line {line}: ", file.display())?,
+            (Some(file), None) => write!(f, "{}: ", file.display())?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        write!(f, "{}.\n{}", self.0.problem, self.0.remedy)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Refuses a setting outside `range`, naming it as the command line does.
+pub(crate) fn check_range(
+    option: &str,
+    value: u32,
+    range: std::ops::RangeInclusive<u32>,
+) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::input(
+        format!("{option} cannot be {value}"),
+        format!("Give a number from {} to {}.", range.start(), range.end()),
+    ))
+}

@@ -1,0 +1,105 @@
+//! Finds and chooses adapters.
+
+use wgpu::{Backend, DeviceType};
+
+use crate::error::{Error, Result};
+use crate::words::{quoted, quoted_list};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AdapterKind {
+    Hardware,
+    /// Shaders on the CPU: lavapipe or WARP.
+    Software,
+}
+
+impl AdapterKind {
+    /// As `--device` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hardware => "gpu",
+            Self::Software => "software",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    pub(super) inner: wgpu::Adapter,
+    pub info: wgpu::AdapterInfo,
+}
+
+impl Adapter {
+    /// Every adapter, the most promising first.
+    pub fn all() -> Vec<Self> {
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        let backends = descriptor.backends;
+        let found =
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+        let computes = |adapter: &wgpu::Adapter| {
+            adapter
+                .get_downlevel_capabilities()
+                .flags
+                .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        };
+        let describe = |inner: wgpu::Adapter| Self { info: inner.get_info(), inner };
+        let mut adapters: Vec<_> = found.into_iter().filter(computes).map(describe).collect();
+        adapters.sort_by_key(|Self { info, .. }| {
+            let is_software = info.device_type == DeviceType::Cpu;
+            (is_software, info.backend == Backend::Gl, info.device_type != DeviceType::DiscreteGpu)
+        });
+        adapters
+    }
+
+    /// The best adapter of a kind, or of any. `wanted` is its number in [`Self::all`], or a part
+    /// of its name.
+    pub fn choose(kind: Option<AdapterKind>, wanted: Option<&str>) -> Result<Self> {
+        let all = Self::all();
+        let is_wanted = |number: usize, adapter: &Self| {
+            wanted.is_none_or(|wanted| match wanted.parse::<usize>() {
+                Ok(wanted) if wanted < all.len() => wanted == number,
+                _ => adapter.name().to_lowercase().contains(&wanted.to_lowercase()),
+            })
+        };
+        let of_kind =
+            all.iter().enumerate().filter(|(_, a)| kind.is_none_or(|kind| a.kind() == kind));
+        if let Some((_, adapter)) =
+            of_kind.clone().find(|&(number, adapter)| is_wanted(number, adapter))
+        {
+            return Ok(adapter.clone());
+        }
+        Err(match (wanted, kind) {
+            (Some(wanted), _) if of_kind.clone().count() > 0 => Error::input(
+                format!("no adapter matches {}", quoted(wanted)),
+                format!("Choose among {}.", quoted_list(of_kind.map(|(_, a)| a.name()), 8)),
+            ),
+            (_, Some(AdapterKind::Hardware)) => Error::input(
+                "no hardware GPU was found",
+                "Install its driver and, on Linux, the Vulkan loader (Debian: libvulkan1). In a \
+                 container, add `graphics` to NVIDIA_DRIVER_CAPABILITIES. Or pass --device cpu.",
+            ),
+            _ => Error::input(
+                "no software adapter was found",
+                "Install one (Debian: mesa-vulkan-drivers and libvulkan1), or pass --device cpu.",
+            ),
+        })
+    }
+
+    pub fn kind(&self) -> AdapterKind {
+        match self.info.device_type {
+            DeviceType::Cpu => AdapterKind::Software,
+            _ => AdapterKind::Hardware,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} ({})", self.info.name, self.info.backend)
+    }
+
+    pub fn limits(&self) -> wgpu::Limits {
+        self.inner.limits()
+    }
+
+    pub fn offers_subgroups(&self) -> bool {
+        self.inner.features().contains(wgpu::Features::SUBGROUP)
+    }
+}

@@ -1,0 +1,139 @@
+//! An open device, and its failures as errors.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Access, Adapter, Element, Program, Queue, Shape, Table};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Choices that change a kernel's speed and, at most, its rounding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuning {
+    /// Invocations in a workgroup that stages rows.
+    pub lanes: u32,
+    /// Invocations in a workgroup that takes sums over its lanes.
+    pub sum_lanes: u32,
+    /// Whether those sums use subgroup operations.
+    pub subgroups: bool,
+    pub workgroup_bytes: u32,
+    /// Larger tables are cut into shards.
+    pub binding_bytes: u64,
+    /// Wider dispatches take a second dimension.
+    pub dispatch_width: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub adapter: Adapter,
+    pub tuning: Tuning,
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    /// The first thing that went wrong. wgpu reports most faults through callbacks.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    pub fn open(adapter: Adapter) -> Result<Self> {
+        Self::open_with(adapter.limits(), adapter.offers_subgroups(), adapter)
+    }
+
+    /// Opens the device with no more than core WebGPU promises.
+    pub fn open_core(adapter: Adapter) -> Result<Self> {
+        Self::open_with(
+            wgpu::Limits::defaults().or_worse_values_from(&adapter.limits()),
+            false,
+            adapter,
+        )
+    }
+
+    fn open_with(limits: wgpu::Limits, subgroups: bool, adapter: Adapter) -> Result<Self> {
+        let descriptor = wgpu::DeviceDescriptor {
+            required_features: if subgroups {
+                wgpu::Features::SUBGROUP
+            } else {
+                wgpu::Features::empty()
+            },
+            required_limits: limits.clone(),
+            ..Default::default()
+        };
+        let opened = pollster::block_on(adapter.inner.request_device(&descriptor));
+        let (device, queue) = opened
+            .map_err(|cause| device_error(&adapter, &format!("cannot be opened: {cause}")))?;
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => "ran out of memory".to_owned(),
+                other => format!("failed: {other}"),
+            });
+        }));
+        device.set_device_lost_callback(move |reason, message| {
+            on_loss
+                .get_or_init(|| format!("was lost ({reason:?}) {message}").trim_end().to_owned());
+        });
+
+        let info = &adapter.info;
+        let has_one_size = subgroups && info.subgroup_min_size == info.subgroup_max_size;
+        let tuning = Tuning {
+            lanes: 128,
+            sum_lanes: if has_one_size { info.subgroup_min_size } else { 32 },
+            subgroups,
+            // More would leave room for fewer workgroups at a time.
+            workgroup_bytes: limits.max_compute_workgroup_storage_size.min(24 << 10),
+            binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+            dispatch_width: limits.max_compute_workgroups_per_dimension,
+        };
+        let gpu = Self { adapter, tuning, device, queue, failure };
+        if subgroups && !gpu.sums_correctly().unwrap_or(false) {
+            return Self::open_with(limits, false, gpu.adapter);
+        }
+        Ok(gpu)
+    }
+
+    /// The same device, tuned otherwise.
+    #[must_use]
+    pub fn tuned(&self, tuning: Tuning) -> Self {
+        Self { tuning, ..self.clone() }
+    }
+
+    /// Some drivers claim wider subgroups than they add up.
+    fn sums_correctly(&self) -> Result<bool> {
+        let lanes = self.tuning.sum_lanes;
+        let sums = Table::zeroed(self, Shape::new(lanes as usize, 1, Element::Float))?;
+        let program = Program::new("sum_test", include_str!("../../shaders/sum_test.wgsl"));
+        let kernel = program.with_sums(self).bind("sums", &sums, Access::Write).compile(self)?;
+        let mut queue = Queue::new(self)?;
+        queue.dispatch(&kernel, &[0_u32; 4], 1, 1)?;
+        queue.finish()?;
+        let expected = (lanes * (lanes + 1) / 2) as f32;
+        Ok(sums.read::<f32>(self, lanes as usize, 1)?.iter().all(|&sum| sum == expected))
+    }
+
+    /// Returns the first failure, if there was one.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(self.error(failure)))
+    }
+
+    /// Waits for a submission, or for all.
+    pub(super) fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.check()?;
+        let status =
+            self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None });
+        self.check()?;
+        status.map(drop).map_err(|cause| self.error(&format!("stopped answering: {cause}")))
+    }
+
+    /// An error that starts with the adapter's name.
+    pub fn error(&self, what_it_did: &str) -> Error {
+        device_error(&self.adapter, what_it_did)
+    }
+
+    /// Gives the device up, as a driver's reset would.
+    pub fn destroy(&self) {
+        self.device.destroy();
+    }
+}
+
+fn device_error(adapter: &Adapter, what_it_did: &str) -> Error {
+    let remedy = "Pass --device cpu, or close other programs that use the GPU and try again.";
+    Error::new(ErrorKind::Device, format!("{} {what_it_did}", adapter.name()), remedy)
+}

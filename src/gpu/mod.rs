@@ -1,0 +1,13 @@
+//! Adapters, sharded buffers, kernels and dispatch, on wgpu. Nothing here knows of graphs.
+
+mod adapter;
+mod device;
+mod kernel;
+mod queue;
+mod table;
+
+pub use adapter::{Adapter, AdapterKind};
+pub use device::{Gpu, Tuning};
+pub use kernel::{Access, Kernel, Program};
+pub use queue::Queue;
+pub use table::{Element, Shape, Table};

@@ -1,0 +1,104 @@
+//! What is known about the nodes: typed columns and sparse features.
+
+use std::ops::Range;
+
+use super::{ColumnSchema, Ids, NodeId, Schema, SparseRows};
+
+/// The code of an empty cell. It matches nothing, not even itself.
+pub const MISSING: u32 = u32::MAX;
+
+/// A column's value for each node, as codes of its [`ColumnSchema`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    Categories(Vec<u32>),
+    /// Quantities or dates (NaN where missing), and the quantile bin of each.
+    Numbers {
+        numbers: Vec<f64>,
+        bins: Vec<u32>,
+    },
+    /// Every entry is 1.
+    Lists(SparseRows),
+}
+
+impl Values {
+    /// The codes that a node has: none if its cell is empty.
+    pub fn codes(&self, node: NodeId) -> impl Iterator<Item = u32> + Clone {
+        let (single, list) = match self {
+            Self::Categories(codes) | Self::Numbers { bins: codes, .. } => {
+                (codes[node as usize], &[][..])
+            }
+            Self::Lists(lists) => (MISSING, lists.row(node)),
+        };
+        let single = (single != MISSING).then_some(single);
+        single.into_iter().chain(list.iter().map(|entry| entry.0))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    pub schema: &'a ColumnSchema,
+    pub values: &'a Values,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Features {
+    pub names: Ids,
+    pub rows: SparseRows,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attributes {
+    pub schema: Schema,
+    /// One for each column of the schema.
+    pub values: Vec<Values>,
+    pub features: Option<Features>,
+}
+
+impl Attributes {
+    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        let pairs = self.schema.columns.iter().zip(&self.values);
+        pairs.map(|(schema, values)| Column { schema, values })
+    }
+
+    pub fn used_columns(&self) -> impl Iterator<Item = Column<'_>> {
+        self.columns().filter(|column| column.schema.is_used())
+    }
+
+    /// The number of attributes in use. A feature matrix counts as one.
+    pub fn count(&self) -> usize {
+        self.used_columns().count() + usize::from(self.features.is_some())
+    }
+
+    /// All attributes in use side by side, and the range of entries' columns that each has. A
+    /// node's part for one attribute is empty or of unit length, so dot products are cosines.
+    pub fn unit_vectors(&self, nodes: usize) -> (SparseRows, Vec<Range<u32>>) {
+        let columns: Vec<_> = self.used_columns().collect();
+        let widths = columns.iter().map(|column| column.schema.code_count());
+        let widths = widths.chain(self.features.iter().map(|features| features.rows.width()));
+        let mut end = 0;
+        let claim = |width| {
+            end += width as u32;
+            end - width as u32..end
+        };
+        let parts: Vec<_> = widths.map(claim).collect();
+
+        let mut vectors = SparseRows::new(end as usize);
+        let mut row = Vec::new();
+        for node in 0..nodes as NodeId {
+            for (column, part) in columns.iter().zip(&parts) {
+                let codes = column.values.codes(node);
+                let value = (codes.clone().count() as f32).sqrt().recip();
+                row.extend(codes.map(|code| (part.start + code, value)));
+            }
+            if let (Some(features), Some(part)) = (&self.features, parts.last()) {
+                let entries = features.rows.row(node).iter();
+                let squares = entries.clone().map(|entry| f64::from(entry.1).powi(2));
+                let length = squares.sum::<f64>().sqrt();
+                let scaled = |value: f32| (f64::from(value) / length) as f32;
+                row.extend(entries.map(|&(name, value)| (part.start + name, scaled(value))));
+            }
+            vectors.push(row.drain(..));
+        }
+        (vectors, parts)
+    }
+}

@@ -1,0 +1,124 @@
+//! The links, in compressed sparse rows.
+
+use std::ops::Range;
+
+use super::NodeId;
+
+/// Each edge is two arcs, one from either end. A node's arcs are sorted by target.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Csr {
+    offsets: Vec<u32>,
+    targets: Vec<NodeId>,
+    weights: Option<Vec<f64>>,
+}
+
+impl Csr {
+    /// `edges` are distinct, sorted, and have the smaller node first.
+    pub(super) fn new(nodes: usize, edges: &[[NodeId; 2]], weights: Option<&[f64]>) -> Self {
+        let mut offsets = vec![0_u32; nodes + 1];
+        for &end in edges.as_flattened() {
+            offsets[end as usize + 1] += 1;
+        }
+        for node in 0..nodes {
+            offsets[node + 1] += offsets[node];
+        }
+        let mut next = offsets.clone();
+        let mut targets = vec![0; 2 * edges.len()];
+        let mut arc_weights = weights.map(|_| vec![0.0; targets.len()]);
+        for (edge, &[a, b]) in edges.iter().enumerate() {
+            for (from, to) in [(a, b), (b, a)] {
+                let arc = next[from as usize] as usize;
+                next[from as usize] += 1;
+                targets[arc] = to;
+                if let (Some(arc_weights), Some(weights)) = (&mut arc_weights, weights) {
+                    arc_weights[arc] = weights[edge];
+                }
+            }
+        }
+        Self { offsets, targets, weights: arc_weights }
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.targets.len() / 2
+    }
+
+    pub fn nodes(&self) -> Range<NodeId> {
+        0..self.node_count() as NodeId
+    }
+
+    /// The nodes that have an edge.
+    pub fn linked_nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes().filter(|&node| self.degree(node) > 0)
+    }
+
+    pub fn offsets(&self) -> &[u32] {
+        &self.offsets
+    }
+
+    pub fn targets(&self) -> &[NodeId] {
+        &self.targets
+    }
+
+    /// The input's weight of each arc, if it gave any.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    #[inline]
+    pub fn arcs(&self, node: NodeId) -> Range<usize> {
+        self.offsets[node as usize] as usize..self.offsets[node as usize + 1] as usize
+    }
+
+    #[inline]
+    pub fn neighbours(&self, node: NodeId) -> &[NodeId] {
+        &self.targets[self.arcs(node)]
+    }
+
+    #[inline]
+    pub fn degree(&self, node: NodeId) -> usize {
+        self.arcs(node).len()
+    }
+
+    #[inline]
+    pub fn weight(&self, arc: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[arc])
+    }
+
+    /// Each edge once, as (smaller node, larger node, weight).
+    pub fn edges(&self) -> impl Iterator<Item = (NodeId, NodeId, f64)> {
+        self.nodes().flat_map(move |from| {
+            let upward = self.arcs(from).filter(move |&arc| self.targets[arc] > from);
+            upward.map(move |arc| (from, self.targets[arc], self.weight(arc)))
+        })
+    }
+
+    /// Splits one value for each arc into one slice for each node.
+    pub fn split_by_node<'a, T>(&self, mut values: &'a mut [T]) -> Vec<&'a mut [T]> {
+        let split = |node| values.split_off_mut(..self.degree(node));
+        let rows = self.nodes().map(split);
+        rows.map(|row| row.expect("one value for each arc")).collect()
+    }
+
+    /// The number of connected components, isolated nodes included.
+    pub fn component_count(&self) -> usize {
+        let mut seen = vec![false; self.node_count()];
+        let mut queue = std::collections::VecDeque::new();
+        let mut count = 0;
+        for root in self.nodes() {
+            if std::mem::replace(&mut seen[root as usize], true) {
+                continue;
+            }
+            count += 1;
+            queue.push_back(root);
+            while let Some(node) = queue.pop_front() {
+                let unseen = |next: &&NodeId| !std::mem::replace(&mut seen[**next as usize], true);
+                queue.extend(self.neighbours(node).iter().filter(unseen));
+            }
+        }
+        count
+    }
+}

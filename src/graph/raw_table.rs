@@ -1,0 +1,89 @@
+//! Node columns as text, before their types are known.
+
+use super::number::DecimalHint;
+use super::{Interner, MISSING};
+use crate::error::{Error, Result};
+use crate::words::quoted;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct RawColumn {
+    pub name: String,
+    pub texts: Interner,
+    /// For each node, its place in `texts`, or `MISSING`.
+    pub cells: Vec<u32>,
+    pub decimal: DecimalHint,
+    /// The source says that this column is a result or a truth.
+    pub is_result: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RawTable {
+    pub(super) columns: Vec<RawColumn>,
+    names: Interner,
+}
+
+impl RawTable {
+    /// Adds a column and returns its number. A repeated name gets a suffix.
+    pub fn add_column(&mut self, name: &str, decimal: DecimalHint) -> usize {
+        let mut unique = name.to_owned();
+        while self.names.find(&unique).is_some() {
+            unique = format!("{unique} ({})", self.columns.len() + 1);
+        }
+        self.names.intern(&unique);
+        self.columns.push(RawColumn { name: unique, decimal, ..RawColumn::default() });
+        self.columns.len() - 1
+    }
+
+    /// The column with this name: exactly if there is one, or else in any case.
+    pub fn find_column(&self, name: &str) -> Option<usize> {
+        let loosely = |known: &str| known.to_lowercase() == name.to_lowercase();
+        let exact = self.names.find(name).map(|column| column as usize);
+        exact.or_else(|| self.names.texts().iter().position(loosely))
+    }
+
+    /// Leaves a column out of training unless the user asks for it.
+    pub fn mark_as_result(&mut self, column: usize) {
+        self.columns[column].is_result = true;
+    }
+
+    /// Sets a node's cell. An empty text sets nothing; a second, different text is an error.
+    pub fn set(&mut self, column: usize, node: u32, text: &str) -> Result<()> {
+        let text = text.trim();
+        if text.is_empty() {
+            return Ok(());
+        }
+        let column = &mut self.columns[column];
+        if column.cells.len() <= node as usize {
+            column.cells.resize(node as usize + 1, MISSING);
+        }
+        let cell = &mut column.cells[node as usize];
+        if *cell == MISSING {
+            *cell = column.texts.intern(text);
+            return Ok(());
+        }
+        let earlier = column.texts.texts().get(*cell);
+        if earlier == text {
+            return Ok(());
+        }
+        Err(Error::input(
+            format!(
+                "this node's {} is {} here, but {} in an earlier row",
+                quoted(&column.name),
+                quoted(text),
+                quoted(earlier)
+            ),
+            "Keep one row for each id.",
+        ))
+    }
+
+    /// Moves each node's cells to its new number.
+    pub(super) fn renumber(&mut self, ranks: &[u32]) {
+        for column in &mut self.columns {
+            let mut cells = vec![MISSING; ranks.len()];
+            for (&cell, &rank) in column.cells.iter().zip(ranks) {
+                cells[rank as usize] = cell;
+            }
+            column.cells = cells;
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The fitted types, vocabularies and bins of the node columns.
+
+mod dates;
+mod integers;
+mod typing;
+
+use rayon::prelude::*;
+
+use super::{Csr, Ids, RawTable, Values};
+use crate::error::{Error, Result};
+use crate::words::{quoted, quoted_list};
+
+/// The user's word on columns, by name in any case.
+#[derive(Clone, Debug, Default)]
+pub struct ColumnSettings {
+    pub categorical: Vec<String>,
+    pub numeric: Vec<String>,
+    pub ignore: Vec<String>,
+    /// The truth: scored, never trained on.
+    pub label_column: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnType {
+    Categorical {
+        values: Ids,
+    },
+    /// A bin ends before each of `cuts`.
+    Numeric {
+        cuts: Vec<f64>,
+    },
+    /// As `Numeric`, in days since 1970.
+    Date {
+        cuts: Vec<f64>,
+    },
+    List {
+        values: Ids,
+    },
+    /// No node has a value.
+    Missing,
+}
+
+impl ColumnType {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Categorical { .. } => "categorical",
+            Self::Numeric { .. } => "numeric",
+            Self::Date { .. } => "date",
+            Self::List { .. } => "list",
+            Self::Missing => "missing",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ColumnSchema {
+    pub name: String,
+    pub kind: ColumnType,
+    /// Why the column is not trained on, if it is not.
+    pub left_out: Option<String>,
+    /// How its type was chosen, where that is not plain.
+    pub remark: Option<String>,
+}
+
+impl ColumnSchema {
+    pub fn is_used(&self) -> bool {
+        self.left_out.is_none()
+    }
+
+    /// The number of categories, list items or bins.
+    pub fn code_count(&self) -> usize {
+        match &self.kind {
+            ColumnType::Categorical { values } | ColumnType::List { values } => values.len(),
+            ColumnType::Numeric { cuts } | ColumnType::Date { cuts } => cuts.len() + 1,
+            ColumnType::Missing => 0,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schema {
+    pub columns: Vec<ColumnSchema>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Request {
+    Categorical,
+    Numeric,
+    Ignore,
+    Label,
+}
+
+pub(super) struct Fitted {
+    pub schema: Schema,
+    pub values: Vec<Values>,
+    pub labels: Option<Vec<u32>>,
+}
+
+pub(super) fn fit(table: RawTable, links: &Csr, settings: &ColumnSettings) -> Result<Fitted> {
+    let requests = requests(&table, settings)?;
+    let columns = table.columns.par_iter().zip(&requests);
+    // Collected whole, so that the error is the first column's on every run.
+    let typed: Vec<_> = columns.map(|(raw, &request)| typing::fit(raw, request, links)).collect();
+    let (columns, values): (Vec<_>, Vec<_>) = typed.into_iter().collect::<Result<_>>()?;
+    let label_column = requests.iter().position(|&r| r == Some(Request::Label));
+    let labels = label_column.and_then(|column| match &values[column] {
+        Values::Categories(codes) => Some(codes.clone()),
+        _ => None,
+    });
+    Ok(Fitted { schema: Schema { columns }, values, labels })
+}
+
+fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Option<Request>>> {
+    let names = || table.columns.iter().map(|column| column.name.as_str());
+    let mut requests = vec![None; table.columns.len()];
+    for (option, request, wanted) in [
+        ("--categorical", Request::Categorical, &settings.categorical[..]),
+        ("--numeric", Request::Numeric, &settings.numeric[..]),
+        ("--ignore", Request::Ignore, &settings.ignore[..]),
+        ("--label-column", Request::Label, settings.label_column.as_slice()),
+    ] {
+        for name in wanted.iter().map(|name| name.trim()) {
+            let column = table.find_column(name).ok_or_else(|| {
+                let remedy = match table.columns.len() {
+                    0 => "No columns were read: give a node table with --nodes.".to_owned(),
+                    _ => format!("The columns are {}.", quoted_list(names(), 30)),
+                };
+                Error::input(format!("{option}: no column is named {}", quoted(name)), remedy)
+            })?;
+            if requests[column].replace(request).is_some_and(|other| other != request) {
+                let problem = format!("two options name the column {}", quoted(name));
+                return Err(Error::input(problem, "Name each column once."));
+            }
+        }
+    }
+    Ok(requests)
+}

@@ -1,0 +1,291 @@
+//! Chooses one column's type and turns its texts into values.
+
+use super::{ColumnSchema, ColumnType, Request, dates, integers};
+use crate::error::{Error, Result};
+use crate::graph::number::{Decimal, is_number, means_missing};
+use crate::graph::raw_table::RawColumn;
+use crate::graph::{Csr, Ids, Interner, MISSING, SparseRows, Values};
+use crate::words::quoted;
+
+const BINS: usize = 10;
+/// Text with more distinct values than this share of its cells names nodes; it does not group them.
+const UNIQUE_SHARE: f64 = 0.9;
+/// Columns that Gephi and kithmap write, as lower-case letters.
+const RESULT_NAMES: [&str; 4] =
+    ["modularityclass", "kithmapcluster", "kithmapplacedby", "kithmapconfidence"];
+
+struct Typed {
+    kind: ColumnType,
+    values: Values,
+    remark: Option<String>,
+    left_out: Option<String>,
+}
+
+pub(super) fn fit(
+    raw: &RawColumn,
+    request: Option<Request>,
+    links: &Csr,
+) -> Result<(ColumnSchema, Values)> {
+    let in_column = |error: Error| error.about(format!("column {}", quoted(&raw.name)));
+    let typed = match request {
+        _ if raw.texts.texts().is_empty() => Typed::missing(raw),
+        Some(Request::Categorical | Request::Label) => match numbers(raw) {
+            Ok(Some(numbers)) if !has_leading_zeros(raw) => Typed::numbered_codes(raw, &numbers),
+            _ => Typed::categorical(raw),
+        },
+        Some(Request::Numeric) => {
+            let numbers = numbers(raw).map_err(in_column)?;
+            Typed::numeric(raw, &numbers.ok_or_else(|| in_column(not_numeric(raw)))?)
+        }
+        Some(Request::Ignore) => infer(raw, links).unwrap_or_else(|_| Typed::categorical(raw)),
+        None => infer(raw, links).map_err(in_column)?,
+    };
+    let letters = raw.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    let left_out = match request {
+        Some(Request::Ignore) => Some("--ignore names it".into()),
+        Some(Request::Label) => Some("it holds the labels".into()),
+        None if raw.is_result || RESULT_NAMES.contains(&letters.as_str()) => {
+            Some("it is a result or a truth".into())
+        }
+        _ if typed.kind == ColumnType::Missing => Some("it is empty".into()),
+        None if typed.is_constant(raw, links) => Some("it is constant".into()),
+        None => typed.left_out,
+        Some(_) => None,
+    };
+    let schema =
+        ColumnSchema { name: raw.name.clone(), kind: typed.kind, left_out, remark: typed.remark };
+    Ok((schema, typed.values))
+}
+
+fn infer(raw: &RawColumn, links: &Csr) -> Result<Typed> {
+    if let Some(numbers) = numbers(raw)? {
+        return Ok(infer_from_numbers(raw, &numbers, links));
+    }
+    let texts = || raw.texts.texts().iter();
+    let present: Vec<&str> = texts().filter(|text| !means_missing(text)).collect();
+    match dates::parse_all(&present) {
+        Some(Ok(days)) if !days.is_empty() => return Ok(Typed::dates(raw, days)),
+        Some(Err(dates::Ambiguous)) => {
+            return Err(Error::input(
+                format!("dates such as {} can be day first or month first", quoted(present[0])),
+                "Save them as year-month-day, or name the column in --ignore or --categorical.",
+            ));
+        }
+        _ => {}
+    }
+    let mut typed = Typed::list(raw).unwrap_or_else(|| Typed::categorical(raw));
+    let numeric = present.iter().filter(|text| is_number(text)).count();
+    if numeric > 2 * BINS && numeric * 10 >= present.len() * 9 {
+        // Quantities with a stray word, or codes: either way the user should know.
+        typed.remark = Some(format!("mostly numbers, but {}", not_numeric(raw).problem()));
+    }
+    let cells = raw.cells.iter().filter(|&&cell| cell != MISSING).count();
+    if let ColumnType::Categorical { values } = &typed.kind
+        && values.len() as f64 > UNIQUE_SHARE * cells as f64
+    {
+        typed.left_out = Some("nearly every node has its own value".into());
+    }
+    Ok(typed)
+}
+
+fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], links: &Csr) -> Typed {
+    if numbers.iter().any(|number| number.fract().abs() > 0.0) {
+        return Typed::numeric(raw, numbers);
+    }
+    let distinct = distinct(numbers);
+    let cells = raw.cells.iter().filter(|&&cell| cell != MISSING).count();
+    let each_its_own = distinct.len() == cells && cells > BINS;
+    if has_leading_zeros(raw) {
+        let mut typed = Typed::categorical(raw);
+        typed.remark = Some("whole numbers read as codes: some have leading zeros".into());
+        typed.left_out = each_its_own.then(|| "every node has its own value".into());
+        return typed;
+    }
+    let as_codes = Typed::numbered_codes(raw, numbers);
+    let (are_codes, why) = match &as_codes.values {
+        Values::Categories(codes) => integers::are_codes(codes, distinct.len(), links),
+        _ => unreachable!("codes are categories"),
+    };
+    let mut typed = if are_codes { as_codes } else { Typed::numeric(raw, numbers) };
+    typed.remark = Some(why.into());
+    if each_its_own && distinct[cells - 1] - distinct[0] == (cells - 1) as f64 {
+        typed.left_out = Some("it numbers the rows".into());
+    }
+    typed
+}
+
+/// The number that each distinct text stands for (NaN if missing), if all are numbers.
+fn numbers(raw: &RawColumn) -> Result<Option<Vec<f64>>> {
+    let texts = raw.texts.texts().iter();
+    let is_numeric = |text: &str| is_number(text) || text.parse::<f64>().is_ok();
+    if !texts.clone().all(|text| is_numeric(text) || means_missing(text))
+        || !texts.clone().any(is_number)
+    {
+        return Ok(None);
+    }
+    let mark = Decimal::infer(texts.clone(), raw.decimal)?;
+    let parse = |text| match mark.parse(text) {
+        _ if means_missing(text) => Some(f64::NAN),
+        Some(number) if number.is_infinite() => Some(f64::NAN),
+        // Adding 0 turns -0 into 0.
+        number => number.map(|number| number + 0.0),
+    };
+    Ok(texts.map(parse).collect())
+}
+
+fn not_numeric(raw: &RawColumn) -> Error {
+    let mut texts = raw.texts.texts().iter();
+    let problem = match texts.find(|text| !is_number(text) && !means_missing(text)) {
+        Some(word) => format!("{} is not a number", quoted(word)),
+        None => "its cells are not numbers with one decimal mark".to_owned(),
+    };
+    Error::input(problem, "Correct or empty such cells, or take the column out of --numeric.")
+}
+
+fn has_leading_zeros(raw: &RawColumn) -> bool {
+    let padded = |text: &str| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    raw.texts.texts().iter().any(padded)
+}
+
+fn distinct(numbers: &[f64]) -> Vec<f64> {
+    let mut distinct: Vec<f64> = numbers.iter().copied().filter(|n| !n.is_nan()).collect();
+    distinct.sort_unstable_by(f64::total_cmp);
+    distinct.dedup();
+    distinct
+}
+
+/// Looks up each node's cell in a table that has one entry for each distinct text.
+fn per_node<T: Copy>(raw: &RawColumn, by_text: &[T], missing: T) -> Vec<T> {
+    let look_up = |&cell: &u32| by_text.get(cell as usize).copied().unwrap_or(missing);
+    raw.cells.iter().map(look_up).collect()
+}
+
+/// Merges texts that differ only in case. Returns the categories and each text's code.
+fn fold_case<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> (Ids, Vec<u32>) {
+    let mut folded = Interner::default();
+    let codes: Vec<u32> = texts.clone().map(|text| folded.intern(&text.to_lowercase())).collect();
+    let (_, ranks) = folded.into_sorted();
+    let codes: Vec<u32> = codes.into_iter().map(|code| ranks[code as usize]).collect();
+    // The greatest spelling stands for its category: "Paris" before "PARIS", in any row order.
+    let mut spellings = vec![""; ranks.len()];
+    for (text, &code) in texts.zip(&codes) {
+        spellings[code as usize] = text.max(spellings[code as usize]);
+    }
+    (spellings.into_iter().collect(), codes)
+}
+
+/// Where quantile bins end. With few distinct values, each has a bin of its own.
+fn quantile_cuts(numbers: &[f64]) -> Vec<f64> {
+    let mut sorted: Vec<f64> = numbers.iter().copied().filter(|n| !n.is_nan()).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let few = sorted.chunk_by(|a, b| a == b).nth(BINS).is_none();
+    let (mut cuts, mut start) = (Vec::new(), 0);
+    // Equal values stay together; what follows a long run shares the bins that are left.
+    while cuts.len() + 1 < BINS && start < sorted.len() {
+        let share = (sorted.len() - start).div_ceil(BINS - cuts.len());
+        let aim = start + if few { 1 } else { share };
+        let before = sorted.partition_point(|&number| number < sorted[aim - 1]);
+        let after = sorted.partition_point(|&number| number <= sorted[aim - 1]);
+        start = if before > start && aim - before < after - aim { before } else { after };
+        cuts.extend(sorted.get(start));
+    }
+    cuts
+}
+
+impl Typed {
+    fn new(kind: ColumnType, values: Values) -> Self {
+        Self { kind, values, remark: None, left_out: None }
+    }
+
+    fn missing(raw: &RawColumn) -> Self {
+        Self::new(ColumnType::Missing, Values::Categories(raw.cells.clone()))
+    }
+
+    fn categorical(raw: &RawColumn) -> Self {
+        let (values, codes) = fold_case(raw.texts.texts().iter());
+        let codes = per_node(raw, &codes, MISSING);
+        Self::new(ColumnType::Categorical { values }, Values::Categories(codes))
+    }
+
+    /// Numbers as categories, in rising order; `3` and `3.0` are one.
+    fn numbered_codes(raw: &RawColumn, numbers: &[f64]) -> Self {
+        let distinct = distinct(numbers);
+        if distinct.iter().any(|number| number.abs() >= 2_f64.powi(53)) {
+            // Floats this large would merge neighbouring codes.
+            return Self::categorical(raw);
+        }
+        let code = |number: &f64| distinct.binary_search_by(|other| other.total_cmp(number));
+        let codes = numbers.iter().map(|n| code(n).map_or(MISSING, |code| code as u32));
+        let codes = per_node(raw, &codes.collect::<Vec<_>>(), MISSING);
+        let values = distinct.iter().map(f64::to_string).collect();
+        Self::new(ColumnType::Categorical { values }, Values::Categories(codes))
+    }
+
+    fn binned(raw: &RawColumn, by_text: &[f64], kind: fn(Vec<f64>) -> ColumnType) -> Self {
+        let numbers = per_node(raw, by_text, f64::NAN);
+        let cuts = quantile_cuts(&numbers);
+        let bin = |&number: &f64| match number.is_nan() {
+            true => MISSING,
+            false => cuts.partition_point(|&cut| cut <= number) as u32,
+        };
+        let bins = numbers.iter().map(bin).collect();
+        Self::new(kind(cuts), Values::Numbers { numbers, bins })
+    }
+
+    fn numeric(raw: &RawColumn, numbers: &[f64]) -> Self {
+        Self::binned(raw, numbers, |cuts| ColumnType::Numeric { cuts })
+    }
+
+    /// `days` has an entry for each text that does not mean "missing".
+    fn dates(raw: &RawColumn, days: Vec<f64>) -> Self {
+        let mut days = days.into_iter();
+        let texts = raw.texts.texts().iter();
+        let by_text = texts.map(|text| if means_missing(text) { None } else { days.next() });
+        let by_text: Vec<f64> = by_text.map(|day| day.unwrap_or(f64::NAN)).collect();
+        Self::binned(raw, &by_text, |cuts| ColumnType::Date { cuts })
+    }
+
+    /// The column as lists, if its cells hold several items that recur in other cells.
+    fn list(raw: &RawColumn) -> Option<Self> {
+        let texts = raw.texts.texts();
+        if !texts.iter().any(|text| items(text).nth(1).is_some()) {
+            return None;
+        }
+        let all_items: Vec<&str> = texts.iter().flat_map(items).collect();
+        let (values, codes) = fold_case(all_items.iter().copied());
+        let mut codes = codes.into_iter();
+        let by_text = texts.iter().map(|text| {
+            let mut list: Vec<u32> = codes.by_ref().take(items(text).count()).collect();
+            list.sort_unstable();
+            list.dedup();
+            list
+        });
+        let by_text: Vec<Vec<u32>> = by_text.collect();
+        let mut lists = SparseRows::new(values.len());
+        for &cell in &raw.cells {
+            let list = by_text.get(cell as usize).into_iter().flatten();
+            lists.push(list.map(|&code| (code, 1.0)));
+        }
+        let recur = values.len() as f64 <= UNIQUE_SHARE * lists.entry_count() as f64;
+        recur.then(|| Self::new(ColumnType::List { values }, Values::Lists(lists)))
+    }
+
+    /// One value, which most nodes have. One that few have marks those few.
+    fn is_constant(&self, raw: &RawColumn, links: &Csr) -> bool {
+        let one_value = match &self.kind {
+            ColumnType::Categorical { values } => values.len() == 1,
+            ColumnType::Numeric { cuts } | ColumnType::Date { cuts } => cuts.is_empty(),
+            _ => false,
+        };
+        let cells = raw.cells.iter().filter(|&&cell| cell != MISSING).count();
+        one_value && cells as f64 > UNIQUE_SHARE * links.node_count() as f64
+    }
+}
+
+/// The items of `a;b`, `a|b` or `['a', 'b']`.
+fn items(text: &str) -> impl Iterator<Item = &str> {
+    let bracketed = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
+    let separators: &[char] = if bracketed.is_some() { &[',', ';'] } else { &[';', '|'] };
+    let items = bracketed.unwrap_or(text).split(separators);
+    items.map(|item| item.trim().trim_matches(['\'', '"'])).filter(|item| !item.is_empty())
+}

@@ -1,0 +1,41 @@
+//! A sparse matrix, stored by rows.
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SparseRows {
+    width: usize,
+    offsets: Vec<usize>,
+    entries: Vec<(u32, f32)>,
+}
+
+impl SparseRows {
+    pub fn new(width: usize) -> Self {
+        Self { width, offsets: vec![0], entries: Vec::new() }
+    }
+
+    /// Adds a row of (column, value) entries.
+    pub fn push(&mut self, row: impl IntoIterator<Item = (u32, f32)>) {
+        self.entries.extend(row);
+        self.offsets.push(self.entries.len());
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub fn row(&self, row: u32) -> &[(u32, f32)] {
+        &self.entries[self.offsets[row as usize]..self.offsets[row as usize + 1]]
+    }
+}

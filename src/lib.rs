@@ -1,0 +1,44 @@
+//! Clusters and embeds graphs whose nodes have attributes, on any GPU or on the CPU.
+//!
+//! Data flows one way, and [`pipeline`] alone knows the order:
+//!
+//! ```text
+//! files -> Graph -> Transitions -> Embedding -> Clustering -> files
+//!     read       weigh         embed        cluster       write
+//! ```
+//!
+//! ```
+//! use kithmap::generate::Planted;
+//! use kithmap::pipeline::{Method, Run, Settings};
+//! use kithmap::progress::Silent;
+//!
+//! let graph = Planted::new(300, 1500, 3).graph()?;
+//! let settings = Settings::new(Method::AaCluster);
+//! let outcome = Run::new(&settings, &Silent)?.compute(&graph, Some(3))?;
+//! assert_eq!(outcome.embedding.vectors.dim(), (300, 128));
+//! assert!(outcome.record.metrics.unwrap().density > 0.7);
+//! # Ok::<(), kithmap::Error>(())
+//! ```
+
+pub mod cluster;
+pub mod device;
+pub mod embed;
+mod error;
+pub mod generate;
+pub mod gpu;
+pub mod graph;
+pub mod machine;
+pub mod metrics;
+pub mod pipeline;
+pub mod progress;
+pub mod read;
+mod rng;
+pub mod simd;
+mod spreadsheet;
+pub mod weigh;
+mod words;
+pub mod write;
+
+pub mod cli;
+
+pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,40 @@
+//! What the host has: its CPU's name, and its memory.
+
+use indicatif::DecimalBytes;
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use crate::error::{Error, ErrorKind, Result};
+
+pub fn cpu_name() -> String {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let brand = system.iter().flat_map(System::cpus).next().map(|cpu| cpu.brand().trim());
+    brand.filter(|brand| !brand.is_empty()).unwrap_or("CPU").to_owned()
+}
+
+/// The most memory that this process can have: the machine's, its container's, or its `ulimit`.
+pub fn memory() -> u64 {
+    let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+    let system = System::new_with_specifics(ram).ok();
+    #[cfg(target_os = "linux")]
+    let address_space = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(target_os = "linux"))]
+    let address_space = None;
+    let limits = [
+        system.as_ref().map(System::total_memory),
+        system.as_ref().and_then(System::cgroup_limits).map(|own| own.total_memory),
+        address_space,
+    ];
+    limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+}
+
+/// Refuses work that would need more memory than there is.
+pub fn check_memory(needed: u64, remedy: &str) -> Result<()> {
+    let available = memory();
+    if needed <= available {
+        return Ok(());
+    }
+    let (needed, available) = (DecimalBytes(needed), DecimalBytes(available));
+    let problem = format!("this needs about {needed} of memory, and there is {available}");
+    Err(Error::new(ErrorKind::Device, problem, remedy))
+}

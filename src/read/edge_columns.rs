@@ -1,0 +1,123 @@
+//! Decides which columns of an edge table hold the ends and the weight.
+
+use super::ReadSettings;
+use super::table::{Row, Table, cells, names};
+use crate::error::{Error, Result};
+use crate::graph::number::is_number;
+use crate::words::{quoted, quoted_list};
+
+/// Seconds, and milliseconds, since 1970: from 1990 to 2100.
+const TIMESTAMPS: [std::ops::Range<f64>; 2] = [6.3e8..4.1e9, 6.3e11..4.1e12];
+
+pub struct EdgeColumns {
+    pub ends: [usize; 2],
+    pub weight: Option<usize>,
+    /// How they were chosen, in a few phrases.
+    pub description: Vec<String>,
+}
+
+pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
+    let given = [&settings.source_column, &settings.target_column];
+    let is_named = |name: &String| !is_number(name) && names::find_given(header, name).is_some();
+    names::ends(header).is_some() || given.iter().all(|name| name.as_ref().is_some_and(is_named))
+}
+
+/// Whether a first row with unknown names is a header.
+pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
+    let header = cells(first);
+    let later_cells = || below.iter().flat_map(Row::iter);
+    if header.len() > 2 && names::is_index(&header[0]) {
+        return Some(true);
+    }
+    if later_cells().any(|cell| cell == first.get(0) || cell == first.get(1)) {
+        return Some(false);
+    }
+    let is_stem_of_ids = |stem: &str| later_cells().any(|cell| names::key(cell).starts_with(stem));
+    let is_pair = names::paired(&header).is_some_and(|(_, stem)| !is_stem_of_ids(&stem));
+    (is_pair && !below.is_empty()).then_some(true)
+}
+
+impl EdgeColumns {
+    pub fn choose(table: &Table, settings: &ReadSettings) -> Result<Self> {
+        let ends = choose_ends(table, settings)?;
+        let mut description = Vec::new();
+        let weight = match (&settings.weight_column, table.header()) {
+            _ if settings.unweighted => None,
+            (Some(name), _) => Some(table.given_column("--weight-column", name)?),
+            (None, Some(header)) => names::find(header, &["weight", "weights", "edgeweight"]),
+            (None, None) if table.width() < 3 || ends.contains(&2) => None,
+            (None, None) => third_column_weighs(table, &mut description)?.then_some(2),
+        };
+        if ends[0] == ends[1] || weight.is_some_and(|weight| ends.contains(&weight)) {
+            return Err(Error::input(
+                "one column is given two of the roles of source, target and weight",
+                "Name different columns with --source-column, --target-column and --weight-column.",
+            ));
+        }
+        let name = |column| quoted(&table.column_name(column));
+        description.push(format!("ends in {} and {}", name(ends[0]), name(ends[1])));
+        description.push(weight.map_or("no weights".into(), |w| format!("weights in {}", name(w))));
+        let unused = (0..table.width()).filter(|&c| !ends.contains(&c) && Some(c) != weight);
+        let unused = quoted_list(unused.map(|column| table.column_name(column)), 5);
+        description.extend((!unused.is_empty()).then(|| format!("not used: {unused}")));
+        Ok(Self { ends, weight, description })
+    }
+}
+
+fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
+    let remedy = "Name them with --source-column and --target-column.";
+    match (&settings.source_column, &settings.target_column, table.header()) {
+        (Some(source), Some(target), _) => Ok([
+            table.given_column("--source-column", source)?,
+            table.given_column("--target-column", target)?,
+        ]),
+        (None, None, None) if looks_like_matrix(table) => Err(matrix_error()),
+        (None, None, None) => Ok([0, 1]),
+        (None, None, Some(header)) => {
+            let weight = settings.weight_column.as_deref().unwrap_or("weight");
+            let weight = names::find_given(header, weight);
+            let is_free =
+                |&column: &usize| Some(column) != weight && !names::is_index(&header[column]);
+            let free: Vec<usize> = (0..header.len()).filter(is_free).collect();
+            let named = names::ends(header).or(names::paired(header).map(|pair| pair.0));
+            named.or(free.try_into().ok()).ok_or_else(|| {
+                if looks_like_matrix(table) {
+                    return matrix_error();
+                }
+                let names = quoted_list(header, 12);
+                Error::input(format!("cannot tell which of {names} are an edge's two ends"), remedy)
+            })
+        }
+        _ => Err(Error::input("only one of an edge's two ends is named", remedy)),
+    }
+}
+
+/// A square table whose diagonal is all zero: an adjacency matrix, not a list.
+fn looks_like_matrix(table: &Table) -> bool {
+    let (rows, width) = (table.sample(), table.width());
+    let labels = usize::from(table.header().is_some_and(|header| header[0].is_empty()));
+    let is_square = rows.len() + labels == width || width > rows.len() && rows.len() > 100;
+    let zero_diagonal = |(at, row): (usize, &Row)| row.get(at + labels).parse() == Ok(0.0);
+    is_square && rows.len() > 3 && rows.iter().enumerate().all(zero_diagonal)
+}
+
+fn matrix_error() -> Error {
+    let remedy = "Export it as a list, with one edge on each row.";
+    Error::input("this is an adjacency matrix, not a list of edges", remedy)
+}
+
+fn third_column_weighs(table: &Table, description: &mut Vec<String>) -> Result<bool> {
+    if let Some(row) = table.sample().iter().find(|row| row.get(2).starts_with("{'")) {
+        let problem = "the edges carry Python dictionaries, which are not read";
+        let remedy = "Save with networkx's write_weighted_edgelist, or with data=False.";
+        return Err(Error::input(problem, remedy).at_line(row.line));
+    }
+    let is_timestamp = |cell: &str| {
+        cell.parse().is_ok_and(|value: f64| TIMESTAMPS.iter().any(|range| range.contains(&value)))
+    };
+    if table.sample_of(2).all(is_timestamp) {
+        description.push("column 3 looks like timestamps (--weight-column 3 weighs by it)".into());
+        return Ok(false);
+    }
+    Ok(table.sample_of(2).any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))
+}

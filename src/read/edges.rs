@@ -1,0 +1,132 @@
+//! Edge lists in delimited text.
+
+use super::ReadSettings;
+use super::edge_columns::{self, EdgeColumns};
+use super::table::{Expected, NumberColumn, Row, Table, names};
+use super::text::Bytes;
+use crate::error::Result;
+use crate::graph::{GraphBuilder, Ids, Source};
+use crate::progress::Observer;
+use crate::words::quoted_list;
+
+const BATCH_ROWS: usize = 1 << 15;
+
+/// Reads the edges into `builder`, and says how the file was understood.
+pub fn read(
+    bytes: Bytes,
+    settings: &ReadSettings,
+    builder: &mut GraphBuilder,
+    observer: &dyn Observer,
+) -> Result<Vec<String>> {
+    let expected = Expected {
+        least_width: 2,
+        header: settings.header,
+        knows_names: &|header| edge_columns::knows_names(header, settings),
+        is_header: &edge_columns::is_header,
+    };
+    let table = Table::open(bytes, settings, &expected)?;
+    let columns = EdgeColumns::choose(&table, settings)?;
+    let mut description = [table.describe(), columns.description].concat();
+    let mut parser = Parser {
+        ends: columns.ends,
+        weight: columns.weight.map(|column| table.numbers(column, "weight")).transpose()?,
+        sides: sides(&table, columns.ends),
+        table,
+        row: Row::default(),
+    };
+    if let Some([a, b]) = &parser.sides {
+        description.push(format!("two kinds of node, whose ids now start with {a}: and {b}:"));
+    }
+
+    // One thread splits the next rows while another looks up the ids of the last.
+    let (mut ready, mut next) = (Batch::default(), Batch::default());
+    parser.fill(&mut ready)?;
+    while !ready.ids.is_empty() {
+        let (added, parsed) = rayon::join(|| ready.add_to(builder), || parser.fill(&mut next));
+        added.and(parsed).and(observer.proceed())?;
+        std::mem::swap(&mut ready, &mut next);
+    }
+    if parser.table.header().is_none() && settings.header.is_none() {
+        description.extend(doubt_about_first_row(builder));
+    }
+    Ok(description)
+}
+
+/// KONECT's two-mode files and Neo4j's id spaces number each kind of node on its own.
+fn sides(table: &Table, ends: [usize; 2]) -> Option<[String; 2]> {
+    if table.first_comment.starts_with("bip ") {
+        return Some(["left".into(), "right".into()]);
+    }
+    let header = table.header()?;
+    let [a, b] = ends.map(|end| names::id_space(&header[end]));
+    (a? != b?).then_some([a?.to_owned(), b?.to_owned()])
+}
+
+/// Unknown column names over text ids cannot be told from an edge between two lone nodes.
+fn doubt_about_first_row(builder: &GraphBuilder) -> Option<String> {
+    let (first, rest) = builder.edges().split_first()?;
+    let ids = first.map(|node| builder.ids().get(node));
+    let is_alone = !rest.as_flattened().iter().any(|node| first.contains(node));
+    (is_alone && rest.len() > 2 && !ids.iter().any(|id| id.parse::<f64>().is_ok())).then(|| {
+        let ids = quoted_list(ids, 2);
+        format!(
+            "the first row ({ids}) is read as an edge: pass --header yes if it names the columns"
+        )
+    })
+}
+
+#[derive(Default)]
+struct Batch {
+    /// Two for each edge.
+    ids: Ids,
+    weights: Vec<f64>,
+}
+
+impl Batch {
+    fn add_to(&self, builder: &mut GraphBuilder) -> Result<()> {
+        for edge in 0..self.ids.len() as u32 / 2 {
+            let from = builder.node(self.ids.get(2 * edge), Source::Graph)?;
+            let to = builder.node(self.ids.get(2 * edge + 1), Source::Graph)?;
+            builder.edge(from, to, self.weights.get(edge as usize).copied())?;
+        }
+        Ok(())
+    }
+}
+
+struct Parser {
+    table: Table,
+    row: Row,
+    ends: [usize; 2],
+    weight: Option<NumberColumn>,
+    sides: Option<[String; 2]>,
+}
+
+impl Parser {
+    fn fill(&mut self, batch: &mut Batch) -> Result<()> {
+        batch.ids.clear();
+        batch.weights.clear();
+        while batch.ids.len() < 2 * BATCH_ROWS && self.table.read(&mut self.row)? {
+            self.push(batch).map_err(|error| error.at_line(self.row.line))?;
+        }
+        Ok(())
+    }
+
+    /// Checks what the builder would, while the line is still known.
+    #[inline]
+    fn push(&mut self, batch: &mut Batch) -> Result<()> {
+        for (side, &end) in self.ends.iter().enumerate() {
+            let id = self.row.get(end);
+            GraphBuilder::check_id(id)?;
+            match &self.sides {
+                None => batch.ids.push(id),
+                Some(sides) => batch.ids.push(&format!("{}:{id}", sides[side])),
+            }
+        }
+        if let Some(column) = &mut self.weight {
+            let weight = column.parse(&self.row)?;
+            GraphBuilder::check_weight(weight)?;
+            batch.weights.push(weight);
+        }
+        Ok(())
+    }
+}

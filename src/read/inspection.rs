@@ -1,0 +1,148 @@
+//! What was read, and how: the summary of `inspect` and the first lines of every run.
+
+use serde::Serialize;
+
+use super::{FileSummary, Reading};
+use crate::graph::{Cleaning, Column, ColumnType, Join};
+use crate::words::{count, grouped, quoted};
+
+/// A run's first lines name this many columns; `inspect` names all.
+pub const RUN_COLUMNS: usize = 20;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Inspection {
+    pub nodes: usize,
+    pub edges: usize,
+    pub weighted: bool,
+    pub isolated_nodes: usize,
+    pub components: usize,
+    #[serde(flatten)]
+    pub cleaning: Cleaning,
+    pub columns: Vec<ColumnSummary>,
+    pub features: Option<FeatureSummary>,
+    pub files: Vec<FileSummary>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ColumnSummary {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub used: bool,
+    /// Categories, list items or bins.
+    pub values: usize,
+    pub missing: usize,
+    pub left_out: Option<String>,
+    pub remark: Option<String>,
+    #[serde(skip)]
+    unit: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct FeatureSummary {
+    pub features: usize,
+    pub entries: usize,
+}
+
+impl Inspection {
+    pub fn new(Reading { graph, files }: &Reading) -> Self {
+        let links = &graph.links;
+        let summarise = |Column { schema, values }: Column<'_>| ColumnSummary {
+            name: schema.name.clone(),
+            kind: schema.kind.name(),
+            used: schema.is_used(),
+            values: schema.code_count(),
+            missing: links.nodes().filter(|&node| values.codes(node).next().is_none()).count(),
+            left_out: schema.left_out.clone(),
+            remark: schema.remark.clone(),
+            unit: match schema.kind {
+                ColumnType::Numeric { .. } | ColumnType::Date { .. } => "bin",
+                _ => "value",
+            },
+        };
+        Self {
+            nodes: graph.node_count(),
+            edges: links.edge_count(),
+            weighted: links.weights().is_some(),
+            isolated_nodes: graph.node_count() - links.linked_nodes().count(),
+            components: links.component_count(),
+            cleaning: graph.cleaning.clone(),
+            columns: graph.attributes.columns().map(summarise).collect(),
+            features: graph.attributes.features.as_ref().map(|features| FeatureSummary {
+                features: features.rows.width(),
+                entries: features.rows.entry_count(),
+            }),
+            files: files.clone(),
+        }
+    }
+
+    /// The summary in words, with at most `most_columns` columns.
+    pub fn lines(&self, most_columns: usize) -> Vec<String> {
+        let file = |file: &FileSummary| format!("{}: {}", file.path, file.understood.join("; "));
+        let mut lines: Vec<String> = self.files.iter().map(file).collect();
+        lines.push(format!(
+            "{}, {}, {}, {}",
+            count(self.nodes, "node"),
+            count(self.edges, if self.weighted { "weighted edge" } else { "edge" }),
+            count(self.components, "component"),
+            count(self.isolated_nodes, "isolated node"),
+        ));
+        let cleaning = &self.cleaning;
+        if cleaning.edge_rows != self.edges {
+            lines.push(format!(
+                "of {}: merged {}, dropped {} and {} of weight 0",
+                count(cleaning.edge_rows, "edge row"),
+                count(cleaning.merged_repeats, "repeat"),
+                count(cleaning.dropped_loops, "loop"),
+                count(cleaning.dropped_zero_weights, "edge"),
+            ));
+        }
+        // Listing each edge from both ends is common, and says nothing about its strength.
+        if !self.weighted && cleaning.merged_repeats > self.edges {
+            lines.push(
+                "many edges repeat: --repeats count weighs each by its number of rows".into(),
+            );
+        }
+        lines.extend(cleaning.node_table_join.map(|join| describe_join("the node table", join)));
+        lines.extend(cleaning.features_join.map(|join| describe_join("the features", join)));
+        lines.extend(self.columns.iter().take(most_columns).map(ColumnSummary::line));
+        if let Some(more) = self.columns.len().checked_sub(most_columns).filter(|&more| more > 0) {
+            lines.push(format!("{}: `kithmap inspect` lists them", count(more, "more column")));
+        }
+        lines.extend(self.features.map(|own| {
+            format!("{} with {}: used", count(own.features, "feature"), count(own.entries, "value"))
+        }));
+        lines
+    }
+}
+
+impl ColumnSummary {
+    fn line(&self) -> String {
+        let mut line = format!(
+            "column {}: {}, {}",
+            quoted(&self.name),
+            self.kind,
+            count(self.values, self.unit)
+        );
+        if self.missing > 0 {
+            line += &format!(", {} missing", grouped(self.missing as u64));
+        }
+        if let Some(remark) = &self.remark {
+            line += &format!(" ({remark})");
+        }
+        line + &self
+            .left_out
+            .as_ref()
+            .map_or(": used".into(), |why| format!(": not used, as {why}"))
+    }
+}
+
+fn describe_join(file: &str, join: Join) -> String {
+    format!(
+        "join with {file}: {:.1}% of the graph's nodes found; {} not found, {} only there",
+        // Rounded down, so that 100% means all.
+        (1000 * join.matched / (join.matched + join.only_in_graph).max(1)) as f64 / 10.0,
+        grouped(join.only_in_graph as u64),
+        grouped(join.only_in_file as u64),
+    )
+}

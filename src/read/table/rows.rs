@@ -1,0 +1,204 @@
+//! Splits lines into cells.
+
+use std::ops::Range;
+
+use csv_core::ReadFieldResult;
+
+use crate::error::{Error, Result};
+use crate::read::text::{Lines, MAX_LINE_BYTES, too_long};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delimiter {
+    Tab,
+    Semicolon,
+    Comma,
+    Pipe,
+    /// Runs of spaces and tabs.
+    Spaces,
+}
+
+impl Delimiter {
+    /// Where two fit a file equally well, the earlier is less likely to be part of a value.
+    pub const NAMED: [(&str, Self); 5] = [
+        ("tab", Self::Tab),
+        ("semicolon", Self::Semicolon),
+        ("comma", Self::Comma),
+        ("pipe", Self::Pipe),
+        ("space", Self::Spaces),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+
+    fn byte(self) -> u8 {
+        match self {
+            Self::Tab => b'\t',
+            Self::Semicolon => b';',
+            Self::Comma => b',',
+            Self::Pipe => b'|',
+            Self::Spaces => b' ',
+        }
+    }
+
+    #[inline]
+    fn ends_cell(self, byte: u8) -> bool {
+        byte == self.byte() || self == Self::Spaces && byte == b'\t'
+    }
+
+    /// The length of the blanks that come before a cell.
+    #[inline]
+    fn padding(self, bytes: &[u8]) -> usize {
+        let is_blank = |&&byte: &&u8| byte == b' ' || self != Self::Tab && byte == b'\t';
+        bytes.iter().take_while(is_blank).count()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    text: String,
+    cells: Vec<Range<usize>>,
+    pub line: u64,
+}
+
+impl Row {
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// The number of cells up to the last one that holds something.
+    pub fn filled_len(&self) -> usize {
+        let last = (0..self.len()).rfind(|&column| !self.get(column).is_empty());
+        last.map_or(0, |column| column + 1)
+    }
+
+    /// A cell, trimmed; empty past the end of the row.
+    #[inline]
+    pub fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| self.text[cell.clone()].trim())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        (0..self.len()).map(|column| self.get(column))
+    }
+
+    pub fn starts_quoted(&self) -> bool {
+        self.text.starts_with('"')
+    }
+
+    /// Starts with `#` or `%`, like a comment or a hashtag.
+    pub fn is_marked(&self) -> bool {
+        self.text.starts_with(['#', '%'])
+    }
+}
+
+/// `# note` and `%%` are comments; `#rust,#python` is not.
+#[inline]
+pub fn is_comment(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [b'#' | b'%'] | [b'#' | b'%', b' ' | b'\t' | b'#' | b'%', ..])
+}
+
+pub struct Rows {
+    pub lines: Lines,
+    pub delimiter: Delimiter,
+    line: Vec<u8>,
+    unquoted: Vec<u8>,
+    parser: csv_core::Reader,
+}
+
+impl Rows {
+    pub fn new(lines: Lines, delimiter: Delimiter) -> Self {
+        Self {
+            lines,
+            delimiter,
+            line: Vec::new(),
+            unquoted: Vec::new(),
+            parser: csv_core::ReaderBuilder::new().delimiter(delimiter.byte()).build(),
+        }
+    }
+
+    /// Reads the next row that is neither empty nor a comment. False at the end of the file.
+    #[inline]
+    pub fn read(&mut self, row: &mut Row) -> Result<bool> {
+        loop {
+            self.line.clear();
+            if !self.lines.read(&mut self.line)? {
+                return Ok(false);
+            }
+            // DOS programs end a file with Ctrl-Z.
+            if is_comment(&self.line) || self.line == [0x1a] {
+                continue;
+            }
+            row.line = self.lines.number;
+            self.split(row).map_err(|error| error.at_line(row.line))?;
+            if row.iter().any(|cell| !cell.is_empty()) {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Splits a line of text that was not read from the file.
+    pub fn split_text(&mut self, text: &str) -> Result<Row> {
+        let mut row = Row::default();
+        self.line = text.as_bytes().to_vec();
+        self.split(&mut row).map(|()| row)
+    }
+
+    #[inline]
+    fn split(&mut self, row: &mut Row) -> Result<()> {
+        row.cells.clear();
+        let delimiter = self.delimiter;
+        let mut at = 0;
+        while at <= self.line.len() {
+            at += delimiter.padding(&self.line[at..]);
+            let rest = &self.line[at..];
+            if rest.is_empty() && delimiter == Delimiter::Spaces {
+                break;
+            }
+            let (cell, next) = if rest.first() == Some(&b'"') {
+                self.unquote(at)?
+            } else {
+                let end = at + rest.iter().take_while(|&&b| !delimiter.ends_cell(b)).count();
+                (at..end, end + 1)
+            };
+            row.cells.push(cell);
+            at = next;
+        }
+        row.text.clear();
+        row.text.push_str(self.lines.decoding.text(&self.line)?);
+        Ok(())
+    }
+
+    /// Unquotes the cell at `start` in place, reading on while its quotes are open. Returns
+    /// where its text lies, and where the next cell starts.
+    fn unquote(&mut self, start: usize) -> Result<(Range<usize>, usize)> {
+        self.parser.reset();
+        let (mut at, mut length) = (start, 0);
+        loop {
+            self.line.push(b'\n');
+            if self.unquoted.len() < self.line.len() {
+                self.unquoted.resize(self.line.len(), 0);
+            }
+            let (result, read, written) =
+                self.parser.read_field(&self.line[at..], &mut self.unquoted[length..]);
+            (at, length) = (at + read, length + written);
+            if let ReadFieldResult::Field { .. } = result {
+                // The opening quote stays, so that `"#tag"` is never taken for a comment.
+                let cell = start + 1..start + 1 + length;
+                self.line[cell.clone()].copy_from_slice(&self.unquoted[..length]);
+                self.line[cell.end..at].fill(b' ');
+                self.line.pop();
+                return Ok((cell, at));
+            }
+            if self.line.len() > MAX_LINE_BYTES {
+                return Err(too_long("a quoted cell"));
+            }
+            if !self.lines.read(&mut self.line)? {
+                return Err(Error::input(
+                    "a quotation mark is never closed",
+                    "Close it, or double it if it is part of the value.",
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Opens a file, and turns its bytes into lines of text.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Error, Result};
+
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+const BUFFER_BYTES: usize = 1 << 16;
+const HEAD_BYTES: u64 = 1024;
+
+type Stream = Box<dyn Read + Send>;
+
+/// A file's bytes, unpacked if it is gzip.
+pub struct Bytes {
+    /// The first of them, which the stream gives again.
+    pub head: Vec<u8>,
+    pub is_gzip: bool,
+    pub stream: Stream,
+}
+
+impl Bytes {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        let stream: Stream = match path.as_os_str() == "-" {
+            true => Box::new(io::stdin()),
+            false => Box::new(File::open(path).map_err(unreadable)?),
+        };
+        let raw = Self::peek(stream, false)?;
+        match raw.head.starts_with(&[0x1f, 0x8b]) {
+            true => Self::peek(Box::new(MultiGzDecoder::new(raw.stream)), true),
+            false => Ok(raw),
+        }
+    }
+
+    fn peek(mut stream: Stream, is_gzip: bool) -> Result<Self> {
+        let mut head = Vec::new();
+        stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
+        let stream = Box::new(io::Cursor::new(head.clone()).chain(stream));
+        Ok(Self { head, is_gzip, stream })
+    }
+
+    /// Decodes as a byte-order mark says, or else as `encoding`, or else as UTF-8.
+    pub fn decode(
+        self,
+        encoding: Option<&'static Encoding>,
+    ) -> (Box<dyn BufRead + Send>, Decoding) {
+        let marked = Encoding::for_bom(&self.head).map(|(encoding, _)| encoding);
+        let decoding = Decoding(marked.or(encoding).unwrap_or(UTF_8));
+        let decoder = DecodeReaderBytesBuilder::new()
+            .encoding(Some(decoding.0).filter(|&encoding| encoding != UTF_8))
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(self.stream);
+        (Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder)), decoding)
+    }
+}
+
+/// The encoding that a file was read in.
+#[derive(Clone, Copy, Debug)]
+pub struct Decoding(pub &'static Encoding);
+
+impl Decoding {
+    /// Decoded bytes as text. UTF-8 passes through unchecked; a decoder marks bad bytes U+FFFD.
+    #[inline]
+    pub fn text(self, bytes: &[u8]) -> Result<&str> {
+        match str::from_utf8(bytes) {
+            Ok(text) if self.0 == UTF_8 || !text.contains('\u{fffd}') => Ok(text),
+            _ => Err(Error::input(
+                format!("a byte is not {} text", self.0.name()),
+                "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252.",
+            )),
+        }
+    }
+}
+
+pub fn unreadable(cause: io::Error) -> Error {
+    let remedy = match cause.kind() {
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+            "The file is cut short or damaged. Copy or export it again."
+        }
+        _ => "Check the path, and that it names a file which you may read.",
+    };
+    Error::input(format!("cannot read: {cause}"), remedy)
+}
+
+pub fn too_long(what: &str) -> Error {
+    Error::input(
+        format!("{what} is longer than {} MiB", MAX_LINE_BYTES >> 20),
+        "Check that this is the right file, and that its quotation marks are closed.",
+    )
+}
+
+/// Lines that end in LF, CR or CRLF.
+pub struct Lines {
+    source: Box<dyn BufRead + Send>,
+    ahead: VecDeque<Vec<u8>>,
+    after_return: bool,
+    pub decoding: Decoding,
+    /// The number of the last line that was read, from 1.
+    pub number: u64,
+}
+
+impl Lines {
+    pub fn new(bytes: Bytes, encoding: Option<&'static Encoding>) -> Self {
+        let (source, decoding) = bytes.decode(encoding);
+        Self { source, ahead: VecDeque::new(), after_return: false, decoding, number: 0 }
+    }
+
+    /// Appends the next line to `line`, without its end. False at the end of the file.
+    #[inline]
+    pub fn read(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        let found = match self.ahead.pop_front() {
+            Some(ahead) => {
+                line.extend(ahead);
+                true
+            }
+            None => self.read_source(line)?,
+        };
+        self.number += u64::from(found);
+        Ok(found)
+    }
+
+    /// Makes `line`, which was the last one read, the next one again.
+    pub fn put_back(&mut self, line: Vec<u8>) {
+        self.ahead.push_front(line);
+        self.number -= 1;
+    }
+
+    /// A copy of up to `count` next lines, which are not used up.
+    pub fn preview(&mut self, count: usize) -> Result<Self> {
+        let mut bytes = 0;
+        while self.ahead.len() < count && bytes < MAX_LINE_BYTES / 4 {
+            let mut line = Vec::new();
+            if !self.read_source(&mut line)? {
+                break;
+            }
+            bytes += line.len();
+            self.ahead.push_back(line);
+        }
+        Ok(self.replay())
+    }
+
+    /// A copy of the lines that have been looked at ahead.
+    pub fn replay(&self) -> Self {
+        Self { source: Box::new(io::empty()), ahead: self.ahead.clone(), ..*self }
+    }
+
+    #[inline]
+    fn read_source(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        let (start, number) = (line.len(), self.number + self.ahead.len() as u64 + 1);
+        loop {
+            let buffer = self.source.fill_buf().map_err(unreadable)?;
+            if buffer.is_empty() {
+                return Ok(line.len() > start);
+            }
+            let skip = usize::from(std::mem::take(&mut self.after_return) && buffer[0] == b'\n');
+            let rest = &buffer[skip..];
+            let end = memchr::memchr2(b'\n', b'\r', rest);
+            let taken = end.unwrap_or(rest.len());
+            line.extend_from_slice(&rest[..taken]);
+            self.after_return = rest.get(taken) == Some(&b'\r');
+            self.source.consume(skip + taken + usize::from(end.is_some()));
+            if line.len() - start > MAX_LINE_BYTES {
+                return Err(too_long("the line").at_line(number));
+            }
+            if end.is_some() {
+                return Ok(true);
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! An output folder that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+use crate::progress::Observer;
+use crate::words::quoted_list;
+
+const RECORD: &str = "run.json";
+const PROGRAM: &str = "kithmap";
+/// What file managers leave in a folder that was merely looked at.
+const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+
+/// `run.json`: a record, and what shows that kithmap wrote the folder.
+#[derive(Serialize, Deserialize)]
+struct Manifest<T> {
+    program: String,
+    version: String,
+    #[serde(flatten)]
+    record: T,
+    files: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Unread {}
+
+/// A place that was found fit for a run's folder before the work started.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    /// As the user gave it.
+    shown: PathBuf,
+    path: PathBuf,
+    replace: bool,
+}
+
+impl Destination {
+    /// `replace` allows a folder that kithmap wrote, unless it holds one of `inputs`.
+    pub fn new<'a>(
+        shown: &Path,
+        replace: bool,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self> {
+        let resolved = fs::canonicalize(shown).or_else(|_| std::path::absolute(shown));
+        let path = resolved.map_err(|cause| Error::writing(shown, cause))?;
+        let destination = Self { shown: shown.to_owned(), path, replace };
+        destination.check_contents()?;
+        let is_inside = |input: &Path| {
+            fs::canonicalize(input).is_ok_and(|input| input.starts_with(&destination.path))
+        };
+        if inputs.into_iter().any(is_inside) {
+            return Err(
+                destination.refusal("the folder holds this run's input", "Name another folder.")
+            );
+        }
+        if is_in_use(&destination.path) {
+            let problem = "the current folder, or a mount point, cannot be replaced as a whole";
+            return Err(destination.refusal(problem, "Name a new folder inside it."));
+        }
+        destination.draft()?;
+        Ok(destination)
+    }
+
+    fn refusal(&self, problem: &str, remedy: &str) -> Error {
+        Error::input(problem, remedy).in_file(&self.shown)
+    }
+
+    /// Whether the folder holds anything; an error if that must not be replaced.
+    fn check_contents(&self) -> Result<bool> {
+        let entries = match fs::read_dir(&self.path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
+            Err(cause) => {
+                return Err(self.refusal(
+                    &format!("cannot be used as a folder: {cause}"),
+                    "Name another folder.",
+                ));
+            }
+            Ok(entries) => entries,
+        };
+        let names = entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+        let mut names = names
+            .collect::<io::Result<Vec<_>>>()
+            .map_err(|cause| Error::writing(&self.shown, cause))?;
+        let holds_anything = !names.is_empty();
+        names.retain(|name| !LITTER.contains(&name.as_str()));
+        if !names.is_empty() && !self.replace {
+            let remedy = "Name another folder, or pass --force to replace an earlier run.";
+            return Err(self.refusal("the folder already holds files", remedy));
+        }
+        let manifest = fs::read(self.path.join(RECORD)).ok();
+        let manifest =
+            manifest.and_then(|json| serde_json::from_slice::<Manifest<Unread>>(&json).ok());
+        let own = manifest.filter(|own| own.program == PROGRAM).map_or(Vec::new(), |own| own.files);
+        names.retain(|name| !own.contains(name));
+        if !names.is_empty() {
+            names.sort();
+            let problem =
+                format!("the folder holds {}, which kithmap did not write", quoted_list(names, 3));
+            return Err(self.refusal(&problem, "Move that away, or name another folder."));
+        }
+        Ok(holds_anything)
+    }
+
+    /// Starts the folder under a hidden name, on the same file system.
+    pub fn draft(&self) -> Result<Draft<'_>> {
+        let base =
+            self.path.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&self.path);
+        let folder = tempfile::Builder::new().prefix(".kithmap-").tempdir_in(base);
+        let folder = folder.map_err(|cause| Error::writing(&self.shown, cause.kind()))?;
+        // Results must be no more open than the folder that the user made for them.
+        if let Ok(existing) = fs::metadata(&self.path) {
+            fs::set_permissions(folder.path(), existing.permissions())
+                .map_err(|cause| Error::writing(&self.shown, cause))?;
+        }
+        Ok(Draft { destination: self, folder, files: Vec::new() })
+    }
+}
+
+fn is_in_use(path: &Path) -> bool {
+    #[cfg(unix)]
+    if let (Ok(own), Some(Ok(parent))) = (fs::metadata(path), path.parent().map(fs::metadata)) {
+        use std::os::unix::fs::MetadataExt;
+        if own.dev() != parent.dev() {
+            return true;
+        }
+    }
+    std::env::current_dir().and_then(fs::canonicalize).is_ok_and(|current| current == path)
+}
+
+/// A folder that is being written. Dropping it removes it.
+#[derive(Debug)]
+pub struct Draft<'a> {
+    destination: &'a Destination,
+    folder: TempDir,
+    files: Vec<String>,
+}
+
+impl Draft<'_> {
+    pub fn write<T>(
+        &mut self,
+        name: &str,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<T>,
+    ) -> Result<T> {
+        self.files.push(name.to_owned());
+        let write = || {
+            let mut file =
+                BufWriter::with_capacity(1 << 20, File::create_new(self.folder.path().join(name))?);
+            let result = fill(&mut file)?;
+            file.into_inner()?.sync_all().map(|()| result)
+        };
+        write().map_err(|cause| Error::writing(&self.destination.shown.join(name), cause))
+    }
+
+    /// Adds `run.json`, and puts the folder in its place.
+    pub fn publish(mut self, record: &impl Serialize, observer: &dyn Observer) -> Result<()> {
+        let manifest = Manifest {
+            program: PROGRAM.to_owned(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            record,
+            files: self.files.iter().cloned().chain([RECORD.to_owned()]).collect(),
+        };
+        self.write(RECORD, |file| {
+            serde_json::to_writer_pretty(&mut *file, &manifest)?;
+            writeln!(file)
+        })?;
+        observer.proceed()?;
+        // The folder may have changed during a long run.
+        self.destination.check_contents()?;
+        self.move_in().map_err(|cause| Error::writing(&self.destination.shown, cause))
+    }
+
+    fn move_in(&self) -> io::Result<()> {
+        let (new, target) = (self.folder.path(), &self.destination.path);
+        let parent = target.parent().unwrap_or(target);
+        if !target.exists() {
+            fs::create_dir_all(parent)?;
+            return fs::rename(new, target);
+        }
+        // After an exchange the draft holds the earlier run, and takes it along when dropped.
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::{CWD, RenameFlags, renameat_with};
+            if renameat_with(CWD, new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+                return Ok(());
+            }
+        }
+        let earlier = new.with_extension("earlier");
+        fs::rename(target, &earlier)?;
+        fs::rename(new, target).inspect_err(|_| drop(fs::rename(&earlier, target)))?;
+        fs::remove_dir_all(earlier)
+    }
+}
