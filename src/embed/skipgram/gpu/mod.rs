@@ -96,7 +96,8 @@ fn start_weights(
     let most_rows = (Queue::MOST_COST / row_cost) as u32;
     for first_row in (0..training.first_output()).step_by(most_rows as usize) {
         let rows = most_rows.min(training.first_output() - first_row);
-        let parameters = StartParameters { key: training.start_key, first_row, range: training.start_range };
+        let parameters =
+            StartParameters { key: training.start_key, first_row, range: training.start_range };
         queue.dispatch(&kernel, &parameters, rows, u64::from(rows) * row_cost)?;
     }
     Ok(())

@@ -1,0 +1,81 @@
+//! An output folder appears whole or not at all, and nothing of the user's is lost.
+
+use std::fs;
+
+use kithmap::ErrorKind;
+use kithmap::progress::{Event, Observer};
+use kithmap::write::Destination;
+
+use crate::cli::{CLUSTER, with_graph};
+
+#[test]
+fn force_replaces_only_what_kithmap_wrote() {
+    let scratch = with_graph();
+    fs::create_dir(scratch.path("out")).unwrap();
+    scratch.run(&format!("{CLUSTER} -o out"));
+    scratch.refuses(&format!("{CLUSTER} -o out"), "already holds files");
+    scratch.run("embed g/edges.csv --dimensions 2 -o out --force");
+    assert_eq!(scratch.entries("out"), ["embedding.npy", "ids.csv", "run.json"]);
+    assert_eq!(scratch.entries(""), ["g", "out"]);
+
+    scratch.file("out/notes.txt", "mine");
+    scratch.refuses(
+        &format!("{CLUSTER} -o out --force"),
+        "\"notes.txt\", which kithmap did not write",
+    );
+    scratch.refuses(&format!("{CLUSTER} -o g --force"), "holds this run's input");
+    scratch.refuses(&format!("{CLUSTER} -o out/notes.txt --force"), "cannot be used as a folder");
+    scratch.file(
+        "g/run.json",
+        r#"{"version": "1", "files": ["edges.csv", "nodes.csv", "labels.csv", "run.json"]}"#,
+    );
+    scratch.refuses("generate --nodes 9 --edges 9 -k 1 -o g --force", "did not write");
+    assert_eq!(scratch.text("out/notes.txt"), "mine");
+}
+
+#[test]
+fn a_failed_or_cancelled_write_leaves_earlier_results() {
+    struct Cancelled;
+    impl Observer for Cancelled {
+        fn observe(&self, _: Event<'_>) {}
+        fn cancelled(&self) -> bool {
+            true
+        }
+    }
+    let scratch = with_graph();
+    let earlier = scratch.text("g/edges.csv");
+    let destination = Destination::new(&scratch.path("g"), true, []).unwrap();
+    let mut draft = destination.draft().unwrap();
+    draft.write("edges.csv", |file| file.write_all(b"new")).unwrap();
+    let full = draft
+        .write::<()>("nodes.csv", |_| Err(std::io::ErrorKind::StorageFull.into()))
+        .unwrap_err();
+    assert_eq!(full.kind(), ErrorKind::Io);
+    assert_eq!(
+        draft.publish(&serde_json::json!({}), &Cancelled).unwrap_err().kind(),
+        ErrorKind::Cancelled
+    );
+    assert_eq!((scratch.text("g/edges.csv"), scratch.entries("")), (earlier, vec!["g".to_owned()]));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_earlier_results() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let scratch = with_graph();
+    scratch.run(&format!("{CLUSTER} -o out"));
+    let earlier = scratch.text("out/run.json");
+    let mut child = Command::new(env!("CARGO_BIN_EXE_kithmap"))
+        .args("embed g/edges.csv --num-walks 100000 --device cpu -o out --force".split(' '))
+        .current_dir(scratch.folder())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(notes.any(|line| line.unwrap().starts_with("training on")));
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+    assert_eq!((scratch.text("out/run.json"), scratch.entries("").len()), (earlier, 2));
+}

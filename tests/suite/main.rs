@@ -1,0 +1,13 @@
+//! All integration tests, in one binary so that it is linked once.
+
+mod cli;
+mod clustering;
+mod columns;
+mod folders;
+mod metrics;
+mod reading;
+mod shaders;
+mod support;
+mod training;
+mod walks;
+mod weighting;

@@ -1,0 +1,169 @@
+//! Small graphs, scratch folders, the binary, and the adapter.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use kithmap::embed::skipgram::Training;
+use kithmap::embed::walk::Walks;
+use kithmap::embed::{Backend, EmbedSettings, Objective};
+use kithmap::gpu::{Adapter, Gpu};
+use kithmap::graph::Graph;
+use kithmap::progress::Silent;
+use kithmap::read::{self, Inputs, ReadSettings};
+use kithmap::simd::InstructionSet;
+use kithmap::weigh::{Transitions, similarities};
+use proptest::test_runner::{Config, RngSeed};
+
+pub const OBJECTIVES: [Objective; 2] = [Objective::Negative, Objective::Hierarchical];
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// The best adapter. Without one, the test fails.
+pub fn adapter() -> Adapter {
+    static ADAPTER: LazyLock<Adapter> =
+        LazyLock::new(|| Adapter::choose(None, None).expect("the shader tests need an adapter"));
+    ADAPTER.clone()
+}
+
+pub fn gpu() -> Gpu {
+    Gpu::open(adapter()).unwrap()
+}
+
+pub fn cpu() -> Backend<'static> {
+    Backend::Cpu(InstructionSet::best())
+}
+
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+pub fn weighted(graph: &Graph) -> Transitions {
+    Transitions::new(&graph.links, Some(&similarities(graph, 1, 0, &Silent).unwrap()))
+}
+
+pub fn with_training<T>(
+    graph: &Graph,
+    settings: EmbedSettings,
+    work: impl FnOnce(Training<'_>) -> T,
+) -> T {
+    let transitions = weighted(graph);
+    let walks = Walks::new(&transitions, &settings).unwrap();
+    work(Training::new(&walks, &settings, &walks.frequencies(cpu()).unwrap()))
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        fs::write(self.path(name), contents).unwrap();
+        self.path(name)
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.text(name)).unwrap()
+    }
+
+    pub fn entries(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// The binary, in this folder, with these space-separated arguments.
+    pub fn command(&self, arguments: &str) -> assert_cmd::Command {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_kithmap"));
+        command.current_dir(self.folder()).args(arguments.split(' '));
+        command
+    }
+
+    /// Runs a command that must succeed, and returns its standard output.
+    pub fn run(&self, arguments: &str) -> String {
+        String::from_utf8(self.command(arguments).assert().success().get_output().stdout.clone())
+            .unwrap()
+    }
+
+    /// Runs a command that must be refused as bad input, in these words.
+    #[track_caller]
+    pub fn refuses(&self, arguments: &str, words: &str) {
+        let before = self.entries("");
+        let output = self.command(arguments).assert().code(2).get_output().clone();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(message.contains(words), "{arguments}: {message}");
+        assert_eq!(self.entries(""), before, "{arguments} left something behind");
+    }
+}
+
+/// The contents of a graph's files. Empty ones are left out.
+#[derive(Clone, Copy, Default)]
+pub struct Files<'a> {
+    pub edges: &'a [u8],
+    pub nodes: &'a [u8],
+    pub features: &'a [u8],
+}
+
+impl<'a> Files<'a> {
+    pub fn new(edges: &'a str, nodes: &'a str) -> Self {
+        Self { edges: edges.as_bytes(), nodes: nodes.as_bytes(), features: b"" }
+    }
+
+    pub fn read_with(self, settings: &ReadSettings) -> kithmap::Result<Graph> {
+        let scratch = Scratch::new();
+        let file =
+            |name, contents: &[u8]| (!contents.is_empty()).then(|| scratch.file(name, contents));
+        let inputs = Inputs {
+            graph: scratch.file("edges", self.edges),
+            nodes: file("nodes", self.nodes),
+            features: file("features", self.features),
+            labels: None,
+        };
+        read::read(&inputs, settings, &Silent).map(|reading| reading.graph)
+    }
+
+    #[track_caller]
+    pub fn graph(self) -> Graph {
+        self.read_with(&ReadSettings::default()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn is_refused(self, words: &str) {
+        let message = self.read_with(&ReadSettings::default()).expect_err(words).to_string();
+        assert!(message.contains(words), "expected {words:?} in: {message}");
+    }
+}
+
+#[track_caller]
+pub fn graph(edges: &str, nodes: &str) -> Graph {
+    Files::new(edges, nodes).graph()
+}
+
+/// The edges as `a-b:weight`, in sorted order.
+pub fn edge_texts(graph: &Graph) -> Vec<String> {
+    let text = |(a, b, weight)| format!("{}-{}:{weight}", graph.ids.get(a), graph.ids.get(b));
+    graph.links.edges().map(text).collect()
+}
+
+#[track_caller]
+pub fn assert_near(actual: f64, expected: f64, tolerance: f64) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected}");
+}
