@@ -22,7 +22,7 @@ class Graph:
     """A simple graph whose nodes are numbered from 0, and all have an edge."""
 
     edges: Nodes
-    labels: Nodes | None
+    labels: Nodes | None  # -1 where a node has none
 
     @property
     def node_count(self) -> int:
@@ -47,7 +47,9 @@ def load(folder: Path) -> Graph:
         return Graph(edges, None)
     with (folder / "labels.csv").open() as file:
         label_of = {row[0]: row[1] for row in csv.reader(file)}
-    return Graph(edges, np.unique([label_of[own] for own in ids.tolist()], return_inverse=True)[1])
+    codes = {name: code for code, name in enumerate(sorted(set(label_of.values())))}
+    labels = [codes[label_of[own]] if own in label_of else -1 for own in ids.tolist()]
+    return Graph(edges, np.array(labels))
 
 
 def hold_out(graph: Graph, seed: int) -> tuple[Graph, Nodes]:
@@ -71,7 +73,7 @@ def link_auc(vectors: Vectors, graph: Graph, held: Nodes, seed: int) -> float:
 
 def kmeans_nmi(vectors: Vectors, labels: Nodes, seed: int) -> float:
     """The NMI of k-means on unit rows, with the true k."""
-    rows = np.random.default_rng(seed).permutation(len(labels))[:MOST_JUDGED_NODES]
-    search = KMeans(len(np.unique(labels)), n_init=10, random_state=seed)
+    rows = np.random.default_rng(seed).permutation(np.flatnonzero(labels >= 0))[:MOST_JUDGED_NODES]
+    search = KMeans(len(np.unique(labels[rows])), n_init=10, random_state=seed)
     clusters = search.fit_predict(normalize(vectors[rows]))
     return float(normalized_mutual_info_score(labels[rows], clusters))

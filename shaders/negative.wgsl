@@ -2,12 +2,29 @@
 // Each pass takes one set of negatives; the first also takes the true pairs.
 
 fn anchor_at(walk: u32, position: u32, set_number: u32) -> Anchor {
-    let node = node_at(walk, position);
     let radius = radius_at(walk, position);
     let contexts = min(radius, position) + min(radius, TOKENS - 1u - position);
-    let hand_start = HAND * below(draw(frame.parameters.noise_key, walk, ~node), NOISE / HAND);
-    let noise_weight = frame.parameters.negative_weight * f32(contexts);
-    return Anchor(node, 1.0, select(0u, radius, set_number == 0u), hand_start, noise_weight);
+    return Anchor(node_at(walk, position), 1.0, select(0u, radius, set_number == 0u), contexts);
+}
+
+// A node's first anchor takes the hand for all of them.
+fn hand_of(walk: u32, anchor: u32) -> Hand {
+    let node = rows[anchor];
+    var weight = 0u;
+    var first = anchor;
+    for (var other = 0u; other < ANCHORS; other++) {
+        if rows[other] == node {
+            weight += NEGATIVES * anchors[other].contexts;
+            first = min(first, other);
+        }
+    }
+    if first != anchor || node == NO_ROW {
+        return Hand();
+    }
+    let block_weight = NEGATIVE_WEIGHT * BLOCK_SIZE * PASSES;
+    let size = min(BLOCK_SIZE * ((weight + block_weight - 1u) / block_weight), NOISE);
+    let start = BLOCK_SIZE * below(draw(frame.parameters.noise_key, walk, ~node), NOISE / BLOCK_SIZE);
+    return Hand(start, size, f32(weight) / f32(PASSES * size));
 }
 
 fn span_row(node: u32, set_number: u32) -> u32 {

@@ -11,9 +11,10 @@ const NO_ROW = 0xffffffffu;
 const ANCHORS = LEVELS * CENTRES;
 const SPAN = CENTRES + 2u * WINDOW;
 const ROWS = ANCHORS + SPAN + NOISE;
-// An anchor's pairs: one for each offset from -WINDOW to WINDOW, and then its hand.
+// An anchor's pairs: one for each offset from -WINDOW to WINDOW, and then the noise rows.
+// Pairs with the same partner lie together, so that unused ones leave whole subgroups idle.
 const BAND = 2u * WINDOW + 1u;
-const PARTNERS = BAND + HAND;
+const PARTNERS = BAND + NOISE;
 // The spare vector puts neighbouring rows in different banks.
 const PITCH = CHUNK + 1u;
 
@@ -23,12 +24,18 @@ struct Anchor {
     label: f32,
     // 0 if it has no such pairs in this pass.
     radius: u32,
-    hand_start: u32,
-    // What each of its negatives weighs.
-    noise_weight: f32,
+    contexts: u32,
+}
+
+// The noise rows that an anchor meets. They wrap around at NOISE.
+struct Hand {
+    start: u32,
+    size: u32,
+    weight: f32,
 }
 
 var<workgroup> anchors: array<Anchor, ANCHORS>;
+var<workgroup> hands: array<Hand, ANCHORS>;
 var<workgroup> rows: array<u32, ROWS>;
 var<workgroup> scales: array<f32, ROWS>;
 // Dot products, and then their coefficients.
@@ -49,7 +56,7 @@ fn list_rows(walk: u32, pass_number: u32, lane: u32) {
         var row = NO_ROW;
         if slot < ANCHORS {
             let position = frame.parameters.first_centre + slot % CENTRES;
-            var anchor = Anchor(NO_ROW, 0.0, 0u, 0u, 0.0);
+            var anchor = Anchor(NO_ROW, 0.0, 0u, 0u);
             if position < frame.parameters.end_centre {
                 anchor = anchor_at(walk, position, pass_number * LEVELS + slot / CENTRES);
             }
@@ -68,11 +75,15 @@ fn list_rows(walk: u32, pass_number: u32, lane: u32) {
     }
 }
 
+fn noise_slot(number: u32) -> u32 {
+    return ANCHORS + SPAN + number % max(NOISE, 1u);
+}
+
 // The slot of an anchor's partner, or NO_ROW if the two are no pair.
 fn partner_slot(anchor: u32, partner: u32) -> u32 {
     if partner >= BAND {
-        let slot = ANCHORS + SPAN + anchors[anchor].hand_start + (partner - BAND);
-        return select(slot, NO_ROW, rows[anchor] == NO_ROW);
+        let card = partner - BAND;
+        return select(NO_ROW, noise_slot(hands[anchor].start + card), card < hands[anchor].size);
     }
     let slot = ANCHORS + anchor % CENTRES + partner;
     let distance = max(partner, WINDOW) - min(partner, WINDOW);
@@ -97,8 +108,8 @@ fn stage(first_vector: u32, lane: u32) {
 // A pair stays with one lane from here until its coefficient is known.
 fn add_dots(is_first_chunk: bool, lane: u32) {
     for (var pair = lane; pair < ANCHORS * PARTNERS; pair += LANES) {
-        let anchor = pair / PARTNERS;
-        let slot = partner_slot(anchor, pair % PARTNERS);
+        let anchor = pair % ANCHORS;
+        let slot = partner_slot(anchor, pair / ANCHORS);
         var sum = 0.0;
         if slot != NO_ROW {
             var products = vec4f();
@@ -116,12 +127,12 @@ fn add_dots(is_first_chunk: bool, lane: u32) {
 
 fn make_coefficients(lane: u32) {
     for (var pair = lane; pair < ANCHORS * PARTNERS; pair += LANES) {
-        let anchor = pair / PARTNERS;
-        let partner = pair % PARTNERS;
+        let anchor = pair % ANCHORS;
+        let partner = pair / ANCHORS;
         let sigmoid = 1.0 / (1.0 + exp(-clamp(pairs[pair], -30.0, 30.0)));
         let coefficient = select(
             anchors[anchor].label - sigmoid,
-            -anchors[anchor].noise_weight * sigmoid,
+            -hands[anchor].weight * sigmoid,
             partner >= BAND,
         );
         pairs[pair] = select(coefficient, 0.0, partner_slot(anchor, partner) == NO_ROW);
@@ -134,11 +145,12 @@ fn gradient(slot: u32, vector: u32) -> vec4f {
         let radius = anchors[slot].radius;
         let first_span = ANCHORS + slot % CENTRES;
         for (var partner = WINDOW - radius; partner <= WINDOW + radius; partner++) {
-            sum += pairs[slot * PARTNERS + partner] * staged[(first_span + partner) * PITCH + vector];
+            sum += pairs[partner * ANCHORS + slot] * staged[(first_span + partner) * PITCH + vector];
         }
-        let first_noise = ANCHORS + SPAN + anchors[slot].hand_start;
-        for (var card = 0u; card < HAND; card++) {
-            sum += pairs[slot * PARTNERS + BAND + card] * staged[(first_noise + card) * PITCH + vector];
+        let hand = hands[slot];
+        for (var card = 0u; card < hand.size; card++) {
+            let other = noise_slot(hand.start + card);
+            sum += pairs[(BAND + card) * ANCHORS + slot] * staged[other * PITCH + vector];
         }
     } else if slot < ANCHORS + SPAN {
         let place = slot - ANCHORS;
@@ -146,15 +158,17 @@ fn gradient(slot: u32, vector: u32) -> vec4f {
         for (var level = 0u; level < LEVELS; level++) {
             for (var centre = first_centre; centre <= min(place, CENTRES - 1u); centre++) {
                 let anchor = level * CENTRES + centre;
-                sum += pairs[anchor * PARTNERS + place - centre] * staged[anchor * PITCH + vector];
+                let coefficient = pairs[(place - centre) * ANCHORS + anchor];
+                if coefficient != 0.0 {
+                    sum += coefficient * staged[anchor * PITCH + vector];
+                }
             }
         }
     } else {
         for (var anchor = 0u; anchor < ANCHORS; anchor++) {
-            // Wraps around for a negative that lies before the hand.
-            let card = slot - ANCHORS - SPAN - anchors[anchor].hand_start;
-            if card < HAND {
-                sum += pairs[anchor * PARTNERS + BAND + card] * staged[anchor * PITCH + vector];
+            let card = (slot - ANCHORS - SPAN + NOISE - hands[anchor].start) % max(NOISE, 1u);
+            if card < hands[anchor].size {
+                sum += pairs[(BAND + card) * ANCHORS + anchor] * staged[anchor * PITCH + vector];
             }
         }
     }
@@ -184,8 +198,12 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     if group >= frame.groups {
         return;
     }
-    list_rows(frame.parameters.first_walk + group / PASSES, group % PASSES, lane);
+    let walk = frame.parameters.first_walk + group / PASSES;
+    list_rows(walk, group % PASSES, lane);
     workgroupBarrier();
+    for (var anchor = lane; anchor < ANCHORS; anchor += LANES) {
+        hands[anchor] = hand_of(walk, anchor);
+    }
     if lane == 0u {
         var found = false;
         for (var centre = 0u; centre < CENTRES; centre++) {

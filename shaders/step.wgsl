@@ -11,7 +11,6 @@ struct Parameters {
     end_centre: u32,
     rate: f32,
     clip: f32,
-    negative_weight: f32,
 }
 
 // Where the sum for one part of a row's vector lies. Neighbouring lanes have neighbouring

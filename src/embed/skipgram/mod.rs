@@ -17,7 +17,7 @@ use bytemuck::{Pod, Zeroable};
 use ndarray::Array2;
 
 pub use huffman::{Huffman, Leaf};
-pub use noise::{Noise, SET_SIZE};
+pub use noise::Noise;
 pub use schedule::{MAX_CENTRES, MAX_TILES, Schedule, Step};
 
 use super::walk::Walks;
@@ -40,6 +40,16 @@ pub enum OutputLayer {
     Negative(Noise),
     /// The contexts are input rows; the branches above the centre are output rows.
     Hierarchical(Huffman),
+}
+
+impl OutputLayer {
+    /// The number of consecutive tiles that draw on the same output rows.
+    pub fn group_tiles(&self) -> u32 {
+        match self {
+            Self::Negative(noise) => noise.sharing_tiles,
+            Self::Hierarchical(_) => 1,
+        }
+    }
 }
 
 /// How one row's gradients become integers, and how their sum becomes a move.

@@ -6,8 +6,12 @@ use crate::graph::NodeId;
 use crate::rng::below;
 use crate::weigh::{AliasBuilder, AliasSlot};
 
-/// Negatives are drawn in sets of this many.
+/// Negatives are drawn in sets of this many, and dealt to centres in blocks.
 pub const SET_SIZE: u32 = 32;
+pub const BLOCK_SIZE: u32 = 8;
+pub const SET_BLOCKS: u32 = SET_SIZE / BLOCK_SIZE;
+/// A centre takes blocks until each of its negatives weighs no more than this.
+pub const NEGATIVE_WEIGHT: u32 = 4;
 const FREQUENCY_POWER: f64 = 0.75;
 
 #[derive(Clone, Debug)]
@@ -17,14 +21,21 @@ pub struct Noise {
     pub negatives: u32,
     /// Enough sets that no negative weighs much more in a wide window than in the default one.
     pub sets: u32,
-    /// A centre meets this many consecutive negatives of each set.
-    pub hand: u32,
-    /// This many consecutive tiles of a step share their negatives.
+    /// This many consecutive tiles of a step share their negatives. More than one is faster,
+    /// and predicts links less well.
     pub sharing_tiles: u32,
 }
 
-fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+/// The negatives that a node meets in a tile: the same blocks of each set, wrapping around.
+///
+/// The noise in a gradient goes with its negatives' squared weights. Dealing in proportion to
+/// the node's pairs keeps that about as low as meeting them all would, at half the arithmetic.
+#[derive(Clone, Copy, Debug)]
+pub struct Hand {
+    pub first_block: u32,
+    pub blocks: u32,
+    /// What each negative weighs.
+    pub weight: f32,
 }
 
 impl Noise {
@@ -36,8 +47,7 @@ impl Noise {
             slots,
             negatives: settings.negatives,
             sets: (settings.negatives * (settings.window_size + 1)).div_ceil(SET_SIZE),
-            hand: knob("HAND", 32),
-            sharing_tiles: knob("SHARE", 1),
+            sharing_tiles: 1,
         }
     }
 
@@ -51,24 +61,38 @@ impl Noise {
         walk - (walk - step.walks.start) % self.sharing_tiles
     }
 
-    /// The slot that a group's draw falls in, and the random word that chooses within it.
+    /// The slot that one of a group's negatives falls in, and the word that chooses within it.
     #[inline(always)]
-    pub fn slot(&self, step: &Step, leader: u32, draw: u32) -> (&AliasSlot, u32) {
-        let counter = 2 * (step.centres.start * self.draws() + draw);
+    pub fn draw(&self, step: &Step, leader: u32, number: u32) -> (u32, u32) {
+        let counter = 2 * (step.centres.start * self.draws() + number);
         let slot = below(step.noise_key.draw(leader, counter), self.slots.len() as u32);
-        (&self.slots[slot as usize], step.noise_key.draw(leader, counter + 1))
+        (slot, step.noise_key.draw(leader, counter + 1))
     }
 
-    /// Where in each set the hand of a centre starts. It goes by node, not by position, so
-    /// that a node's visits within a tile can be merged.
     #[inline(always)]
-    pub fn hand_start(&self, step: &Step, walk: u32, centre: NodeId) -> u32 {
-        // The complement keeps these counters apart from those of the draws.
-        self.hand * below(step.noise_key.draw(walk, !centre), SET_SIZE / self.hand)
+    pub fn node(&self, (slot, random): (u32, u32)) -> NodeId {
+        self.slots[slot as usize].choose(random)
     }
 
-    /// What each negative weighs for each context of a centre.
-    pub fn weight(&self) -> f32 {
-        self.negatives as f32 / (self.sets * self.hand) as f32
+    /// The hand of a node that is the centre of so many true pairs in the tile from `walk`.
+    #[inline(always)]
+    pub fn hand(&self, step: &Step, walk: u32, node: NodeId, pairs: u32) -> Hand {
+        let weight = self.negatives * pairs;
+        let blocks = weight.div_ceil(NEGATIVE_WEIGHT * BLOCK_SIZE * self.sets).min(SET_BLOCKS);
+        Hand {
+            // The complement keeps these counters apart from those of the draws.
+            first_block: below(step.noise_key.draw(walk, !node), SET_BLOCKS),
+            blocks,
+            weight: weight as f32 / (self.sets * blocks * BLOCK_SIZE) as f32,
+        }
+    }
+
+    /// The blocks of a hand, numbered across the sets.
+    #[inline(always)]
+    pub fn blocks(&self, hand: Hand) -> impl Iterator<Item = u32> {
+        let own = hand.first_block..hand.first_block + hand.blocks;
+        (0..self.sets).flat_map(move |set| {
+            own.clone().map(move |block| set * SET_BLOCKS + block % SET_BLOCKS)
+        })
     }
 }

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use ndarray::{Array1, Array2, s};
 
-use super::{OutputLayer, SET_SIZE, Step, Training};
+use super::noise::BLOCK_SIZE;
+use super::{OutputLayer, Step, Training};
 use crate::embed::walk;
 use crate::error::Result;
+use crate::graph::NodeId;
 use crate::progress::Observer;
 
 /// One term of the loss: a logistic regression on the dot product of two rows.
@@ -30,21 +32,24 @@ pub fn pairs(training: &Training<'_>, step: &Step, walk: u32) -> Vec<Pair> {
             weight,
         });
     };
+    let mut contexts_of: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
     for position in step.centres.clone() {
-        let centre = nodes[position as usize];
         let around = step.window(walk, position).filter(|&other| other != position);
-        let contexts: Vec<_> = around.map(|other| nodes[other as usize]).collect();
+        let contexts = contexts_of.entry(nodes[position as usize]).or_default();
+        contexts.extend(around.map(|other| nodes[other as usize]));
+    }
+    for (centre, contexts) in contexts_of {
         match &training.output {
             OutputLayer::Negative(noise) => {
                 for &context in &contexts {
                     add(centre, context, true, 1.0);
                 }
-                let weight = f64::from(noise.weight()) * contexts.len() as f64;
-                for set in 0..noise.sets {
-                    let first = set * SET_SIZE + noise.hand_start(step, walk, centre);
-                    for draw in first..first + noise.hand {
-                        let (slot, random) = noise.slot(step, noise.leader(step, walk), draw);
-                        add(centre, slot.choose(random), false, weight);
+                let hand = noise.hand(step, walk, centre, contexts.len() as u32);
+                for block in noise.blocks(hand) {
+                    for number in block * BLOCK_SIZE..(block + 1) * BLOCK_SIZE {
+                        let negative =
+                            noise.node(noise.draw(step, noise.leader(step, walk), number));
+                        add(centre, negative, false, hand.weight.into());
                     }
                 }
             }

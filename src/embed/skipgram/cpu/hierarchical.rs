@@ -1,110 +1,102 @@
 //! One worker's tiles under hierarchical softmax.
 
+use std::iter::{empty, once};
 use std::ops::Range;
+use std::ptr::null;
 
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 
-use super::kernels::DOTS;
-use super::plan::SPAN;
-use super::rows::LINE;
-use super::worker::{Scratch, Worker};
+use super::kernels::{DOTS, Keep};
+use super::rows::{LINE, SharedRows};
+use super::tile::SPAN;
+use super::worker::{Worker, take};
 
 /// Frequencies add up to about 2³², which keeps a Huffman tree under 48 levels.
 const MAX_DEPTH: usize = 64;
 
 /// # Safety
-/// The plan gave `groups` to this worker, and was made for its tables.
+/// The plan gave `groups` to this worker, and was made for its tables. `gradients` are its own.
 #[inline(always)]
 pub unsafe fn run<S: Simd>(
     worker: &mut Worker<'_, S>,
-    scratch: &mut Scratch,
+    gradients: SharedRows<'_, f32>,
     groups: Range<usize>,
 ) {
-    let (plan, kernels, weights) = (worker.plan, worker.kernels, worker.weights);
-    let touches_of = |group: usize| match groups.contains(&group) {
-        true => &plan.sharing.touches()[plan.groups[group].touch..plan.groups[group + 1].touch],
-        false => &[],
-    };
-    let gradients = scratch.gradients.share();
-    let zero = S::f32s::splat(kernels.simd, 0.0);
+    let (plan, kernels) = (worker.plan, worker.kernels);
+    // One centre's pairs: for each context, its path padded to whole blocks.
+    let (mut weights, mut coefficients) = ([0.0; SPAN * MAX_DEPTH], [0.0; SPAN * MAX_DEPTH]);
+    let (mut path_rows, mut signs) = ([null(); MAX_DEPTH], [0.0_f32; MAX_DEPTH]);
+    let (mut input_rows, mut context_rows) = ([null(); SPAN], [null(); SPAN]);
 
-    worker.look_ahead_to(touches_of(groups.start));
+    worker.look_ahead_to(plan.touches(groups.start, &groups));
     for group in groups.clone() {
-        worker.look_ahead_to(touches_of(group + 1));
+        worker.look_ahead_to(plan.touches(group + 1, &groups));
         let (start, end) = (plan.groups[group], plan.groups[group + 1]);
-        let touches = touches_of(group);
-        let (mut path_touches, input_touches) =
-            touches.split_at(touches.len() - plan.tiles[start.tile].contexts as usize);
-        let mut input_squares = [zero; SPAN];
-        for input in 0..input_touches.len() as u32 {
-            // SAFETY: the gradient's row is this worker's. No terms make it zero.
-            unsafe { kernels.combine::<false>(std::iter::empty(), gradients.row(1 + input)) };
+        let touches = plan.touches(group, &groups);
+        let inputs = usize::from(plan.tiles.tiles[start.tile].contexts);
+        let (mut path_touches, input_touches) = touches.split_at(touches.len() - inputs);
+        worker.find_rows(input_touches, &mut input_rows);
+        for input in 0..inputs as u32 {
+            // SAFETY: the row is this worker's. No terms make it zero.
+            unsafe { kernels.combine(empty(), &mut Keep::<false>(gradients.row(input))) };
         }
 
-        let mut all_contexts = &plan.contexts[start.context..];
-        for centre in &plan.centres[start.centre..end.centre] {
-            let depth = centre.start_or_depth as usize;
-            let (path, contexts);
-            (path, path_touches) = path_touches.split_at(depth);
-            (contexts, all_contexts) = all_contexts.split_at(centre.contexts as usize);
-            // The path is padded with the root to whole blocks of dot products.
-            let width = depth.next_multiple_of(DOTS);
-            let mut path_rows = [weights.row(path[0].row).cast_const(); MAX_DEPTH];
-            let mut labels = [0.0; MAX_DEPTH];
-            for (level, touch) in path.iter().enumerate() {
-                path_rows[level] = weights.row(touch.row);
-                labels[level] =
-                    (u64::from(centre.pairs_or_index) >> (depth - 1 - level) & 1) as f32;
+        let mut all_contexts = &plan.tiles.contexts[start.context..end.context];
+        for (centre, leaf) in
+            plan.tiles.centres[start.centre..end.centre].iter().zip(&plan.leaves[start.centre..])
+        {
+            let path = take(&mut path_touches, leaf.depth as usize);
+            let contexts = take(&mut all_contexts, centre.contexts.into());
+            let width = path.len().next_multiple_of(DOTS);
+            // The padding's dot products are never used, but they need a row.
+            path_rows[path.len()..][..DOTS].fill(input_rows[0]);
+            worker.find_rows(path, &mut path_rows);
+            for (below, sign) in signs[..path.len()].iter_mut().rev().enumerate() {
+                *sign = if u64::from(leaf.index) >> below & 1 == 1 { 1.0 } else { -1.0 };
             }
 
-            let mut context_rows = [std::ptr::null::<f32>(); SPAN];
-            for (at, context) in contexts.iter().enumerate() {
-                context_rows[at] = weights.row(input_touches[context.number as usize].row);
-                let count = f32::from(context.count);
-                let blocks = path_rows[..width]
-                    .as_chunks::<DOTS>()
-                    .0
-                    .iter()
-                    .zip(labels.as_chunks::<DOTS>().0);
-                for (block, (rows, labels)) in blocks.enumerate() {
+            let mut blocks =
+                weights.as_chunks_mut::<DOTS>().0.iter_mut().zip(coefficients.as_chunks_mut().0);
+            for (context, context_row) in contexts.iter().zip(&mut context_rows) {
+                *context_row = input_rows[context.number as usize];
+                let path_blocks =
+                    path_rows[..width].as_chunks().0.iter().zip(signs.as_chunks::<DOTS>().0);
+                for ((rows, signs), (weights, dots)) in path_blocks.zip(&mut blocks) {
                     worker.fetch_one();
-                    let pair = at * width + block * DOTS;
-                    scratch.weights[pair..][..DOTS].fill(count);
-                    scratch.true_weights[pair..][..DOTS]
-                        .copy_from_slice(&labels.map(|label| label * count));
-                    let dots = &mut scratch.coefficients[pair..].as_chunks_mut().0[0];
+                    weights
+                        .iter_mut()
+                        .zip(signs)
+                        .for_each(|(weight, sign)| *weight = sign * f32::from(context.count));
                     // SAFETY: these rows' touches are not yet delivered, so they do not move.
-                    unsafe { kernels.dots(context_rows[at], rows, dots) };
+                    unsafe { kernels.dots(*context_row, rows, dots) };
                 }
             }
-            let padded = (contexts.len() * width).next_multiple_of(LINE);
-            kernels.coefficients(
-                &mut scratch.coefficients[..padded],
-                &scratch.true_weights[..padded],
-                &scratch.weights[..padded],
-            );
+            let pairs = (contexts.len() * width).next_multiple_of(LINE);
+            kernels.coefficients(&mut coefficients[..pairs], &weights[..pairs]);
 
-            for (context, coefficients) in contexts.iter().zip(scratch.coefficients.chunks(width)) {
-                let terms = coefficients.iter().copied().zip(path_rows[..depth].iter().copied());
-                let gradient = gradients.row(1 + u32::from(context.number));
-                // SAFETY: as above; the gradient's row is this worker's.
-                input_squares[context.number as usize] =
-                    unsafe { kernels.combine::<true>(terms, gradient) };
+            for (at, context) in contexts.iter().enumerate() {
+                worker.fetch_one();
+                let terms = coefficients[at * width..][..path.len()]
+                    .iter()
+                    .copied()
+                    .zip(path_rows.iter().copied());
+                // SAFETY: as above.
+                unsafe {
+                    kernels.combine(terms, &mut Keep::<true>(gradients.row(context.number.into())))
+                };
             }
             for (level, &touch) in path.iter().enumerate() {
-                worker.fetch_one();
                 let rows = context_rows[..contexts.len()].iter().enumerate();
-                let terms = rows.map(|(at, &row)| (scratch.coefficients[at * width + level], row));
+                let terms = rows.map(|(at, &row)| {
+                    (coefficients[(at * width + level) % coefficients.len()], row)
+                });
                 // SAFETY: the contexts have not moved yet, and their gradients have read this row.
-                unsafe {
-                    let squares = kernels.combine::<false>(terms, gradients.row(0));
-                    worker.deliver(touch, gradients.row(0), squares);
-                }
+                unsafe { worker.deliver(touch, terms) };
             }
         }
-        for (input, (&touch, &squares)) in (1..).zip(input_touches.iter().zip(&input_squares)) {
+        for (input, &touch) in (0..).zip(input_touches) {
             // SAFETY: every gradient of the tile has been taken.
-            unsafe { worker.deliver(touch, gradients.row(input), squares) };
+            unsafe { worker.deliver(touch, once((1.0, gradients.row(input).cast_const()))) };
         }
     }
 }

@@ -79,16 +79,17 @@ impl<S: Simd> Kernels<S> {
         self.sum_four(&sums[4..]).store_slice(&mut dots[4..]);
     }
 
-    /// Turns each dot product into `true_weight - weight * sigmoid(dot)`. The lengths are equal,
-    /// and a multiple of [`LINE`].
+    /// Turns each dot product into its pair's coefficient. A weight is positive for the label
+    /// true and negative for false. The lengths are equal, and a multiple of [`LINE`].
     #[inline(always)]
-    pub fn coefficients(self, dots: &mut [f32], true_weights: &[f32], weights: &[f32]) {
-        let weights = true_weights.chunks_exact(Self::LANES).zip(weights.chunks_exact(Self::LANES));
-        for (dots, (true_weights, weights)) in dots.chunks_exact_mut(Self::LANES).zip(weights) {
+    pub fn coefficients(self, dots: &mut [f32], weights: &[f32]) {
+        for (dots, weights) in
+            dots.chunks_exact_mut(Self::LANES).zip(weights.chunks_exact(Self::LANES))
+        {
             let exponent = S::f32s::from_slice(self.simd, dots) * -std::f32::consts::LOG2_E;
             let odds = self.power_of_two(exponent.max(-40.0).min(40.0));
-            let expected = S::f32s::from_slice(self.simd, weights) / (odds + 1.0);
-            (S::f32s::from_slice(self.simd, true_weights) - expected).store_slice(dots);
+            let weights = S::f32s::from_slice(self.simd, weights);
+            (weights.max(0.0) - weights.abs() / (odds + 1.0)).store_slice(dots);
         }
     }
 
@@ -105,82 +106,58 @@ impl<S: Simd> Kernels<S> {
         S::f32s::from_bits(power.to_bits() + shift)
     }
 
-    /// Writes the sum of `coefficient * row` over `terms` to `sum`, or adds it if `ADD`.
-    /// Returns the squares of the result, summed in each lane.
+    /// Gives the sum of `coefficient * row` over `terms` to `sink`, straight from the registers.
     #[inline(always)]
-    pub unsafe fn combine<const ADD: bool>(
-        self,
-        terms: impl Iterator<Item = (f32, *const f32)> + Clone,
-        sum: *mut f32,
-    ) -> S::f32s {
-        let (mut first, mut squares) = (0, self.splat(0.0));
+    pub unsafe fn combine(self, terms: impl Terms, sink: &mut impl Sink<S>) {
+        let mut first = 0;
         // SAFETY: the module's contract; each block ends within the row.
         unsafe {
             while first + 8 <= self.vectors() {
-                squares += self.combine_block::<8, ADD>(terms.clone(), sum, first);
+                self.combine_block::<8>(terms.clone(), first, sink);
                 first += 8;
             }
             if first + 4 <= self.vectors() {
-                squares += self.combine_block::<4, ADD>(terms.clone(), sum, first);
+                self.combine_block::<4>(terms.clone(), first, sink);
                 first += 4;
             }
             if first + 2 <= self.vectors() {
-                squares += self.combine_block::<2, ADD>(terms.clone(), sum, first);
+                self.combine_block::<2>(terms.clone(), first, sink);
                 first += 2;
             }
             if first < self.vectors() {
-                squares += self.combine_block::<1, ADD>(terms, sum, first);
+                self.combine_block::<1>(terms, first, sink);
             }
         }
-        squares
     }
 
     #[inline(always)]
-    unsafe fn combine_block<const VECTORS: usize, const ADD: bool>(
+    unsafe fn combine_block<const VECTORS: usize>(
         self,
-        terms: impl Iterator<Item = (f32, *const f32)>,
-        sum: *mut f32,
+        terms: impl Terms,
         first: usize,
-    ) -> S::f32s {
+        sink: &mut impl Sink<S>,
+    ) {
         let mut sums = [self.splat(0.0); VECTORS];
-        let mut squares = [self.splat(0.0); 2];
         // SAFETY: the caller's block ends within the row.
         unsafe {
-            for (vector, own) in sums.iter_mut().enumerate().filter(|_| ADD) {
-                *own = self.load(sum, first + vector);
-            }
             for (coefficient, row) in terms {
                 let coefficient = self.splat(coefficient);
-                for (vector, own) in sums.iter_mut().enumerate() {
-                    *own = coefficient.mul_add(self.load::<S::f32s>(row, first + vector), *own);
+                for (vector, sum) in sums.iter_mut().enumerate() {
+                    *sum = coefficient.mul_add(self.load::<S::f32s>(row, first + vector), *sum);
                 }
             }
-            for (vector, own) in sums.into_iter().enumerate() {
-                self.store(sum, first + vector, own);
-                squares[vector % 2] = own.mul_add(own, squares[vector % 2]);
+            for (vector, sum) in sums.into_iter().enumerate() {
+                sink.take(self, first + vector, sum);
             }
         }
-        squares[0] + squares[1]
     }
 
-    /// Rounds `scale * gradient` to integers, and writes them to `sum`, or adds them if `ADD`.
+    /// Gives a row of integers to `sink`, as floats.
     #[inline(always)]
-    pub unsafe fn round_into<const ADD: bool>(
-        self,
-        gradient: *const f32,
-        scale: f32,
-        sum: *mut i32,
-    ) {
+    pub unsafe fn convert(self, sum: *const i32, sink: &mut impl Sink<S>) {
         for vector in 0..self.vectors() {
             // SAFETY: the module's contract.
-            unsafe {
-                let scaled = self.load::<S::f32s>(gradient, vector) * scale;
-                let mut rounded: S::i32s = scaled.round_ties_even().to_int();
-                if ADD {
-                    rounded += self.load::<S::i32s>(sum, vector);
-                }
-                self.store(sum, vector, rounded);
-            }
+            unsafe { sink.take(self, vector, self.load::<S::i32s>(sum, vector).to_float()) };
         }
     }
 
@@ -194,47 +171,87 @@ impl<S: Simd> Kernels<S> {
             }
         }
     }
+}
 
-    /// Turns a sum into floats in place. Returns their squares, summed in each lane.
+/// The (coefficient, row) terms of a gradient.
+pub trait Terms: Iterator<Item = (f32, *const f32)> + Clone {}
+impl<T: Iterator<Item = (f32, *const f32)> + Clone> Terms for T {}
+
+/// Where a gradient goes, one vector at a time.
+pub trait Sink<S: Simd> {
+    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, value: S::f32s);
+}
+
+/// Writes to a row, or adds to it.
+pub struct Keep<const ADD: bool>(pub *mut f32);
+
+impl<S: Simd, const ADD: bool> Sink<S> for Keep<ADD> {
     #[inline(always)]
-    pub unsafe fn make_floats(self, sum: *mut i32) -> S::f32s {
-        let (mut squares, mut other_squares) = (self.splat(0.0), self.splat(0.0));
-        for vector in 0..self.vectors() {
-            // SAFETY: the module's contract; both types have the same size and alignment.
-            unsafe {
-                let value: S::f32s = self.load::<S::i32s>(sum, vector).to_float();
-                self.store(sum.cast::<f32>(), vector, value);
-                (squares, other_squares) = (other_squares, value.mul_add(value, squares));
+    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, mut value: S::f32s) {
+        // SAFETY: the module's contract.
+        unsafe {
+            if ADD {
+                value += kernels.load::<S::f32s>(self.0, vector);
             }
+            kernels.store(self.0, vector, value);
         }
-        squares + other_squares
+    }
+}
+
+/// Scales, rounds, and writes to a sum or adds to it.
+pub struct Round<const ADD: bool> {
+    pub sum: *mut i32,
+    pub scale: f32,
+}
+
+impl<S: Simd, const ADD: bool> Sink<S> for Round<ADD> {
+    #[inline(always)]
+    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, value: S::f32s) {
+        let mut rounded: S::i32s = (value * self.scale).round_ties_even().to_int();
+        // SAFETY: the module's contract.
+        unsafe {
+            if ADD {
+                rounded += kernels.load::<S::i32s>(self.sum, vector);
+            }
+            kernels.store(self.sum, vector, rounded);
+        }
+    }
+}
+
+/// Moves a row by `factor` times the gradient, before its length is known. Few moves are too
+/// long, and those are taken back in part.
+pub struct Move<S: Simd> {
+    row: *mut f32,
+    factor: f32,
+    squares: [S::f32s; 2],
+}
+
+impl<S: Simd> Move<S> {
+    #[inline(always)]
+    pub fn new(kernels: Kernels<S>, row: *mut f32, factor: f32) -> Self {
+        Self { row, factor, squares: [kernels.splat(0.0); 2] }
     }
 
-    /// Moves `row` by `factor * direction`, cut to the length `clip`.
+    /// The second move, by the same gradient, that cuts this one to `clip`, if it needs one.
     #[inline(always)]
-    pub unsafe fn move_row(
-        self,
-        row: *mut f32,
-        direction: *const f32,
-        squares: S::f32s,
-        factor: f32,
-        clip: f32,
-    ) {
-        let square = squares.reduce_sum();
-        let mut factor = factor;
-        // As a branch, this lets the move start before the length is known.
-        if square * factor * factor > clip * clip {
+    pub fn correction(self, clip: f32) -> Option<Self> {
+        let square = (self.squares[0] + self.squares[1]).reduce_sum();
+        if square * self.factor * self.factor > clip * clip {
             std::hint::cold_path();
-            factor = clip / square.sqrt();
+            return Some(Self { factor: clip / square.sqrt() - self.factor, ..self });
         }
-        for vector in 0..self.vectors() {
-            // SAFETY: the module's contract.
-            unsafe {
-                let moved = self
-                    .load::<S::f32s>(direction, vector)
-                    .mul_add(factor, self.load::<S::f32s>(row, vector));
-                self.store(row, vector, moved);
-            }
+        None
+    }
+}
+
+impl<S: Simd> Sink<S> for Move<S> {
+    #[inline(always)]
+    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, value: S::f32s) {
+        self.squares = [self.squares[1], value.mul_add(value, self.squares[0])];
+        // SAFETY: the module's contract.
+        unsafe {
+            let moved = value.mul_add(self.factor, kernels.load::<S::f32s>(self.row, vector));
+            kernels.store(self.row, vector, moved);
         }
     }
 }

@@ -10,6 +10,7 @@ mod negative;
 mod plan;
 mod rows;
 mod sharing;
+mod tile;
 mod worker;
 
 use fearless_simd::dispatch;
@@ -22,12 +23,16 @@ use crate::progress::Observer;
 use crate::simd::InstructionSet;
 use plan::{Plan, Planner};
 use rows::Rows;
+use tile::SPAN;
 use worker::Worker;
 
 /// Each thread plans about this many tiles at a time, so that waking it is worth while.
 const PLANNED_TILES: u32 = 512;
 /// Fewer tiles than this are not worth another worker.
 const TILES_PER_WORKER: u32 = 6;
+
+/// The default number of dimensions has its own, unrolled, copy of the kernels.
+const UNROLLED: usize = 128;
 
 pub(super) fn train(
     training: &Training<'_>,
@@ -44,7 +49,8 @@ struct Trainer<'a> {
     instructions: InstructionSet,
     weights: Rows<f32>,
     sums: Rows<i32>,
-    scratch: Vec<worker::Scratch>,
+    /// For each worker: the input rows' gradients, which wait until the outputs have read them.
+    gradients: Vec<Rows<f32>>,
 }
 
 impl<'a> Trainer<'a> {
@@ -64,7 +70,9 @@ impl<'a> Trainer<'a> {
             instructions,
             weights,
             sums: Rows::new(0, dimensions),
-            scratch: workers.map(|_| worker::Scratch::new(training)).collect(),
+            gradients: workers
+                .map(|_| Rows::new(SPAN * training.output.group_tiles() as usize, dimensions))
+                .collect(),
         }
     }
 
@@ -73,7 +81,7 @@ impl<'a> Trainer<'a> {
         let threads = rayon::current_num_threads();
         let steps_each = PLANNED_TILES.div_ceil(schedule.tiles) as usize;
         let mut planners: Vec<_> =
-            (0..threads).map(|_| Planner::new(training, self.scratch.len())).collect();
+            (0..threads).map(|_| Planner::new(training, self.gradients.len())).collect();
         let mut plans: Vec<_> = (0..threads * steps_each).map(|_| Plan::default()).collect();
         let batch = (plans.len() as u32).div_ceil(schedule.parts()) * schedule.tiles;
         let (mut nodes, mut done) = (Vec::new(), 0);
@@ -87,7 +95,7 @@ impl<'a> Trainer<'a> {
                 shares.into_par_iter().for_each(|(plans, steps, planner)| {
                     for (plan, step) in plans.iter_mut().zip(steps) {
                         let skipped = (step.walks.start - walks.start) as usize * training.walks.tokens();
-                        dispatch!(self.instructions.level(), _ => planner.plan(step, &nodes[skipped..], plan));
+                        dispatch!(self.instructions.level(), simd => planner.plan(simd, step, &nodes[skipped..], plan));
                     }
                 });
                 for (plan, step) in plans.iter().zip(steps) {
@@ -104,19 +112,28 @@ impl<'a> Trainer<'a> {
         self.sums.make_room(plan.sharing.sum_count());
         let (training, level) = (self.training, self.instructions.level());
         let (weights, sums) = (self.weights.share(), self.sums.share());
-        let workers = self.scratch.len();
-        self.scratch.par_iter_mut().enumerate().for_each(|(number, scratch)| {
-            let groups = plan.groups_of(number);
-            dispatch!(level, simd => {
-                let mut worker = Worker::new(simd, training, step, plan, weights, sums);
-                // SAFETY: the plan was made for these tables, and each worker takes its own groups.
-                unsafe {
-                    match &training.output {
-                        OutputLayer::Negative(noise) => negative::run(&mut worker, scratch, noise, groups),
-                        OutputLayer::Hierarchical(_) => hierarchical::run(&mut worker, scratch, groups),
-                    }
-                }
-            });
+        let workers = self.gradients.len();
+        self.gradients.par_iter_mut().enumerate().for_each(|(number, gradients)| {
+            let (groups, gradients) = (plan.groups_of(number), gradients.share());
+            macro_rules! run_with_stride {
+                ($stride:expr) => {
+                    dispatch!(level, simd => {
+                        let (weights, sums) = (weights.with_stride($stride), sums.with_stride($stride));
+                        let mut worker = Worker::new(simd, training, step, plan, weights, sums);
+                        // SAFETY: the plan was made for these tables, and each worker takes its own groups.
+                        unsafe {
+                            match &training.output {
+                                OutputLayer::Negative(noise) => negative::run(&mut worker, gradients, noise, groups),
+                                OutputLayer::Hierarchical(_) => hierarchical::run(&mut worker, gradients, groups),
+                            }
+                        }
+                    })
+                };
+            }
+            match weights.stride {
+                UNROLLED => run_with_stride!(UNROLLED),
+                stride => run_with_stride!(stride),
+            }
         });
         let merges = plan.sharing.merges();
         merges.par_chunks(merges.len().div_ceil(workers).max(32)).for_each(|merges| {

@@ -1,149 +1,196 @@
 //! One worker's tiles under negative sampling.
 
+use std::iter::once;
 use std::ops::Range;
+use std::ptr::null;
 
-use fearless_simd::prelude::*;
+use fearless_simd::Simd;
 
-use super::kernels::DOTS;
-use super::plan::SPAN;
-use super::rows::LINE;
-use super::worker::{Scratch, Worker};
-use crate::embed::skipgram::{MAX_CENTRES, Noise, SET_SIZE};
+use super::kernels::{DOTS, Keep, Terms};
+use super::rows::{LINE, SharedRows};
+use super::tile::{Centre, Context, SPAN};
+use super::worker::{Worker, take};
+use crate::embed::skipgram::noise::{BLOCK_SIZE, Hand};
+use crate::embed::skipgram::{MAX_CENTRES, Noise};
+
+const _: () = assert!(BLOCK_SIZE as usize == DOTS);
+
+/// A group's pairs, centre by centre: the blocks of its hand, then its contexts, padded to a block.
+struct Pairs {
+    output_rows: Vec<*const f32>,
+    weights: Vec<f32>,
+    /// Dot products, and then coefficients.
+    coefficients: Vec<f32>,
+    end: usize,
+    /// For each block of negatives and each context of the tile, who met it: (pair, input row).
+    meetings: Vec<(usize, *const f32)>,
+    meeting_counts: Vec<usize>,
+    most_meetings: usize,
+}
+
+impl Pairs {
+    fn new(noise: &Noise) -> Self {
+        let centres = MAX_CENTRES * noise.sharing_tiles as usize;
+        let pairs = centres * (noise.draws() as usize + SPAN + LINE);
+        let lists = SPAN + noise.draws() as usize / DOTS;
+        Self {
+            output_rows: vec![null(); pairs],
+            weights: vec![0.0; pairs],
+            coefficients: vec![0.0; pairs],
+            end: 0,
+            meetings: vec![(0, null()); lists * centres],
+            meeting_counts: vec![0; lists],
+            most_meetings: centres,
+        }
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, list: usize, input_row: *const f32) {
+        self.meetings[list * self.most_meetings + self.meeting_counts[list]] =
+            (self.end, input_row);
+        self.meeting_counts[list] += 1;
+    }
+
+    #[inline(always)]
+    fn add_hand(
+        &mut self,
+        input_row: *const f32,
+        hand: Hand,
+        noise: &Noise,
+        negative_rows: &[[*const f32; DOTS]],
+    ) {
+        for block in noise.blocks(hand) {
+            self.meet(SPAN + block as usize, input_row);
+            self.output_rows[self.end..][..DOTS].copy_from_slice(&negative_rows[block as usize]);
+            self.weights[self.end..][..DOTS].fill(-hand.weight);
+            self.end += DOTS;
+        }
+    }
+
+    #[inline(always)]
+    fn add_contexts(
+        &mut self,
+        input_row: *const f32,
+        contexts: &[Context],
+        context_rows: &[*const f32; SPAN],
+    ) {
+        // The padding's dot products are never used, but they need a row.
+        self.output_rows[self.end + contexts.len()..][..DOTS].fill(input_row);
+        for context in contexts {
+            self.meet(context.number as usize, input_row);
+            self.output_rows[self.end] = context_rows[context.number as usize % SPAN];
+            self.weights[self.end] = context.count.into();
+            self.end += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn input_terms(&self, pairs: Range<usize>) -> impl Terms {
+        self.coefficients[pairs.clone()]
+            .iter()
+            .copied()
+            .zip(self.output_rows[pairs].iter().copied())
+    }
+
+    /// The terms of a context, or of the negative at `place` in a block.
+    #[inline(always)]
+    fn output_terms(&self, list: usize, place: usize) -> impl Terms {
+        let meetings =
+            self.meetings[list * self.most_meetings..][..self.meeting_counts[list]].iter();
+        let coefficients = &self.coefficients[place..];
+        meetings.map(move |&(pair, input_row)| (coefficients[pair], input_row))
+    }
+}
 
 /// # Safety
-/// The plan gave `groups` to this worker, and was made for its tables.
+/// The plan gave `groups` to this worker, and was made for its tables. `gradients` are its own.
 #[inline(always)]
 pub unsafe fn run<S: Simd>(
     worker: &mut Worker<'_, S>,
-    scratch: &mut Scratch,
+    gradients: SharedRows<'_, f32>,
     noise: &Noise,
     groups: Range<usize>,
 ) {
-    let (plan, kernels, weights) = (worker.plan, worker.kernels, worker.weights);
-    let touches_of = |group: usize| match groups.contains(&group) {
-        true => &plan.sharing.touches()[plan.groups[group].touch..plan.groups[group + 1].touch],
-        false => &[],
-    };
-    let gradients = scratch.gradients.share();
-    let (draws, hand) = (noise.draws() as usize, noise.hand as usize);
-    let most_terms = MAX_CENTRES * noise.sharing_tiles as usize;
-    // The negatives' rows, and after them those of one tile's contexts.
-    let mut output_rows = vec![std::ptr::null::<f32>(); draws + SPAN];
-    let mut input_rows = vec![std::ptr::null::<f32>(); most_terms];
-    let mut input_squares = vec![S::f32s::splat(kernels.simd, 0.0); most_terms];
+    let (plan, step, kernels, weights) = (worker.plan, worker.step, worker.kernels, worker.weights);
+    let mut pairs = Pairs::new(noise);
+    let mut negative_rows = vec![[null(); DOTS]; noise.draws() as usize / DOTS];
+    let mut context_rows = [null(); SPAN];
+    let mut spans: [Range<usize>; MAX_CENTRES] = Default::default();
 
-    worker.look_ahead_to(touches_of(groups.start));
+    worker.look_ahead_to(plan.touches(groups.start, &groups));
     for group in groups.clone() {
-        worker.look_ahead_to(touches_of(group + 1));
+        worker.look_ahead_to(plan.touches(group + 1, &groups));
         let (start, end) = (plan.groups[group], plan.groups[group + 1]);
-        let touches = touches_of(group);
-        let (touches, input_touches) =
-            touches.split_at(touches.len() - (end.centre - start.centre));
-        let (mut context_touches, negative_touches) = touches.split_at(touches.len() - draws);
-        for (pointer, touch) in output_rows.iter_mut().zip(negative_touches) {
-            *pointer = weights.row(touch.row);
-        }
-        for (pointer, touch) in input_rows.iter_mut().zip(input_touches) {
-            *pointer = weights.row(touch.row);
-        }
-        let mut contexts = &plan.contexts[start.context..];
-        let mut first_input = 0;
+        let mut centres = &plan.tiles.centres[start.centre..end.centre];
+        let mut contexts = &plan.tiles.contexts[start.context..end.context];
+        let touches = plan.touches(group, &groups);
+        let (touches, input_touches) = touches.split_at(touches.len() - centres.len());
+        let (mut context_touches, negative_touches) =
+            touches.split_at(touches.len() - noise.draws() as usize);
+        worker.find_rows(negative_touches, negative_rows.as_flattened_mut());
+        pairs.end = 0;
+        pairs.meeting_counts[SPAN..].fill(0);
+        let mut input = 0;
 
-        for (tile_number, tile) in plan.tiles[start.tile..end.tile].iter().enumerate() {
-            let centres = &plan.centres[start.centre + first_input..][..tile.centres as usize];
-            let own_touches;
-            (own_touches, context_touches) = context_touches.split_at(tile.contexts as usize);
-            for (pointer, touch) in output_rows[draws..].iter_mut().zip(own_touches) {
-                *pointer = weights.row(touch.row);
-            }
-
-            // Each centre's pairs, padded to whole blocks of dot products.
-            let mut spans = [(0, 0); MAX_CENTRES];
-            let mut end_of_pairs = 0;
-            for (number, centre) in centres.iter().enumerate() {
-                let mut pair = end_of_pairs;
-                let weight = noise.weight() * centre.pairs_or_index as f32;
-                for first in (centre.start_or_depth as usize..draws).step_by(SET_SIZE as usize) {
-                    for first in (first..first + hand).step_by(DOTS) {
-                        scratch.outputs[pair..][..DOTS].copy_from_slice(&std::array::from_fn::<
-                            _,
-                            DOTS,
-                            _,
-                        >(
-                            |at| (first + at) as u16,
-                        ));
-                        scratch.true_weights[pair..][..DOTS].fill(0.0);
-                        scratch.weights[pair..][..DOTS].fill(weight);
-                        pair += DOTS;
-                    }
-                }
-                let own;
-                (own, contexts) = contexts.split_at(centre.contexts as usize);
-                for context in own {
-                    scratch.outputs[pair] = draws as u16 + u16::from(context.number);
-                    scratch.true_weights[pair] = context.count.into();
-                    scratch.weights[pair] = context.count.into();
-                    pair += 1;
-                }
-                scratch.outputs[pair..][..DOTS].fill(centre.start_or_depth.into());
-                spans[number] = (end_of_pairs, pair);
-                let pairs = end_of_pairs..pair.next_multiple_of(DOTS);
-                end_of_pairs = pairs.end;
-                let outputs = scratch.outputs[pairs.clone()].as_chunks::<DOTS>().0;
-                for (outputs, dots) in
-                    outputs.iter().zip(scratch.coefficients[pairs].as_chunks_mut().0)
-                {
+        for (walk, tile) in
+            (step.walks.start + start.tile as u32..).zip(&plan.tiles.tiles[start.tile..end.tile])
+        {
+            let own_touches = take(&mut context_touches, tile.contexts.into());
+            worker.find_rows(own_touches, &mut context_rows);
+            pairs.meeting_counts[..own_touches.len()].fill(0);
+            let first_pair = pairs.end;
+            for (span, &Centre { node, pairs: count, contexts: distinct }) in
+                spans.iter_mut().zip(take(&mut centres, tile.centres.into()))
+            {
+                let (input_row, first) = (weights.row(node), pairs.end);
+                pairs.add_hand(
+                    input_row,
+                    noise.hand(step, walk, node, count.into()),
+                    noise,
+                    &negative_rows,
+                );
+                pairs.add_contexts(input_row, take(&mut contexts, distinct.into()), &context_rows);
+                *span = first..pairs.end;
+                pairs.end = pairs.end.next_multiple_of(DOTS);
+                let blocks = pairs.output_rows[first..pairs.end].as_chunks().0.iter();
+                for (rows, dots) in blocks.zip(pairs.coefficients[first..].as_chunks_mut().0) {
                     worker.fetch_one();
-                    let mut rows = [std::ptr::null(); DOTS];
-                    for (row, &output) in rows.iter_mut().zip(outputs) {
-                        *row = output_rows[output as usize];
-                    }
                     // SAFETY: these rows' touches are not yet delivered, so they do not move.
-                    unsafe { kernels.dots(input_rows[first_input + number], &rows, dots) };
+                    unsafe { kernels.dots(input_row, rows, dots) };
                 }
             }
-            let padded = end_of_pairs.next_multiple_of(LINE);
+            pairs.end = pairs.end.next_multiple_of(LINE);
             kernels.coefficients(
-                &mut scratch.coefficients[..padded],
-                &scratch.true_weights[..padded],
-                &scratch.weights[..padded],
+                &mut pairs.coefficients[first_pair..pairs.end],
+                &pairs.weights[first_pair..pairs.end],
             );
 
-            for (input, &(from, to)) in (first_input..).zip(&spans[..centres.len()]) {
+            for span in &spans[..tile.centres.into()] {
                 worker.fetch_one();
-                let pairs = scratch.coefficients[from..to].iter().zip(&scratch.outputs[from..to]);
-                for (&coefficient, &output) in pairs.clone() {
-                    let count = &mut scratch.term_counts[output as usize];
-                    scratch.terms[output as usize * most_terms + *count as usize] =
-                        (coefficient, input as u32);
-                    *count += 1;
-                }
-                let terms = pairs
-                    .map(|(&coefficient, &output)| (coefficient, output_rows[output as usize]));
-                // SAFETY: as above; the gradient's row is this worker's.
-                input_squares[input] =
-                    unsafe { kernels.combine::<false>(terms, gradients.row(1 + input as u32)) };
-            }
-            first_input += centres.len();
-
-            let is_last = start.tile + tile_number + 1 == end.tile;
-            let negatives = (0..).zip(if is_last { negative_touches } else { &[] });
-            for (output, &touch) in (draws..).zip(own_touches).chain(negatives) {
-                worker.fetch_one();
-                let count = std::mem::take(&mut scratch.term_counts[output]) as usize;
-                let terms = scratch.terms[output * most_terms..][..count].iter();
-                let terms =
-                    terms.map(|&(coefficient, input)| (coefficient, input_rows[input as usize]));
-                // SAFETY: the inputs have not moved yet, and their gradients have read this row.
+                // SAFETY: as above.
                 unsafe {
-                    let squares = kernels.combine::<false>(terms, gradients.row(0));
-                    worker.deliver(touch, gradients.row(0), squares);
-                }
+                    kernels.combine(
+                        pairs.input_terms(span.clone()),
+                        &mut Keep::<false>(gradients.row(input)),
+                    )
+                };
+                input += 1;
+            }
+            for (context, &touch) in own_touches.iter().enumerate() {
+                worker.fetch_one();
+                // SAFETY: the inputs have not moved yet, and their gradients have read this row.
+                unsafe { worker.deliver(touch, pairs.output_terms(context, 0)) };
             }
         }
-        for (input, (&touch, &squares)) in (1..).zip(input_touches.iter().zip(&input_squares)) {
+        for (negative, &touch) in negative_touches.iter().enumerate() {
+            // SAFETY: as above.
+            unsafe {
+                worker.deliver(touch, pairs.output_terms(SPAN + negative / DOTS, negative % DOTS))
+            };
+        }
+        for (input, &touch) in (0..).zip(input_touches) {
             // SAFETY: every gradient of the group has been taken.
-            unsafe { worker.deliver(touch, gradients.row(input), squares) };
+            unsafe { worker.deliver(touch, once((1.0, gradients.row(input).cast_const()))) };
         }
     }
 }

@@ -78,6 +78,13 @@ pub struct SharedRows<'a, T> {
 unsafe impl<T: Send> Sync for SharedRows<'_, T> {}
 
 impl<T> SharedRows<'_, T> {
+    /// The same rows. Given a constant, this lets the compiler unroll every loop over a row.
+    #[inline(always)]
+    pub fn with_stride(self, stride: usize) -> Self {
+        assert_eq!(stride, self.stride);
+        Self { stride, ..self }
+    }
+
     /// A pointer to `stride` values.
     #[inline(always)]
     pub fn row(&self, row: u32) -> *mut T {

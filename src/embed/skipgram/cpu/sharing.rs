@@ -113,12 +113,7 @@ impl Tracker {
     /// Works out the sharing of a step that touches `rows` in this order. `worker_ends` tells
     /// where each worker's touches end.
     #[inline(always)]
-    pub fn resolve(
-        &mut self,
-        rows: &[u32],
-        worker_ends: impl Iterator<Item = usize>,
-        sharing: &mut Sharing,
-    ) {
+    pub fn resolve(&mut self, rows: &[u32], worker_ends: &[usize], sharing: &mut Sharing) {
         const AHEAD: usize = 32;
         if self.next_number.checked_add(rows.len() as u32).is_none() {
             self.latest.fill(0);
@@ -132,7 +127,7 @@ impl Tracker {
         sharing.sums.clear();
         sharing.merges.clear();
         let mut worker_start = 0;
-        for worker_end in worker_ends {
+        for &worker_end in worker_ends {
             for at in worker_start..worker_end {
                 if let Some(&row) = rows.get(at + AHEAD) {
                     prefetch(self.latest.as_ptr().wrapping_add(row as usize));
@@ -160,7 +155,7 @@ mod tests {
         // The second round also crosses the end of the touch numbers.
         for next_number in [1, u32::MAX - 3] {
             tracker.next_number = next_number;
-            tracker.resolve(&[0, 1, 2, 1, 2, 1, 2, 3, 2], [6, 9].into_iter(), &mut sharing);
+            tracker.resolve(&[0, 1, 2, 1, 2, 1, 2, 3, 2], &[6, 9], &mut sharing);
             let deliveries: Vec<_> = sharing.touches.iter().map(|touch| touch.delivery).collect();
             assert_eq!(deliveries, [Alone, Store, Store, Add, Add, Finish, Store, Alone, Add]);
             let [Merge { row: 2, first_sum }] = sharing.merges[..] else {

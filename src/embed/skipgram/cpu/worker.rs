@@ -2,58 +2,27 @@
 
 use fearless_simd::Simd;
 
-use super::kernels::{DOTS, Kernels};
-use super::plan::{Plan, SPAN};
-use super::rows::{LINE, Rows, SharedRows};
+use super::kernels::{Kernels, Move, Round, Terms};
+use super::plan::Plan;
+use super::rows::SharedRows;
 use super::sharing::{Delivery, Merge, Touch};
-use crate::embed::skipgram::{MAX_CENTRES, OutputLayer, Scaling, Step, Training};
+use crate::embed::skipgram::{Scaling, Step, Training};
 use crate::simd::prefetch;
 
-/// One worker's memory, which it keeps from step to step.
-pub struct Scratch {
-    /// Row 0 takes each output row's gradient in turn; the input rows' wait in the rest.
-    pub gradients: Rows<f32>,
-    /// One for each pair at hand: the output row, the weight of the true label, the whole
-    /// weight, and the dot product, which becomes the coefficient.
-    pub outputs: Vec<u16>,
-    pub true_weights: Vec<f32>,
-    pub weights: Vec<f32>,
-    pub coefficients: Vec<f32>,
-    /// The terms of output rows' gradients, as (coefficient, input row).
-    pub terms: Vec<(f32, u32)>,
-    pub term_counts: Vec<u16>,
-}
-
-impl Scratch {
-    pub fn new(training: &Training<'_>) -> Self {
-        let (inputs, pairs, outputs) = match &training.output {
-            OutputLayer::Negative(noise) => {
-                let inputs = MAX_CENTRES * noise.sharing_tiles as usize;
-                let pairs = MAX_CENTRES * (SPAN + (noise.sets * noise.hand) as usize + DOTS);
-                (inputs, pairs, SPAN + noise.draws() as usize)
-            }
-            OutputLayer::Hierarchical(tree) => (SPAN, SPAN * (tree.depth() as usize + DOTS), 0),
-        };
-        Self {
-            gradients: Rows::new(1 + inputs, training.dimensions()),
-            outputs: vec![0; pairs + LINE],
-            true_weights: vec![0.0; pairs + LINE],
-            weights: vec![0.0; pairs + LINE],
-            coefficients: vec![0.0; pairs + LINE],
-            terms: vec![(0.0, 0); outputs * inputs],
-            term_counts: vec![0; outputs],
-        }
-    }
+/// Takes the first `count` items off a list.
+#[inline(always)]
+pub fn take<'a, T>(list: &mut &'a [T], count: usize) -> &'a [T] {
+    list.split_off(..count).expect("the plan's lists agree")
 }
 
 pub struct Worker<'a, S> {
     pub kernels: Kernels<S>,
+    pub step: &'a Step,
     pub plan: &'a Plan,
     pub weights: SharedRows<'a, f32>,
     sums: SharedRows<'a, i32>,
     /// Empty if every row's is plain.
     scalings: &'a [Scaling],
-    rate: f32,
     clip: f32,
     /// The touches whose rows are still to be fetched.
     unfetched: &'a [Touch],
@@ -64,20 +33,27 @@ impl<'a, S: Simd> Worker<'a, S> {
     pub fn new(
         simd: S,
         training: &'a Training<'a>,
-        step: &Step,
+        step: &'a Step,
         plan: &'a Plan,
         weights: SharedRows<'a, f32>,
         sums: SharedRows<'a, i32>,
     ) -> Self {
         Self {
             kernels: Kernels { simd, stride: weights.stride },
+            step,
             plan,
             weights,
             sums,
             scalings: if training.all_plain { &[] } else { &training.scalings },
-            rate: step.rate,
             clip: training.clip,
             unfetched: &[],
+        }
+    }
+
+    #[inline(always)]
+    pub fn find_rows(&self, touches: &[Touch], rows: &mut [*const f32]) {
+        for (row, touch) in rows.iter_mut().zip(touches) {
+            *row = self.weights.row(touch.row);
         }
     }
 
@@ -96,11 +72,9 @@ impl<'a, S: Simd> Worker<'a, S> {
     pub fn fetch_one(&mut self) {
         if let Some(touch) = self.unfetched.split_off_first() {
             self.weights.prefetch(touch.row);
-            prefetch(
-                self.scalings
-                    .as_ptr()
-                    .wrapping_add(touch.row as usize * usize::from(!self.scalings.is_empty())),
-            );
+            if let Some(scaling) = self.scalings.get(touch.row as usize) {
+                prefetch(scaling);
+            }
             if touch.delivery != Delivery::Alone {
                 self.sums.prefetch(touch.sum);
             }
@@ -112,34 +86,35 @@ impl<'a, S: Simd> Worker<'a, S> {
         self.scalings.get(row as usize).copied().unwrap_or(Scaling::PLAIN)
     }
 
-    /// Sends a touch's gradient where the plan says. `squares` add up to its squared length.
+    /// Sends a touch's gradient where the plan says.
     ///
     /// # Safety
-    /// `gradient` is a row of this worker's. The touch is this worker's next, and whatever it
+    /// No thread writes the rows of `terms`. The touch is this worker's next, and whatever it
     /// and earlier touches read of their rows has been read.
     #[inline(always)]
-    pub unsafe fn deliver(&self, touch: Touch, gradient: *const f32, squares: S::f32s) {
-        let (kernels, scaling) = (self.kernels, self.scaling(touch.row));
+    pub unsafe fn deliver(&self, touch: Touch, terms: impl Terms) {
+        let (kernels, Scaling { scale, gain }) = (self.kernels, self.scaling(touch.row));
         // SAFETY: by the plan, the sum is this worker's, and a row that moves has no reader left.
         unsafe {
             match touch.delivery {
                 Delivery::Alone => {
-                    let factor = self.rate * scaling.gain * scaling.scale;
-                    kernels.move_row(
+                    let mut movement = Move::new(
+                        kernels,
                         self.weights.row(touch.row),
-                        gradient,
-                        squares,
-                        factor,
-                        self.clip,
+                        self.step.rate * gain * scale,
                     );
+                    kernels.combine(terms.clone(), &mut movement);
+                    if let Some(mut correction) = movement.correction(self.clip) {
+                        kernels.combine(terms, &mut correction);
+                    }
                 }
-                Delivery::Store => {
-                    kernels.round_into::<false>(gradient, scaling.scale, self.sums.row(touch.sum))
-                }
+                Delivery::Store => kernels
+                    .combine(terms, &mut Round::<false> { sum: self.sums.row(touch.sum), scale }),
                 Delivery::Add | Delivery::Finish => {
-                    kernels.round_into::<true>(gradient, scaling.scale, self.sums.row(touch.sum));
+                    let sum = self.sums.row(touch.sum);
+                    kernels.combine(terms, &mut Round::<true> { sum, scale });
                     if touch.delivery == Delivery::Finish {
-                        self.move_by_sum(touch.row, self.sums.row(touch.sum));
+                        self.move_by_sum(touch.row, sum);
                     }
                 }
             }
@@ -149,12 +124,15 @@ impl<'a, S: Simd> Worker<'a, S> {
     /// # Safety
     /// No other thread uses the row or the sum.
     #[inline(always)]
-    unsafe fn move_by_sum(&self, row: u32, sum: *mut i32) {
-        let factor = self.rate * self.scaling(row).gain;
+    unsafe fn move_by_sum(&self, row: u32, sum: *const i32) {
+        let mut movement =
+            Move::new(self.kernels, self.weights.row(row), self.step.rate * self.scaling(row).gain);
         // SAFETY: passed on to the caller.
         unsafe {
-            let squares = self.kernels.make_floats(sum);
-            self.kernels.move_row(self.weights.row(row), sum.cast(), squares, factor, self.clip);
+            self.kernels.convert(sum, &mut movement);
+            if let Some(mut correction) = movement.correction(self.clip) {
+                self.kernels.convert(sum, &mut correction);
+            }
         }
     }
 

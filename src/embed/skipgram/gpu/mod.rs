@@ -4,6 +4,7 @@ mod tiling;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::noise::{BLOCK_SIZE, NEGATIVE_WEIGHT};
 use super::{OutputLayer, Step, Training};
 use crate::embed::walk::gpu::Walker;
 use crate::error::Result;
@@ -29,7 +30,6 @@ struct Parameters {
     end_centre: u32,
     rate: f32,
     clip: f32,
-    negative_weight: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -136,6 +136,9 @@ impl<'a> Trainer<'a> {
                 .include(include_str!("../../../../shaders/negative.wgsl"))
                 .constants(&[
                     ("SHARING_TILES", noise.sharing_tiles),
+                    ("NEGATIVES", noise.negatives),
+                    ("BLOCK_SIZE", BLOCK_SIZE),
+                    ("NEGATIVE_WEIGHT", NEGATIVE_WEIGHT),
                     ("NOISE_SLOTS", noise.slots.len() as u32),
                 ])
                 .bind(
@@ -191,10 +194,6 @@ impl<'a> Trainer<'a> {
             end_centre: step.centres.end,
             rate: step.rate,
             clip: self.training.clip,
-            negative_weight: match &self.training.output {
-                OutputLayer::Negative(noise) => noise.weight(),
-                OutputLayer::Hierarchical(_) => 0.0,
-            },
         };
         let tile_cost = self.tiling.cost();
         let most_tiles = (Queue::MOST_COST / tile_cost).clamp(1, step.walks.len() as u64) as u32;
@@ -247,7 +246,7 @@ mod tests {
         assert_eq!(
             members(STEP_WGSL),
             offsets!(Parameters: radius_key, noise_key, batch_walk, step_walk, first_walk,
-                first_centre, end_centre, rate, clip, negative_weight)
+                first_centre, end_centre, rate, clip)
         );
         assert_eq!(
             members(include_str!("../../../../shaders/start.wgsl")),

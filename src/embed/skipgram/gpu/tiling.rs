@@ -1,6 +1,7 @@
 //! Fits a pass of `shaders/skipgram.wgsl` into the device's workgroup memory.
 
-use crate::embed::skipgram::{OutputLayer, SET_SIZE, Training};
+use crate::embed::skipgram::noise::SET_SIZE;
+use crate::embed::skipgram::{OutputLayer, Training};
 
 /// The sizes that the shader is compiled with; its constants have the same names.
 #[derive(Clone, Copy, Debug)]
@@ -9,7 +10,6 @@ pub struct Tiling {
     pub window: u32,
     pub levels: u32,
     pub noise: u32,
-    pub hand: u32,
     /// Vectors of four floats: staged at a time, and in a row with its padding.
     pub chunk: u32,
     pub vectors: u32,
@@ -22,10 +22,10 @@ impl Tiling {
         let vectors = training.settings.dimensions.div_ceil(4);
         let with = |chunk: u32, levels: u32| {
             let chunk = chunk.min(vectors.next_power_of_two());
-            let (levels, noise, hand, passes) = match &training.output {
-                OutputLayer::Negative(noise) => (1, SET_SIZE, noise.hand, noise.sets),
+            let (levels, noise, passes) = match &training.output {
+                OutputLayer::Negative(noise) => (1, SET_SIZE, noise.sets),
                 OutputLayer::Hierarchical(tree) => {
-                    (levels.min(tree.depth()), 0, 0, tree.depth().div_ceil(levels))
+                    (levels.min(tree.depth()), 0, tree.depth().div_ceil(levels))
                 }
             };
             Self {
@@ -33,7 +33,6 @@ impl Tiling {
                 window: training.settings.window_size,
                 levels,
                 noise,
-                hand,
                 chunk,
                 vectors: vectors.next_multiple_of(chunk),
                 passes,
@@ -54,12 +53,12 @@ impl Tiling {
     }
 
     fn pairs(self) -> u32 {
-        self.levels * self.centres * (2 * self.window + 1 + self.hand)
+        self.levels * self.centres * (2 * self.window + 1 + self.noise)
     }
 
     /// WebGPU rounds each variable up to 16 bytes.
     fn workgroup_bytes(self) -> u32 {
-        let anchors = self.levels * self.centres * 20;
+        let anchors = self.levels * self.centres * 28;
         let staged = self.rows() * (self.chunk + 1) * 16;
         let variables = [anchors, self.rows() * 4, self.rows() * 4, self.pairs() * 4, staged, 4];
         variables.iter().map(|bytes| bytes.next_multiple_of(16)).sum()
@@ -70,13 +69,12 @@ impl Tiling {
         u64::from(self.passes) * u64::from(self.pairs()) * u64::from(self.vectors) * 4 * 3
     }
 
-    pub fn constants(self) -> [(&'static str, u32); 8] {
+    pub fn constants(self) -> [(&'static str, u32); 7] {
         [
             ("CENTRES", self.centres),
             ("WINDOW", self.window),
             ("LEVELS", self.levels),
             ("NOISE", self.noise),
-            ("HAND", self.hand),
             ("CHUNK", self.chunk),
             ("VECTORS", self.vectors),
             ("PASSES", self.passes),
