@@ -58,11 +58,11 @@ pub unsafe fn run<S: Simd>(
             let mut blocks =
                 weights.as_chunks_mut::<DOTS>().0.iter_mut().zip(coefficients.as_chunks_mut().0);
             for (context, context_row) in contexts.iter().zip(&mut context_rows) {
+                worker.fetch_one();
                 *context_row = input_rows[context.number as usize];
                 let path_blocks =
                     path_rows[..width].as_chunks().0.iter().zip(signs.as_chunks::<DOTS>().0);
                 for ((rows, signs), (weights, dots)) in path_blocks.zip(&mut blocks) {
-                    worker.fetch_one();
                     weights
                         .iter_mut()
                         .zip(signs)
@@ -86,6 +86,7 @@ pub unsafe fn run<S: Simd>(
                 };
             }
             for (level, &touch) in path.iter().enumerate() {
+                if level % 2 == 0 { worker.fetch_one(); }
                 let rows = context_rows[..contexts.len()].iter().enumerate();
                 let terms = rows.map(|(at, &row)| {
                     (coefficients[(at * width + level) % coefficients.len()], row)

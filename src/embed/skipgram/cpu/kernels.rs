@@ -146,7 +146,7 @@ impl<S: Simd> Kernels<S> {
                     *sum = coefficient.mul_add(self.load::<S::f32s>(row, first + vector), *sum);
                 }
             }
-            for (vector, sum) in sums.into_iter().enumerate() {
+            for (vector, &sum) in sums.iter().enumerate() {
                 sink.take(self, first + vector, sum);
             }
         }

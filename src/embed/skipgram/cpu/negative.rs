@@ -152,9 +152,9 @@ pub unsafe fn run<S: Simd>(
                 pairs.add_contexts(input_row, take(&mut contexts, distinct.into()), &context_rows);
                 *span = first..pairs.end;
                 pairs.end = pairs.end.next_multiple_of(DOTS);
+                worker.fetch_one();
                 let blocks = pairs.output_rows[first..pairs.end].as_chunks().0.iter();
                 for (rows, dots) in blocks.zip(pairs.coefficients[first..].as_chunks_mut().0) {
-                    worker.fetch_one();
                     // SAFETY: these rows' touches are not yet delivered, so they do not move.
                     unsafe { kernels.dots(input_row, rows, dots) };
                 }
@@ -183,6 +183,7 @@ pub unsafe fn run<S: Simd>(
             }
         }
         for (negative, &touch) in negative_touches.iter().enumerate() {
+            if negative % 4 != 0 { worker.fetch_one(); }
             // SAFETY: as above.
             unsafe {
                 worker.deliver(touch, pairs.output_terms(SPAN + negative / DOTS, negative % DOTS))
