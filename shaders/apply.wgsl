@@ -15,13 +15,13 @@ fn sum_at(row: u32, vector: u32) -> vec4f {
 
 fn move_row(row: u32, lane: u32) {
     let factor = frame.parameters.rate * scalings_load(row, 1u);
-    var square = 0.0;
+    var squares = vec4f();
     for (var vector = lane; vector < VECTORS; vector += SUM_LANES) {
         let movement = sum_at(row, vector) * factor;
-        square += dot(movement, movement);
+        squares += movement * movement;
     }
     let clip = frame.parameters.clip;
-    let cut = clip / max(clip, sqrt(sum_over_lanes(square, lane)));
+    let cut = clip / max(clip, sqrt(dot(sum_over_lanes(squares, lane), vec4f(1.0))));
     for (var vector = lane; vector < VECTORS; vector += SUM_LANES) {
         weights_store(row, vector, weights_load(row, vector) + sum_at(row, vector) * (factor * cut));
         sums_store(row, sum_place(vector, 0u), 0);

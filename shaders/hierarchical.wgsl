@@ -1,26 +1,51 @@
 // The rows of a pass under hierarchical softmax; twin of Huffman::path.
-// Each pass takes LEVELS levels of the tree.
+// A pass holds one centre's contexts, the nearest first, and streams the branches above it.
 
-fn anchor_at(walk: u32, position: u32, level: u32) -> Anchor {
-    let node = node_at(walk, position);
-    let depth = leaves_load(node, 0u);
-    if level >= depth {
-        return Anchor(NO_ROW, 0.0, 0u, 0u);
+const CENTRE_PASSES = PASSES / CENTRES;
+
+// Each lane works these out for itself. The depth is 0 if the pass has nothing to do.
+var<private> centre_position: u32;
+var<private> centre_radius: u32;
+var<private> leaf_depth: u32;
+var<private> leaf_index: u32;
+
+fn prepare(walk: u32, pass_number: u32, lane: u32) {
+    centre_position = frame.parameters.first_centre + pass_number / CENTRE_PASSES;
+    if centre_position < frame.parameters.end_centre {
+        let node = node_at(walk, centre_position);
+        centre_radius = radius_at(walk, centre_position);
+        leaf_depth = leaves_load(node, 0u);
+        leaf_index = leaves_load(node, 1u);
     }
+}
+
+// Not below TOKENS if there is no such context: one before the walk's start wraps around.
+fn context_position(pass_number: u32, held: u32) -> u32 {
+    let context = pass_number % CENTRE_PASSES * HELD + held;
+    let distance = context / 2u + 1u;
+    let position = select(centre_position - distance, centre_position + distance, context % 2u == 1u);
+    return select(TOKENS, position, distance <= centre_radius);
+}
+
+// The index, on the next level, of the child that the path takes.
+fn child_below(level: u32) -> u32 {
     // Shifts count modulo 32. An index has at most 31 bits.
-    let child = leaves_load(node, 1u) >> min(depth - 1u - level, 31u);
-    let row = FIRST_OUTPUT + level_starts_load(level, 0u) + child / 2u;
-    return Anchor(row, f32(child % 2u), radius_at(walk, position), 0u);
+    return leaf_index >> min(leaf_depth - 1u - level, 31u);
 }
 
-fn hand_of(walk: u32, anchor: u32) -> Hand {
-    return Hand();
+fn held_row(walk: u32, pass_number: u32, held: u32) -> u32 {
+    let position = context_position(pass_number, held);
+    if position >= TOKENS {
+        return NO_ROW;
+    }
+    return node_at(walk, position);
 }
 
-fn span_row(node: u32, pass_number: u32) -> u32 {
-    return node;
+fn streamed_row(walk: u32, pass_number: u32, level: u32) -> u32 {
+    return FIRST_OUTPUT + level_starts_load(level, 0u) + child_below(level) / 2u;
 }
 
-fn noise_row(walk: u32, number: u32) -> u32 {
-    return NO_ROW;
+fn pair_weight(pass_number: u32, level: u32, held: u32) -> f32 {
+    let is_pair = level < leaf_depth && context_position(pass_number, held) < TOKENS;
+    return select(0.0, select(-1.0, 1.0, child_below(level) % 2u == 1u), is_pair);
 }

@@ -1,18 +1,10 @@
-// The sum of a value over a workgroup of SUM_LANES, with subgroups. Every lane must call it.
+// The fast path of the sums: no memory and no barrier, if the workgroup is one subgroup.
 
-var<workgroup> subgroup_sums: array<f32, SUM_LANES>;
-
-fn sum_over_lanes(value: f32, lane: u32) -> f32 {
-    var sum = subgroupAdd(value);
-    // Uniform: either one subgroup holds every lane, or none does.
-    if subgroupAdd(1u) != SUM_LANES {
-        subgroup_sums[lane] = select(0.0, sum, subgroupMin(lane) == lane);
-        workgroupBarrier();
-        sum = 0.0;
-        for (var other = 0u; other < SUM_LANES; other++) {
-            sum += subgroup_sums[other];
-        }
-        workgroupBarrier();
+fn sum_in_subgroup(value: vec4f, lane: u32) -> vec4f {
+    // Uniform: either one subgroup holds every lane, or none does. Drivers choose the size for
+    // each pipeline, so the host cannot know.
+    if subgroupAdd(1u) == SUM_LANES {
+        return subgroupAdd(value);
     }
-    return sum;
+    return sum_through_memory(value, lane);
 }

@@ -2,19 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Access, Adapter, Element, Program, Queue, Shape, Table};
+use super::{Access, Adapter, AdapterKind, Element, Program, Queue, Shape, Table};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Choices that change a kernel's speed and, at most, its rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tuning {
-    /// Invocations in a workgroup that stages rows.
+    /// Invocations in a workgroup that takes sums over its lanes: at least 4.
     pub lanes: u32,
-    /// Invocations in a workgroup that takes sums over its lanes.
-    pub sum_lanes: u32,
     /// Whether those sums use subgroup operations.
     pub subgroups: bool,
-    pub workgroup_bytes: u32,
+    /// How many 4 by 4 matrices of weights a lane keeps in registers, beside their gradients.
+    pub held_matrices: u32,
     /// Larger tables are cut into shards.
     pub binding_bytes: u64,
     /// Wider dispatches take a second dimension.
@@ -73,12 +72,16 @@ impl Gpu {
 
         let info = &adapter.info;
         let has_one_size = subgroups && info.subgroup_min_size == info.subgroup_max_size;
+        let is_software = adapter.kind() == AdapterKind::Software;
         let tuning = Tuning {
-            lanes: 128,
-            sum_lanes: if has_one_size { info.subgroup_min_size } else { 32 },
+            lanes: match (has_one_size, is_software) {
+                (true, _) => info.subgroup_min_size.max(4),
+                (false, true) => 8,
+                (false, false) => 32,
+            },
             subgroups,
-            // More would leave room for fewer workgroups at a time.
-            workgroup_bytes: limits.max_compute_workgroup_storage_size.min(24 << 10),
+            // 96 of a GPU's 255 registers a lane. A CPU spills to its cache, at little cost.
+            held_matrices: if is_software { 12 } else { 3 },
             binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
             dispatch_width: limits.max_compute_workgroups_per_dimension,
         };
@@ -97,10 +100,11 @@ impl Gpu {
 
     /// Some drivers claim wider subgroups than they add up.
     fn sums_correctly(&self) -> Result<bool> {
-        let lanes = self.tuning.sum_lanes;
+        let lanes = self.tuning.lanes;
         let sums = Table::zeroed(self, Shape::new(lanes as usize, 1, Element::Float))?;
         let program = Program::new("sum_test", include_str!("../../shaders/sum_test.wgsl"));
-        let kernel = program.with_sums(self).bind("sums", &sums, Access::Write).compile(self)?;
+        let kernel =
+            program.with_sums(self, lanes).bind("sums", &sums, Access::Write).compile(self)?;
         let mut queue = Queue::new(self)?;
         queue.dispatch(&kernel, &[0_u32; 4], 1, 1)?;
         queue.finish()?;

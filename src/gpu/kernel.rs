@@ -1,8 +1,7 @@
 //! Puts a shader together from files, constants and tables, and compiles it.
 
-use std::fmt::Write;
-
 use super::queue::frame_layout;
+use super::unroll::unroll;
 use super::{Gpu, Table};
 use crate::error::Result;
 
@@ -22,6 +21,7 @@ pub enum Access {
 pub struct Program<'a> {
     name: &'static str,
     source: String,
+    constants: Vec<(String, u32)>,
     buffers: Vec<(&'a wgpu::Buffer, Access)>,
 }
 
@@ -34,7 +34,12 @@ pub struct Kernel {
 impl<'a> Program<'a> {
     pub fn new(name: &'static str, source: &str) -> Self {
         let frame = include_str!("../../shaders/frame.wgsl");
-        Self { name, source: format!("{frame}\n{source}\n"), buffers: Vec::new() }
+        Self {
+            name,
+            source: format!("{frame}\n{source}\n"),
+            constants: Vec::new(),
+            buffers: Vec::new(),
+        }
     }
 
     #[must_use]
@@ -43,20 +48,24 @@ impl<'a> Program<'a> {
         self
     }
 
-    /// Adds `SUM_LANES` and `sum_over_lanes`, in the device's best form.
+    /// Adds `SUM_LANES`, at least 4, and `sum_over_lanes` in the device's best form.
     #[must_use]
-    pub fn with_sums(self, gpu: &Gpu) -> Self {
-        let source = match gpu.tuning.subgroups {
-            true => include_str!("../../shaders/sum_subgroup.wgsl"),
-            false => include_str!("../../shaders/sum_workgroup.wgsl"),
+    pub fn with_sums(self, gpu: &Gpu, lanes: u32) -> Self {
+        let (source, function) = match gpu.tuning.subgroups {
+            true => (include_str!("../../shaders/sum_subgroup.wgsl"), "sum_in_subgroup"),
+            false => ("", "sum_through_memory"),
         };
-        self.include(source).constants(&[("SUM_LANES", gpu.tuning.sum_lanes)])
+        self.include(include_str!("../../shaders/sum_workgroup.wgsl"))
+            .include(source)
+            .include(&format!("fn sum_over_lanes(v: vec4f, lane: u32) -> vec4f {{ return {function}(v, lane); }}\n"))
+            .constants(&[("SUM_LANES", lanes)])
     }
 
     #[must_use]
     pub fn constants(mut self, constants: &[(&str, u32)]) -> Self {
         for (name, value) in constants {
-            let _ = writeln!(self.source, "const {name} = {value}u;");
+            self.source += &format!("const {name} = {value}u;\n");
+            self.constants.push((name.to_string(), *value));
         }
         self
     }
@@ -122,7 +131,7 @@ impl<'a> Program<'a> {
         }
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(self.name),
-            source: wgpu::ShaderSource::Wgsl(self.source.as_str().into()),
+            source: wgpu::ShaderSource::Wgsl(unroll(&self.source, &self.constants).into()),
         });
         let messages = pollster::block_on(module.get_compilation_info()).messages;
         if let Some(fault) =

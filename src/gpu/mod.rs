@@ -5,6 +5,7 @@ mod device;
 mod kernel;
 mod queue;
 mod table;
+mod unroll;
 
 pub use adapter::{Adapter, AdapterKind};
 pub use device::{Gpu, Tuning};

@@ -11,8 +11,9 @@ use crate::support::{OBJECTIVES, adapter, gpu, with_training};
 use crate::training::awkward_settings;
 
 fn match_the_reference(objective: Objective) {
-    // The second has no subgroups, 16 KiB of workgroup memory and 8 buffers.
-    let devices = [gpu(), Gpu::open_core(adapter()).unwrap()];
+    // The second has no subgroups and core WebGPU's limits, and is shaped as for a real GPU.
+    let core = Gpu::open_core(adapter()).unwrap();
+    let devices = [gpu(), core.tuned(Tuning { lanes: 32, held_matrices: 3, ..core.tuning })];
     assert!(devices[0].tuning.subgroups, "the adapter has no working subgroups to test");
     for (nodes, settings) in awkward_settings(objective) {
         with_training(&Planted::new(nodes, 3 * nodes, 3).graph().unwrap(), settings, |training| {
@@ -61,11 +62,11 @@ fn the_largest_settings_fit_core_limits() {
 }
 
 #[test]
-fn repeats_shards_lanes_and_folded_dispatches_give_the_same_bytes() {
+fn repeats_shards_and_folded_dispatches_give_the_same_bytes() {
     let (whole, graph) = (gpu(), Planted::new(700, 1500, 3).graph().unwrap());
     // The weights and the sums take three shards each, and the alias slots two.
     let sharded = whole.tuned(Tuning { binding_bytes: 32 << 10, ..whole.tuning });
-    let reshaped = whole.tuned(Tuning { lanes: 32, dispatch_width: 7, ..whole.tuning });
+    let reshaped = whole.tuned(Tuning { dispatch_width: 7, ..whole.tuning });
     for objective in OBJECTIVES {
         let settings = EmbedSettings {
             objective,
@@ -97,7 +98,7 @@ fn run_kernel(device: &Gpu, groups: u32, lanes: u32, body: &str) -> kithmap::Res
         }}"
     );
     let numbers = Table::zeroed(device, Shape::new(groups as usize, 1, Element::Float))?;
-    let program = Program::new("test", &source).with_sums(device);
+    let program = Program::new("test", &source).with_sums(device, device.tuning.lanes);
     let kernel = program.bind("numbers", &numbers, Access::Write).compile(device)?;
     let mut queue = Queue::new(device)?;
     queue.dispatch(&kernel, &100_000_u32, groups, 1)?;
@@ -119,8 +120,8 @@ fn a_dispatch_crosses_65535_workgroups() {
 #[test]
 fn sums_span_several_subgroups() {
     let device = gpu();
-    let device = device.tuned(Tuning { sum_lanes: 128, ..device.tuning });
-    let body = "let sum = sum_over_lanes(f32(lane), lane); if lane == 77u { numbers_store(group, 0u, sum); }";
+    let device = device.tuned(Tuning { lanes: 128, ..device.tuning });
+    let body = "let sum = sum_over_lanes(vec4f(f32(lane)), lane).z; if lane == 77u { numbers_store(group, 0u, sum); }";
     assert_eq!(run_kernel(&device, 2, 128, body).unwrap(), [8128.0; 2]);
 }
 

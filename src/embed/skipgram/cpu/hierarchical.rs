@@ -86,7 +86,9 @@ pub unsafe fn run<S: Simd>(
                 };
             }
             for (level, &touch) in path.iter().enumerate() {
-                if level % 2 == 0 { worker.fetch_one(); }
+                if level % 2 == 0 {
+                    worker.fetch_one();
+                }
                 let rows = context_rows[..contexts.len()].iter().enumerate();
                 let terms = rows.map(|(at, &row)| {
                     (coefficients[(at * width + level) % coefficients.len()], row)

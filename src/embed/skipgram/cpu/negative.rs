@@ -183,7 +183,9 @@ pub unsafe fn run<S: Simd>(
             }
         }
         for (negative, &touch) in negative_touches.iter().enumerate() {
-            if negative % 4 != 0 { worker.fetch_one(); }
+            if negative % 4 != 0 {
+                worker.fetch_one();
+            }
             // SAFETY: as above.
             unsafe {
                 worker.deliver(touch, pairs.output_terms(SPAN + negative / DOTS, negative % DOTS))

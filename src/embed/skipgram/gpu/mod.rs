@@ -4,7 +4,7 @@ mod tiling;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::noise::{BLOCK_SIZE, NEGATIVE_WEIGHT};
+use super::noise::{BLOCK_SIZE, NEGATIVE_WEIGHT, SET_SIZE};
 use super::{OutputLayer, Step, Training};
 use crate::embed::walk::gpu::Walker;
 use crate::error::Result;
@@ -55,7 +55,7 @@ pub(super) fn train(
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
     let (walks, schedule) = (training.walks, &training.schedule);
-    let tiling = Tiling::new(training, gpu.tuning.workgroup_bytes);
+    let tiling = Tiling::new(training, &gpu.tuning);
     let batch = Walker::batch_size(walks).min(schedule.walks).next_multiple_of(schedule.tiles);
     let nodes = Table::zeroed(gpu, Shape::new(batch as usize, walks.tokens(), Element::Word))?;
     let weights = Table::zeroed(
@@ -120,9 +120,11 @@ impl<'a> Trainer<'a> {
         let program = Program::new("skipgram", include_str!("../../../../shaders/skipgram.wgsl"))
             .include(STEP_WGSL)
             .include(rng::WGSL)
+            .with_sums(gpu, tiling.lanes)
             .constants(&tiling.constants())
             .constants(&[
-                ("LANES", gpu.tuning.lanes),
+                ("CENTRES", training.schedule.centres()),
+                ("WINDOW", training.settings.window_size),
                 ("TOKENS", training.walks.tokens() as u32),
                 ("FIRST_OUTPUT", training.first_output()),
             ])
@@ -137,6 +139,8 @@ impl<'a> Trainer<'a> {
                 .constants(&[
                     ("SHARING_TILES", noise.sharing_tiles),
                     ("NEGATIVES", noise.negatives),
+                    ("SETS", noise.sets),
+                    ("SET_SIZE", SET_SIZE),
                     ("BLOCK_SIZE", BLOCK_SIZE),
                     ("NEGATIVE_WEIGHT", NEGATIVE_WEIGHT),
                     ("NOISE_SLOTS", noise.slots.len() as u32),
@@ -163,7 +167,7 @@ impl<'a> Trainer<'a> {
         let group_rows = (rows as u32 / APPLY_GROUPS.min(step_rows / 4).max(1)).clamp(1, 32);
         let apply = Program::new("apply", include_str!("../../../../shaders/apply.wgsl"))
             .include(STEP_WGSL)
-            .with_sums(gpu)
+            .with_sums(gpu, gpu.tuning.lanes)
             .constants(&[
                 ("VECTORS", tiling.vectors),
                 ("GROUP_ROWS", group_rows),

@@ -1,83 +1,70 @@
-//! Fits a pass of `shaders/skipgram.wgsl` into the device's workgroup memory.
+//! Fits a pass of `shaders/skipgram.wgsl` into the device's registers.
 
 use crate::embed::skipgram::noise::SET_SIZE;
 use crate::embed::skipgram::{OutputLayer, Training};
+use crate::gpu::Tuning;
+
+/// With wider rows than this many vectors a lane, the workgroup grows.
+const MOST_SLICES: u32 = 4;
 
 /// The sizes that the shader is compiled with; its constants have the same names.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
-    pub centres: u32,
-    pub window: u32,
-    pub levels: u32,
-    pub noise: u32,
-    /// Vectors of four floats: staged at a time, and in a row with its padding.
-    pub chunk: u32,
+    pub lanes: u32,
+    /// Vectors of four floats: in a row, and in a lane's share of it.
     pub vectors: u32,
+    pub slices: u32,
+    /// A pass holds four rows for each.
+    pub quads: u32,
+    /// The most rows that a pass streams.
+    pub streamed: u32,
     /// Workgroups for each tile.
     pub passes: u32,
 }
 
 impl Tiling {
-    pub fn new(training: &Training<'_>, workgroup_bytes: u32) -> Self {
+    pub fn new(training: &Training<'_>, tuning: &Tuning) -> Self {
         let vectors = training.settings.dimensions.div_ceil(4);
-        let with = |chunk: u32, levels: u32| {
-            let chunk = chunk.min(vectors.next_power_of_two());
-            let (levels, noise, passes) = match &training.output {
-                OutputLayer::Negative(noise) => (1, SET_SIZE, noise.sets),
-                OutputLayer::Hierarchical(tree) => {
-                    (levels.min(tree.depth()), 0, tree.depth().div_ceil(levels))
-                }
-            };
-            Self {
-                centres: training.schedule.centres(),
-                window: training.settings.window_size,
-                levels,
-                noise,
-                chunk,
-                vectors: vectors.next_multiple_of(chunk),
-                passes,
+        let lanes = tuning.lanes.max(vectors.div_ceil(MOST_SLICES).next_power_of_two());
+        let slices = vectors.div_ceil(lanes);
+        let (centres, contexts) = (training.schedule.centres(), 2 * training.settings.window_size);
+        // The rows to hold are split evenly over as few passes as the registers allow.
+        let split = |rows: u32| {
+            let parts = rows.div_ceil(4 * (tuning.held_matrices / slices).max(1));
+            (parts, rows.div_ceil(4 * parts))
+        };
+        let (quads, streamed, passes) = match &training.output {
+            OutputLayer::Negative(noise) => {
+                let (parts, quads) = split(centres);
+                (quads, SET_SIZE + 4 * quads + contexts, parts * noise.sets)
+            }
+            OutputLayer::Hierarchical(tree) => {
+                let (parts, quads) = split(contexts);
+                (quads, tree.depth(), parts * centres)
             }
         };
-        // Eight vectors make each atomic instruction fill a 32-byte sector. More levels a pass
-        // read and add to the span's rows less often.
-        let choices =
-            [(8, 4), (8, 3), (8, 2), (4, 2), (4, 1)].map(|(chunk, levels)| with(chunk, levels));
-        choices
-            .into_iter()
-            .find(|tiling| tiling.workgroup_bytes() <= workgroup_bytes)
-            .unwrap_or(with(2, 1))
+        Self { lanes, vectors, slices, quads, streamed, passes }
     }
 
+    /// The most rows that a tile reads, and adds to.
     pub fn rows(self) -> u32 {
-        self.levels * self.centres + self.centres + 2 * self.window + self.noise
+        self.passes * (4 * self.quads + self.streamed)
     }
 
-    fn pairs(self) -> u32 {
-        self.levels * self.centres * (2 * self.window + 1 + self.noise)
-    }
-
-    /// WebGPU rounds each variable up to 16 bytes.
-    fn workgroup_bytes(self) -> u32 {
-        let anchors = self.levels * self.centres * 28;
-        let staged = self.rows() * (self.chunk + 1) * 16;
-        let variables = [anchors, self.rows() * 4, self.rows() * 4, self.pairs() * 4, staged, 4];
-        variables.iter().map(|bytes| bytes.next_multiple_of(16)).sum()
-    }
-
-    /// Multiply-adds for one tile, at most.
+    /// The most multiply-adds that a tile takes, idle lanes included.
     pub fn cost(self) -> u64 {
-        u64::from(self.passes) * u64::from(self.pairs()) * u64::from(self.vectors) * 4 * 3
+        let pairs = self.passes * 4 * self.quads * self.streamed;
+        u64::from(pairs) * u64::from(3 * 4 * self.slices * self.lanes)
     }
 
-    pub fn constants(self) -> [(&'static str, u32); 7] {
+    pub fn constants(self) -> [(&'static str, u32); 5] {
+        let Self { vectors, slices, quads, streamed, passes, .. } = self;
         [
-            ("CENTRES", self.centres),
-            ("WINDOW", self.window),
-            ("LEVELS", self.levels),
-            ("NOISE", self.noise),
-            ("CHUNK", self.chunk),
-            ("VECTORS", self.vectors),
-            ("PASSES", self.passes),
+            ("VECTORS", vectors),
+            ("SLICES", slices),
+            ("QUADS", quads),
+            ("STREAMED", streamed),
+            ("PASSES", passes),
         ]
     }
 }
