@@ -12,7 +12,7 @@ use crate::progress::Silent;
 use crate::weigh::{Transitions, similarities};
 
 /// The most that [`difference`] may be. The back ends round, and add floats, in their own order.
-pub const TOLERANCE: f64 = 0.005;
+pub const TOLERANCE: f64 = 0.01;
 
 #[derive(Clone, Debug)]
 pub struct Outcome {

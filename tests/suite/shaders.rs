@@ -52,11 +52,13 @@ fn the_largest_settings_fit_core_limits() {
             num_walks: 1,
             ..Default::default()
         };
-        with_training(&Planted::new(6, 9, 2).graph().unwrap(), settings, |training| {
+        with_training(&Planted::new(6, 9, 2).graph().unwrap(), settings, |mut training| {
+            // The usual start is so small here that rounding to integers would hide a fault.
+            training.start_range = 0.1;
             let difference =
                 kithmap::embed::check::training_difference(&training, Backend::Gpu(&device))
                     .unwrap();
-            assert!(difference <= TOLERANCE, "{difference}");
+            assert!(difference <= TOLERANCE / 10.0, "{difference}");
         });
     }
 }

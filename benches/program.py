@@ -1,0 +1,37 @@
+"""Runs the kithmap binary, and prints tables."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "kithmap"
+
+
+def kithmap(folder: Path, *arguments: object) -> dict[str, Any]:
+    """Runs a command that writes `folder`. Returns its run.json, with `peak_bytes` added."""
+    command = [str(part) for part in (BINARY, *arguments, "-o", folder, "--force", "--quiet")]
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        raise SystemExit(f"failed: {' '.join(command)}")
+    record: dict[str, Any] = json.loads((folder / "run.json").read_text())
+    return record | {"peak_bytes": usage.ru_maxrss * 1024}
+
+
+def generate(folder: Path, nodes: int, edges: int, groups: int, *options: object) -> Path:
+    kithmap(folder, "generate", "--nodes", nodes, "--edges", edges, "-k", groups, *options)
+    return folder
+
+
+def print_row(cells: Iterable[object]) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*names: str) -> None:
+    print()
+    print_row(names)
+    print("|" + "---|" * len(names))
