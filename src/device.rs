@@ -30,6 +30,8 @@ pub struct DeviceSettings {
     pub adapter: Option<String>,
     /// The CPU's instruction set, by name; the fastest if `None`.
     pub simd: Option<String>,
+    /// The most GPU memory to use, in megabytes.
+    pub gpu_memory: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +65,17 @@ impl DeviceSettings {
             (DeviceChoice::Gpu, _) => Some(AdapterKind::Hardware),
             (DeviceChoice::Software, _) => Some(AdapterKind::Software),
         };
-        Device::gpu(Adapter::choose(kind, self.adapter.as_deref())?).map(Some)
+        self.gpu(Adapter::choose(kind, self.adapter.as_deref())?).map(Some)
+    }
+
+    pub fn gpu(&self, adapter: Adapter) -> Result<Device> {
+        let mut gpu = Gpu::open(adapter)?;
+        let limits = [
+            gpu.tuning.memory_bytes,
+            self.gpu_memory.map(|megabytes| megabytes.saturating_mul(1_000_000)),
+        ];
+        gpu.tuning.memory_bytes = limits.into_iter().flatten().min();
+        Ok(Device::Gpu(Box::new(gpu)))
     }
 
     pub fn cpu(&self) -> Result<Device> {
@@ -83,10 +95,6 @@ impl DeviceSettings {
 }
 
 impl Device {
-    pub fn gpu(adapter: Adapter) -> Result<Self> {
-        Ok(Self::Gpu(Box::new(Gpu::open(adapter)?)))
-    }
-
     /// The adapter that `auto` takes for a job of this many tokens, if any.
     pub fn adapter_for(tokens: u64) -> Option<Adapter> {
         (tokens >= GPU_FROM_TOKENS)

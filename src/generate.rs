@@ -69,12 +69,8 @@ impl Planted {
                 ));
             }
         }
-        Ok(())
-    }
-
-    /// The memory that [`Self::generate`] needs, in bytes.
-    pub fn memory(&self) -> u64 {
-        8 * u64::from(self.nodes) + 30 * u64::from(self.edges)
+        let bytes = 8 * u64::from(self.nodes) + 30 * u64::from(self.edges);
+        crate::machine::check_memory(bytes, "Ask for fewer nodes and edges.")
     }
 
     pub fn generate(&self) -> Result<Generated> {

@@ -20,6 +20,7 @@
 //! # Ok::<(), kithmap::Error>(())
 //! ```
 
+pub mod bench;
 pub mod cluster;
 pub mod device;
 pub mod embed;

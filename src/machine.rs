@@ -28,6 +28,22 @@ pub fn memory() -> u64 {
     limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
 }
 
+/// The most memory that this process has held so far, where the system tells.
+pub fn peak_memory() -> Option<u64> {
+    #[cfg(unix)]
+    {
+        // SAFETY: all zeros are a valid `rusage`, and the call only fills it in.
+        let (status, usage) = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            (libc::getrusage(libc::RUSAGE_SELF, &mut usage), usage)
+        };
+        let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+        (status == 0).then_some(usage.ru_maxrss as u64 * unit)
+    }
+    #[cfg(not(unix))]
+    None
+}
+
 /// Refuses work that would need more memory than there is.
 pub fn check_memory(needed: u64, remedy: &str) -> Result<()> {
     let available = memory();

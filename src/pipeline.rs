@@ -5,8 +5,8 @@ use std::time::Instant;
 use serde::Serialize;
 
 use crate::cluster::{self, Clustering, Placement};
-use crate::device::{Device, DeviceRecord, DeviceSettings};
-use crate::embed::{self, EmbedSettings, Embedding, Objective};
+use crate::device::{Device, DeviceChoice, DeviceRecord, DeviceSettings};
+use crate::embed::{self, EmbedSettings, Embedding, Memory, Objective};
 use crate::error::{Error, ErrorKind, Result, check_range};
 use crate::graph::Graph;
 use crate::metrics::{self, Metrics};
@@ -89,8 +89,9 @@ pub struct Outcome {
 pub struct Run<'a> {
     settings: &'a Settings,
     observer: &'a dyn Observer,
-    /// `None` while the choice is left to the job's size.
-    device: Option<Device>,
+    device: Device,
+    /// The user left the choice open, so a large job may still go to a GPU.
+    device_follows_size: bool,
     started: Instant,
     seconds: Vec<(&'static str, f64)>,
 }
@@ -101,8 +102,16 @@ impl<'a> Run<'a> {
         let started = Instant::now();
         settings.embed.check()?;
         check_range("--hops", settings.hops, 0..=weigh::MAX_HOPS)?;
-        let device = settings.device.open()?;
-        Ok(Self { settings, observer, device, started, seconds: Vec::new() })
+        let chosen = settings.device.open()?;
+        let device_follows_size = chosen.is_none();
+        let device = chosen.map_or_else(|| settings.device.cpu(), Ok)?;
+        Ok(Self { settings, observer, device, device_follows_size, started, seconds: Vec::new() })
+    }
+
+    /// The same run, on a device that is open already.
+    #[must_use]
+    pub fn on(self, device: Device) -> Self {
+        Self { device, device_follows_size: false, ..self }
     }
 
     /// From files to a folder. Without `k`, it stops at the embedding.
@@ -150,10 +159,9 @@ impl<'a> Run<'a> {
     pub fn compute(&mut self, graph: &Graph, k: Option<usize>) -> Result<Outcome> {
         let (settings, observer) = (self.settings, self.observer);
         k.map_or(Ok(()), |k| cluster::check_k(graph, k))?;
+        self.prepare(graph)?;
         let transitions = self.stage(Stage::Weigh, |run| run.weigh(graph))?;
-        let tokens = settings.embed.tokens(graph.links.linked_nodes().count());
-        let (embedding, device) =
-            self.stage(Stage::Embed, |run| run.embed(&transitions, tokens))?;
+        let embedding = self.stage(Stage::Embed, |run| run.embed(&transitions))?;
         drop(transitions);
         let cluster = |k| {
             self.stage(Stage::Cluster, |_| {
@@ -169,7 +177,7 @@ impl<'a> Run<'a> {
             edges: graph.links.edge_count(),
             k,
             settings: settings.clone(),
-            device,
+            device: self.device.record(),
             threads: rayon::current_num_threads(),
             tokens: embedding.tokens,
             seconds: self.seconds(),
@@ -194,31 +202,54 @@ impl<'a> Run<'a> {
         Ok(Transitions::new(&graph.links, similarities.as_deref()))
     }
 
-    fn embed(&self, transitions: &Transitions, tokens: u64) -> Result<(Embedding, DeviceRecord)> {
-        let on = |device: &Device| {
-            let record = device.record();
-            self.observer.note(format!("training on {}: {}", record.kind, record.name));
-            Ok((
-                embed::embed(transitions, &self.settings.embed, device.backend(), self.observer)?,
-                record,
-            ))
-        };
-        if let Some(device) = &self.device {
-            return on(device);
-        }
-        let on_gpu: Option<Result<_, Error>> =
-            Device::adapter_for(tokens).map(|adapter| on(&Device::gpu(adapter)?));
-        match on_gpu {
-            Some(Err(error)) if error.kind() == ErrorKind::Device => {
-                self.observer.note(format!("{}, so the CPU takes over", error.problem()));
+    /// Runs `work` on the chosen device. Under `auto`, the CPU takes over from a GPU that fails.
+    fn on_device<T>(&mut self, work: impl Fn(&Device) -> Result<T>) -> Result<T> {
+        let is_auto = self.settings.device.device == DeviceChoice::Auto;
+        match work(&self.device) {
+            Err(error)
+                if is_auto
+                    && matches!(self.device, Device::Gpu(_))
+                    && error.kind() == ErrorKind::Device =>
+            {
+                self.note_takeover(&error);
+                self.device = self.settings.device.cpu()?;
+                work(&self.device)
             }
-            Some(result) => return result,
-            None => {}
+            result => result,
         }
-        on(&self.settings.device.cpu()?)
     }
 
-    fn stage<T>(&mut self, stage: Stage, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+    fn note_takeover(&self, error: &Error) {
+        self.observer.note(format!("{}, so the CPU takes over", error.problem()));
+    }
+
+    /// Settles the device, and refuses a job that cannot fit.
+    fn prepare(&mut self, graph: &Graph) -> Result<()> {
+        let settings = self.settings;
+        let tokens = settings.embed.tokens(graph.links.linked_nodes().count());
+        if let Some(adapter) =
+            self.device_follows_size.then(|| Device::adapter_for(tokens)).flatten()
+        {
+            match settings.device.gpu(adapter) {
+                Ok(device) => self.device = device,
+                Err(error) => self.note_takeover(&error),
+            }
+        }
+        self.on_device(|device| {
+            Memory::estimate(graph, &settings.embed, device.backend()).check(device.backend())
+        })
+    }
+
+    fn embed(&mut self, transitions: &Transitions) -> Result<Embedding> {
+        let (settings, observer) = (self.settings, self.observer);
+        self.on_device(|device| {
+            let record = device.record();
+            observer.note(format!("training on {}: {}", record.kind, record.name));
+            embed::embed(transitions, &settings.embed, device.backend(), observer)
+        })
+    }
+
+    fn stage<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.observer.proceed()?;
         self.observer.observe(Event::Started(stage));
         let started = Instant::now();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use super::bench::BenchArguments;
 use super::input_arguments::InputArguments;
 use crate::device::{DeviceChoice, DeviceSettings};
 use crate::embed::{EmbedSettings, Objective};
@@ -54,6 +55,8 @@ pub enum Command {
     Generate(GenerateArguments),
     /// List the devices, or check one against the reference
     Devices(DevicesArguments),
+    /// Check and time the CPU and each adapter
+    Bench(BenchArguments),
 }
 
 fn cluster_count(text: &str) -> Result<u32, &'static str> {
@@ -169,6 +172,9 @@ pub struct DeviceArguments {
     /// One of the CPU's instruction sets in `kithmap devices` [default: the first]
     #[arg(long, value_name = "NAME")]
     simd: Option<String>,
+    /// The most GPU memory to use, in megabytes
+    #[arg(long, value_name = "MB")]
+    gpu_memory: Option<u64>,
 }
 
 impl DeviceArguments {
@@ -177,18 +183,19 @@ impl DeviceArguments {
             device: self.device,
             adapter: self.adapter.clone(),
             simd: self.simd.clone(),
+            gpu_memory: self.gpu_memory,
         }
     }
 }
 
-impl JobArguments {
-    pub fn settings(&self) -> Settings {
-        let MethodArguments { method, objective, hops, ref training } = self.method;
+impl MethodArguments {
+    pub fn settings(&self, device: &DeviceArguments) -> Settings {
+        let &Self { method, objective, hops, ref training } = self;
         Settings {
             method,
             hops,
             embed: training.settings(objective.unwrap_or(method.default_objective())),
-            device: self.device.settings(),
+            device: device.settings(),
         }
     }
 }

@@ -13,15 +13,18 @@ use crate::words::count;
 use crate::write::{self, Destination};
 
 pub fn embed_or_cluster(job: &JobArguments, k: Option<usize>, console: &Console) -> Result<()> {
-    let (inputs, settings, folder) = (job.input.inputs(), job.settings(), &job.output.output);
+    let (inputs, settings, folder) =
+        (job.input.inputs(), job.method.settings(&job.device), &job.output.output);
     let destination = Destination::new(folder, job.output.force, inputs.paths())?;
     let run = Run::new(&settings, console)?;
-    let (graph, outcome) = run.files_to_folder(&inputs, &job.input.settings(), k, &destination)?;
+    let (graph, outcome) =
+        run.files_to_folder(&inputs, &job.input.reading.settings(), k, &destination)?;
     console.print(&summary::run(&graph, &outcome, folder))
 }
 
 pub fn inspect(input: &InputArguments, json: bool, console: &Console) -> Result<()> {
-    let inspection = Inspection::new(&read::read(&input.inputs(), &input.settings(), console)?);
+    let inspection =
+        Inspection::new(&read::read(&input.inputs(), &input.reading.settings(), console)?);
     if json {
         return console.print_json(&inspection);
     }
@@ -29,7 +32,7 @@ pub fn inspect(input: &InputArguments, json: bool, console: &Console) -> Result<
 }
 
 pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
-    let (settings, path) = (arguments.input.settings(), &arguments.clusters);
+    let (settings, path) = (arguments.input.reading.settings(), &arguments.clusters);
     let reading = read::read(&arguments.input.inputs(), &settings, console)?;
     let mut notes = Inspection::new(&reading).lines(RUN_COLUMNS);
     let graph = &reading.graph;
@@ -50,7 +53,6 @@ pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
 pub fn generate(arguments: &GenerateArguments, console: &Console) -> Result<()> {
     let (settings, folder) = (arguments.settings(), &arguments.output.output);
     settings.check()?;
-    crate::machine::check_memory(settings.memory(), "Ask for fewer nodes and edges.")?;
     let destination = Destination::new(folder, arguments.output.force, [])?;
     let generated = settings.generate()?;
     console.observe(Event::Started(Stage::Write));

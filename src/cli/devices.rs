@@ -18,7 +18,7 @@ pub fn run(arguments: &DevicesArguments, console: &Console) -> Result<()> {
     }
     let device = match (settings.open()?, Adapter::all().into_iter().next()) {
         (Some(device), _) => device,
-        (None, Some(adapter)) => Device::gpu(adapter)?,
+        (None, Some(adapter)) => settings.gpu(adapter)?,
         (None, None) => settings.cpu()?,
     };
     if let Device::Reference = device {

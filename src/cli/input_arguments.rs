@@ -20,6 +20,12 @@ pub struct InputArguments {
     /// A node table: id, then attribute columns
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
     nodes: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: ReadArguments,
+}
+
+#[derive(Debug, Args)]
+pub struct ReadArguments {
     /// Sparse features: rows of id, feature and value
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
     features: Option<PathBuf>,
@@ -78,12 +84,13 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 
 impl InputArguments {
     pub fn inputs(&self) -> Inputs {
-        Inputs {
-            graph: self.graph.clone(),
-            nodes: self.nodes.clone(),
-            features: self.features.clone(),
-            labels: self.labels.clone(),
-        }
+        self.reading.inputs(self.graph.clone(), self.nodes.clone())
+    }
+}
+
+impl ReadArguments {
+    pub fn inputs(&self, graph: PathBuf, nodes: Option<PathBuf>) -> Inputs {
+        Inputs { graph, nodes, features: self.features.clone(), labels: self.labels.clone() }
     }
 
     pub fn settings(&self) -> ReadSettings {

@@ -1,6 +1,7 @@
 //! The command line: arguments in, events rendered. Nothing else in the crate prints.
 
 mod arguments;
+mod bench;
 mod commands;
 mod console;
 mod devices;
@@ -52,6 +53,7 @@ fn execute(arguments: Arguments, console: &Console) -> Result<()> {
         Command::Score(arguments) => commands::score(&arguments, console),
         Command::Inspect { input, json } => commands::inspect(&input, json, console),
         Command::Generate(arguments) => commands::generate(&arguments, console),
+        Command::Bench(arguments) => bench::run(&arguments, console),
         Command::Devices(arguments) => devices::run(&arguments, console),
     })
 }

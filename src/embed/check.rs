@@ -64,29 +64,47 @@ fn weighted(graph: &Graph) -> Result<Transitions> {
     Ok(Transitions::new(&graph.links, Some(&similarities(graph, 1, 0, &Silent)?)))
 }
 
+fn small_graph() -> Result<(Graph, EmbedSettings)> {
+    Ok((
+        Planted::new(400, 1200, 4).graph()?,
+        EmbedSettings { num_walks: 1, ..EmbedSettings::default() },
+    ))
+}
+
 /// Checks walks, and many small steps of each objective. Gives each outcome to `report`.
 pub fn check_small(backend: Backend<'_>, report: &mut dyn FnMut(Outcome)) -> Result<()> {
-    let graph = Planted::new(400, 1200, 4).graph()?;
-    let settings = EmbedSettings { num_walks: 1, ..EmbedSettings::default() };
-    let (uniform, weighted) = (Transitions::new(&graph.links, None), weighted(&graph)?);
-    for (name, transitions) in [("uniform", &uniform), ("weighted", &weighted)] {
+    let (graph, settings) = small_graph()?;
+    for (name, transitions) in
+        [("uniform", Transitions::new(&graph.links, None)), ("weighted", weighted(&graph)?)]
+    {
         report(Outcome {
             name: format!("{name} walks"),
-            difference: walk_difference(&Walks::new(transitions, &settings)?, backend)?,
+            difference: walk_difference(&Walks::new(&transitions, &settings)?, backend)?,
             tolerance: 0.0,
         });
     }
     for objective in [Objective::Negative, Objective::Hierarchical] {
-        let settings = EmbedSettings { objective, ..settings };
-        let walks = Walks::new(&weighted, &settings)?;
-        let training = Training::new(&walks, &settings, &walks.frequencies(Backend::Reference)?);
-        report(Outcome {
-            name: format!("{}: 160 steps", objective.name()),
-            difference: training_difference(&training, backend)?,
-            tolerance: TOLERANCE,
-        });
+        report(check_steps(backend, objective, 1)?);
     }
     Ok(())
+}
+
+/// Checks many small steps, in which so many tiles share their negatives.
+pub fn check_steps(
+    backend: Backend<'_>,
+    objective: Objective,
+    sharing_tiles: u32,
+) -> Result<Outcome> {
+    let (graph, settings) = small_graph()?;
+    let (transitions, settings) = (weighted(&graph)?, EmbedSettings { objective, ..settings });
+    let walks = Walks::new(&transitions, &settings)?;
+    let mut training = Training::new(&walks, &settings, &walks.frequencies(Backend::Reference)?);
+    training.output.share_negatives(sharing_tiles);
+    Ok(Outcome {
+        name: format!("{}: 160 steps", objective.name()),
+        difference: training_difference(&training, backend)?,
+        tolerance: TOLERANCE,
+    })
 }
 
 /// Checks steps of the largest size on a graph with a hub, where thousands of tiles add to the

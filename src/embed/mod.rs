@@ -1,12 +1,14 @@
 //! `Transitions -> Embedding`: random walks and SkipGram, by one algorithm on three back ends.
 
 pub mod check;
+mod memory;
 mod settings;
 pub mod skipgram;
 pub mod walk;
 
 use ndarray::Array2;
 
+pub use memory::Memory;
 pub use settings::{EmbedSettings, MAX_DIMENSIONS, MAX_WINDOW, Objective};
 
 use crate::error::{Error, ErrorKind, Result};

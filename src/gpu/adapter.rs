@@ -31,7 +31,9 @@ pub struct Adapter {
 impl Adapter {
     /// Every adapter, the most promising first.
     pub fn all() -> Vec<Self> {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        // An error is better than a driver that pages the weights in and out.
+        descriptor.memory_budget_thresholds.for_resource_creation = Some(98);
         let backends = descriptor.backends;
         let found =
             pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
@@ -97,6 +99,29 @@ impl Adapter {
 
     pub fn limits(&self) -> wgpu::Limits {
         self.inner.limits()
+    }
+
+    /// The size of the adapter's own memory. Only Vulkan tells.
+    pub fn memory_bytes(&self) -> Option<u64> {
+        // SAFETY: the handles are only queried, while the adapter keeps them alive.
+        #[cfg(any(target_os = "linux", windows))]
+        if let Some(vulkan) = unsafe { self.inner.as_hal::<wgpu::hal::api::Vulkan>() } {
+            const DEVICE_LOCAL: u32 = 1;
+            let instance = vulkan.shared_instance().raw_instance();
+            // SAFETY: as above.
+            let memory = unsafe {
+                instance.get_physical_device_memory_properties(vulkan.raw_physical_device())
+            };
+            let heaps = memory.memory_heaps_as_slice().iter();
+            let own = heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
+            // An integrated GPU can also use the host's heap.
+            return own.map(|heap| heap.size).max().filter(|_| !self.shares_host_memory());
+        }
+        None
+    }
+
+    pub fn shares_host_memory(&self) -> bool {
+        matches!(self.info.device_type, DeviceType::Cpu | DeviceType::IntegratedGpu)
     }
 
     pub fn offers_subgroups(&self) -> bool {

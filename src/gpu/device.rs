@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use indicatif::DecimalBytes;
+
 use super::{Access, Adapter, AdapterKind, Element, Program, Queue, Shape, Table};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -18,6 +20,8 @@ pub struct Tuning {
     pub binding_bytes: u64,
     /// Wider dispatches take a second dimension.
     pub dispatch_width: u32,
+    /// The most memory that a job may take, where that is known.
+    pub memory_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +88,7 @@ impl Gpu {
             held_matrices: if is_software { 12 } else { 3 },
             binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
             dispatch_width: limits.max_compute_workgroups_per_dimension,
+            memory_bytes: adapter.memory_bytes(),
         };
         let gpu = Self { adapter, tuning, device, queue, failure };
         if subgroups && !gpu.sums_correctly().unwrap_or(false) {
@@ -110,6 +115,18 @@ impl Gpu {
         queue.finish()?;
         let expected = (lanes * (lanes + 1) / 2) as f32;
         Ok(sums.read::<f32>(self, lanes as usize, 1)?.iter().all(|&sum| sum == expected))
+    }
+
+    /// Refuses a job whose tables would not fit.
+    pub fn check_memory(&self, needed: u64) -> Result<()> {
+        match self.tuning.memory_bytes.filter(|&available| needed > available) {
+            None => Ok(()),
+            Some(available) => {
+                let (needed, available) = (DecimalBytes(needed), DecimalBytes(available));
+                Err(self
+                    .error(&format!("has {available} to use, and this job needs about {needed}")))
+            }
+        }
     }
 
     /// Returns the first failure, if there was one.

@@ -28,10 +28,18 @@ pub struct Queue<'a> {
     recorded_cost: u64,
     /// The cost that is thought to take [`SUBMISSION_TIME`].
     budget: u64,
-    /// The running submission and its cost.
-    running: Option<(Option<wgpu::SubmissionIndex>, u64)>,
+    running: Option<Submission>,
+    /// The caller's count of its work: as recorded, and as finished on the device.
+    recorded_units: u64,
+    finished_units: u64,
     last_finish: Instant,
     expected_reports: u32,
+}
+
+struct Submission {
+    index: Option<wgpu::SubmissionIndex>,
+    cost: u64,
+    units: u64,
 }
 
 impl<'a> Queue<'a> {
@@ -66,6 +74,8 @@ impl<'a> Queue<'a> {
             recorded_cost: 0,
             budget: Self::MOST_COST / 64,
             running: None,
+            recorded_units: 0,
+            finished_units: 0,
             last_finish: Instant::now(),
             expected_reports: 0,
         })
@@ -79,6 +89,9 @@ impl<'a> Queue<'a> {
         groups: u32,
         cost: u64,
     ) -> Result<()> {
+        if self.recorded_cost >= self.budget && cost > 0 || self.recorded.len() == MOST_DISPATCHES {
+            self.submit()?;
+        }
         let height = groups.div_ceil(self.gpu.tuning.dispatch_width).max(1);
         let width = groups.div_ceil(height);
         self.recorded.push((kernel.clone(), [width, height]));
@@ -88,10 +101,13 @@ impl<'a> Queue<'a> {
         self.recorded_cost += cost;
         self.expected_reports =
             self.expected_reports.wrapping_add(groups.div_ceil(REPORTING_GROUPS));
-        if self.recorded_cost >= self.budget || self.recorded.len() == MOST_DISPATCHES {
-            self.submit()?;
-        }
         Ok(())
+    }
+
+    /// Counts `units` of work as dispatched, and returns how many the device has finished.
+    pub fn count(&mut self, units: u64) -> u64 {
+        self.recorded_units += units;
+        self.finished_units
     }
 
     /// Submits what is recorded, then waits for the submission before it, so two are in flight.
@@ -107,10 +123,12 @@ impl<'a> Queue<'a> {
         drop(pass);
         self.gpu.queue.write_buffer(&self.frames, 0, &self.recorded_frames);
         self.recorded_frames.clear();
-        let submission = self.gpu.queue.submit([encoder.finish()]);
+        let index = self.gpu.queue.submit([encoder.finish()]);
         let cost = std::mem::take(&mut self.recorded_cost);
-        if let Some((earlier, cost)) = self.running.replace((submission, cost)) {
-            self.gpu.wait(earlier)?;
+        let submission = Submission { index, cost, units: self.recorded_units };
+        if let Some(Submission { index, cost, units }) = self.running.replace(submission) {
+            self.gpu.wait(index)?;
+            self.finished_units = units;
             let taken = std::mem::replace(&mut self.last_finish, Instant::now()).elapsed();
             let fitting = cost as f64 * SUBMISSION_TIME.as_secs_f64() / taken.as_secs_f64();
             self.budget = (fitting as u64).clamp(1, 2 * self.budget);

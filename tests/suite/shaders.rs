@@ -156,6 +156,14 @@ fn a_lost_device_is_an_error() {
 }
 
 #[test]
+fn a_failed_allocation_is_an_error() {
+    let device = gpu();
+    let device = device.tuned(Tuning { binding_bytes: u64::MAX, ..device.tuning });
+    let error = Table::zeroed(&device, Shape::new(1 << 30, 1 << 14, Element::Float)).unwrap_err();
+    assert!(error.kind() == ErrorKind::Device && error.to_string().contains("--device cpu"));
+}
+
+#[test]
 fn too_many_shards_are_an_error() {
     let device = Gpu::open_core(adapter()).unwrap();
     let device = device.tuned(Tuning { binding_bytes: 64, ..device.tuning });

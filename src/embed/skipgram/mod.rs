@@ -43,6 +43,13 @@ pub enum OutputLayer {
 }
 
 impl OutputLayer {
+    /// Makes so many consecutive tiles share their negatives, if there are any.
+    pub fn share_negatives(&mut self, tiles: u32) {
+        if let Self::Negative(noise) = self {
+            noise.sharing_tiles = tiles.max(1);
+        }
+    }
+
     /// The number of consecutive tiles that draw on the same output rows.
     pub fn group_tiles(&self) -> u32 {
         match self {

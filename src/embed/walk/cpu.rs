@@ -4,7 +4,9 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::Walks;
+use crate::error::Result;
 use crate::graph::NodeId;
+use crate::progress::Observer;
 use crate::simd::{prefetch, zeroed_on_huge_pages};
 
 const WALKERS: usize = 64;
@@ -13,6 +15,17 @@ const WALKERS: usize = 64;
 pub fn fill(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {
     let groups = nodes.par_chunks_mut(WALKERS * walks.tokens()).enumerate();
     groups.for_each(|(group, nodes)| fill_group(walks, first + (group * WALKERS) as u32, nodes));
+}
+
+/// Makes all the walks over and over, until the observer cancels.
+pub fn repeat(walks: &Walks<'_>, observer: &dyn Observer) -> Result<()> {
+    let size = walks.count.min((32 * WALKERS * rayon::current_num_threads()) as u32);
+    let mut nodes = vec![0; size as usize * walks.tokens()];
+    let firsts = (0..=walks.count - size).step_by(size as usize).cycle();
+    (1..).zip(firsts).try_for_each(|(batches, first)| {
+        fill(walks, first, &mut nodes);
+        observer.advance(batches * std::hint::black_box(&nodes).len() as u64, u64::MAX, "tokens")
+    })
 }
 
 fn fill_group(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {

@@ -8,6 +8,7 @@ use super::Walks;
 use crate::error::Result;
 use crate::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
 use crate::graph::NodeId;
+use crate::progress::Observer;
 use crate::rng::{self, Key};
 
 const WALKERS: u32 = 64;
@@ -81,6 +82,18 @@ pub(super) fn generate(walks: &Walks<'_>, gpu: &Gpu, range: Range<u32>) -> Resul
     Walker::storing(walks, gpu, &nodes)?.walk(&mut queue, range.clone())?;
     queue.finish()?;
     nodes.read(gpu, range.len(), walks.tokens())
+}
+
+/// Makes all the walks over and over without reading any back, until the observer cancels.
+pub fn repeat(walks: &Walks<'_>, gpu: &Gpu, observer: &dyn Observer) -> Result<()> {
+    let size = Walker::batch_size(walks).min(walks.count);
+    let nodes = Table::zeroed(gpu, Shape::new(size as usize, walks.tokens(), Element::Word))?;
+    let (walker, mut queue) = (Walker::storing(walks, gpu, &nodes)?, Queue::new(gpu)?);
+    for first in (0..=walks.count - size).step_by(size as usize).cycle() {
+        walker.walk(&mut queue, first..first + size)?;
+        observer.advance(queue.count(u64::from(size * walks.tokens)), u64::MAX, "tokens")?;
+    }
+    Ok(())
 }
 
 pub(super) fn frequencies(walks: &Walks<'_>, gpu: &Gpu, counted: u32) -> Result<Vec<u32>> {

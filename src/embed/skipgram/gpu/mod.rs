@@ -72,11 +72,14 @@ pub(super) fn train(
         walker.walk(&mut queue, range.clone())?;
         for step in schedule.steps(epoch, range.clone()) {
             trainer.take_step(&mut queue, &step, range.start)?;
-            done += step.tokens();
-            observer.advance(done, schedule.tokens(), "tokens")?;
+            let finished = queue.count(step.tokens());
+            if finished > std::mem::replace(&mut done, finished) {
+                observer.advance(done, schedule.tokens(), "tokens")?;
+            }
         }
     }
     queue.finish()?;
+    observer.advance(schedule.tokens(), schedule.tokens(), "tokens")?;
     drop(trainer);
     weights.read(gpu, rows, training.dimensions())
 }

@@ -1,0 +1,301 @@
+//! Times the shipped kernels on a device, after checking them against the reference.
+
+mod bandwidth;
+mod stopwatch;
+mod variants;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use crate::device::{Device, DeviceChoice, DeviceRecord, DeviceSettings};
+use crate::embed::check::{self, Outcome};
+use crate::embed::skipgram::{Training, reference};
+use crate::embed::walk::{self, Walks};
+use crate::embed::{Backend, EmbedSettings, Memory, Objective};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::AdapterKind;
+use crate::graph::Graph;
+use crate::pipeline::{Run, Settings};
+use crate::progress::{Observer, Silent};
+use crate::weigh::Transitions;
+
+/// A sweep starts no variant later than this after the benchmark began.
+const SWEEP_DEADLINE: Duration = Duration::from_secs(210);
+/// The whole job is run if its training should take at most this many timings.
+const JOB_TIMINGS: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    Walks,
+    Negative,
+    Hierarchical,
+    Job,
+}
+
+#[derive(Clone, Debug)]
+pub struct BenchSettings {
+    /// The whole job's; the kernels are timed with its walks and dimensions.
+    pub job: Settings,
+    pub k: usize,
+    pub tasks: Vec<Task>,
+    /// Of each timing.
+    pub duration: Duration,
+    /// Whether to sweep the variants; by default, on hardware GPUs.
+    pub sweep: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Timing {
+    pub task: Task,
+    pub variant: Option<String>,
+    pub tokens_per_second: f64,
+    /// True pairs of a centre and a context.
+    pub pairs_per_second: Option<f64>,
+    /// The least traffic that the work needs, over the device's copy bandwidth.
+    pub bandwidth_share: Option<f64>,
+    /// Of the whole job.
+    pub seconds: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct DeviceReport {
+    #[serde(flatten)]
+    pub device: DeviceRecord,
+    pub copy_bytes_per_second: f64,
+    pub timings: Vec<Timing>,
+    /// What was not timed, and why.
+    pub left_out: Vec<String>,
+    /// The process's peak so far.
+    pub peak_memory_bytes: Option<u64>,
+    /// The size of the job's tables on a GPU.
+    pub gpu_memory_bytes: u64,
+}
+
+pub struct Bench<'a> {
+    graph: &'a Graph,
+    settings: &'a BenchSettings,
+    observer: &'a dyn Observer,
+    transitions: Transitions,
+    started: Instant,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        settings: &'a BenchSettings,
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        settings.job.embed.check()?;
+        crate::cluster::check_k(graph, settings.k)?;
+        Ok(Self {
+            graph,
+            settings,
+            observer,
+            transitions: Transitions::new(&graph.links, None),
+            started: Instant::now(),
+        })
+    }
+
+    /// A device that fails its check is an error, and is not timed.
+    pub fn run(&self, device: &Device) -> Result<DeviceReport> {
+        let (backend, record) = (device.backend(), device.record());
+        let memory = Memory::estimate(self.graph, &self.settings.job.embed, backend);
+        memory.check(backend)?;
+        self.observer.note(format!("checking {}: {}", record.kind, record.name));
+        let mut outcomes = Vec::new();
+        check::check_small(backend, &mut |outcome| outcomes.push(outcome))?;
+        outcomes.iter().try_for_each(|outcome| passed(outcome, &record))?;
+
+        let mut report = DeviceReport {
+            device: record,
+            copy_bytes_per_second: bandwidth::measure(backend, self.settings.duration / 4)?,
+            timings: Vec::new(),
+            left_out: Vec::new(),
+            peak_memory_bytes: None,
+            gpu_memory_bytes: memory.gpu,
+        };
+        for &task in &self.settings.tasks {
+            self.observer.note(format!("timing {}", task.name()));
+            match task {
+                Task::Walks => {
+                    report.timings.push(self.time_walks(backend, report.copy_bytes_per_second)?)
+                }
+                Task::Negative => self.time_objective(device, Objective::Negative, &mut report)?,
+                Task::Hierarchical => {
+                    self.time_objective(device, Objective::Hierarchical, &mut report)?
+                }
+                Task::Job => self.time_job(device, &mut report)?,
+            }
+        }
+        report.peak_memory_bytes = crate::machine::peak_memory();
+        Ok(report)
+    }
+
+    fn time_walks(&self, backend: Backend<'_>, bandwidth: f64) -> Result<Timing> {
+        let walks = Walks::new(&self.transitions, &self.settings.job.embed)?;
+        let rate = stopwatch::rate(self.settings.duration / 2, |observer| match backend {
+            Backend::Gpu(gpu) => walk::gpu::repeat(&walks, gpu, observer),
+            _ => walk::cpu::repeat(&walks, observer),
+        })?;
+        // Two offsets and a slot are read, and a node is written.
+        let bytes = 4 * (3 + self.transitions.slot_words().1);
+        Ok(Timing {
+            bandwidth_share: Some(rate * bytes as f64 / bandwidth),
+            ..Timing::new(Task::Walks, rate)
+        })
+    }
+
+    fn time_objective(
+        &self,
+        device: &Device,
+        objective: Objective,
+        report: &mut DeviceReport,
+    ) -> Result<()> {
+        // Enough epochs to fill the time on any device.
+        let settings = EmbedSettings { objective, epochs: 1000, ..self.settings.job.embed };
+        let walks = Walks::new(&self.transitions, &settings)?;
+        let frequencies = walks.frequencies(self.settings.job.device.cpu()?.backend())?;
+        let mut training = Training::new(&walks, &settings, &frequencies);
+        let bandwidth = report.copy_bytes_per_second;
+        report.timings.push(time_training(&training, device, self.settings.duration, bandwidth)?);
+
+        let is_hardware =
+            matches!(device, Device::Gpu(gpu) if gpu.adapter.kind() == AdapterKind::Hardware);
+        if !self.settings.sweep.unwrap_or(is_hardware) {
+            return Ok(());
+        }
+        for variant in variants::around(device, objective) {
+            let name = format!("{}, {}", objective.name(), variant.name);
+            if self.started.elapsed() > SWEEP_DEADLINE {
+                report.left_out.push(format!("{name}: the sweep's time was up"));
+                continue;
+            }
+            self.observer.note(format!("timing {name}"));
+            passed(
+                &check::check_steps(variant.device.backend(), objective, variant.sharing_tiles)?,
+                &report.device,
+            )
+            .map_err(|error| error.about(&name))?;
+            training.output.share_negatives(variant.sharing_tiles);
+            let timing =
+                time_training(&training, &variant.device, self.settings.duration / 2, bandwidth)?;
+            report.timings.push(Timing { variant: Some(variant.name), ..timing });
+        }
+        Ok(())
+    }
+
+    fn time_job(&self, device: &Device, report: &mut DeviceReport) -> Result<()> {
+        let job = &self.settings.job;
+        let tokens = job.embed.tokens(self.graph.links.linked_nodes().count()) as f64;
+        let training =
+            report.timings.iter().find(|timing| timing.task == job.embed.objective.into());
+        let expected = training.map_or(0.0, |timing| tokens / timing.tokens_per_second);
+        if expected > JOB_TIMINGS * self.settings.duration.as_secs_f64() {
+            report
+                .left_out
+                .push(format!("the whole job would take over {expected:.0} s; --only job runs it"));
+            return Ok(());
+        }
+        let started = Instant::now();
+        // A GPU that fails here must be an error, not a time of the CPU's.
+        let mut job = job.clone();
+        job.device = DeviceSettings { device: DeviceChoice::Cpu, ..Default::default() };
+        Run::new(&job, &Silent)?.on(device.clone()).compute(self.graph, Some(self.settings.k))?;
+        let seconds = started.elapsed().as_secs_f64();
+        report
+            .timings
+            .push(Timing { seconds: Some(seconds), ..Timing::new(Task::Job, tokens / seconds) });
+        Ok(())
+    }
+}
+
+fn passed(outcome: &Outcome, device: &DeviceRecord) -> Result<()> {
+    if outcome.passed() {
+        return Ok(());
+    }
+    let problem = format!(
+        "{} differs from the reference by {} ({})",
+        device.name, outcome.difference, outcome.name
+    );
+    Err(Error::new(
+        ErrorKind::Compute,
+        problem,
+        "Do not train on it: update its driver, or choose another --device.",
+    ))
+}
+
+fn time_training(
+    training: &Training<'_>,
+    device: &Device,
+    duration: Duration,
+    bandwidth: f64,
+) -> Result<Timing> {
+    let rate = stopwatch::rate(duration, |observer| training.run(device.backend(), 0, observer))?;
+    // Counted on the first walks. At the least, a step reads and writes each of its rows once.
+    let (mut tokens, mut pairs, mut rows) = (0, 0, 0);
+    for step in training.schedule.steps(0, 0..training.schedule.tiles) {
+        let mut touched = BTreeSet::new();
+        for walk in step.walks.clone() {
+            pairs += step
+                .centres
+                .clone()
+                .map(|centre| step.window(walk, centre).len() - 1)
+                .sum::<usize>();
+            touched.extend(
+                reference::pairs(training, &step, walk)
+                    .iter()
+                    .flat_map(|pair| [pair.input, pair.output]),
+            );
+        }
+        (tokens, rows) = (tokens + step.tokens(), rows + touched.len());
+    }
+    let per_second = |count: usize| rate * count as f64 / tokens as f64;
+    Ok(Timing {
+        pairs_per_second: Some(per_second(pairs)),
+        bandwidth_share: Some(per_second(rows * 8 * training.dimensions()) / bandwidth),
+        ..Timing::new(training.settings.objective.into(), rate)
+    })
+}
+
+impl Timing {
+    fn new(task: Task, tokens_per_second: f64) -> Self {
+        Self {
+            task,
+            variant: None,
+            tokens_per_second,
+            pairs_per_second: None,
+            bandwidth_share: None,
+            seconds: None,
+        }
+    }
+}
+
+impl Task {
+    pub const NAMED: [(&str, Self); 4] = [
+        ("walks", Self::Walks),
+        ("negative", Self::Negative),
+        ("hierarchical", Self::Hierarchical),
+        ("job", Self::Job),
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Walks => "walks",
+            Self::Negative => Objective::Negative.name(),
+            Self::Hierarchical => Objective::Hierarchical.name(),
+            Self::Job => "the whole job",
+        }
+    }
+}
+
+impl From<Objective> for Task {
+    fn from(objective: Objective) -> Self {
+        match objective {
+            Objective::Negative => Self::Negative,
+            Objective::Hierarchical => Self::Hierarchical,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! `kithmap bench`, and the estimates of memory. No test here depends on how fast anything is.
+
+use kithmap::embed::check::check_steps;
+use kithmap::embed::{Backend, Objective};
+use serde_json::Value;
+
+use crate::cli::with_graph;
+use crate::support::{assert_near, cpu, gpu};
+
+#[test]
+fn bench_reports_every_task_and_variant() {
+    let scratch = with_graph();
+    let options = "--dimensions 8 --num-walks 1 --seconds 0.05 --json";
+    let report = |arguments: &str| {
+        serde_json::from_str::<Value>(&scratch.run(&format!("bench {arguments} {options}")))
+            .unwrap()
+    };
+
+    let own = report(
+        "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,job",
+    );
+    let timings = own["devices"][0]["timings"].as_array().unwrap();
+    assert!(
+        timings
+            .iter()
+            .map(|timing| &timing["task"])
+            .eq(["walks", "negative", "negative", "negative", "job"])
+    );
+    assert_eq!([&own["nodes"], &own["edges"]], [300, 1500]);
+    assert_eq!(timings[3]["variant"], "4 tiles share negatives");
+
+    let generated = report("--nodes 2000 --adapter 0 --sweep no --only walks,hierarchical");
+    assert_eq!([&generated["nodes"], &generated["edges"]], [2000, 10_000]);
+    let figure =
+        |task: usize, name: &str| generated["devices"][0]["timings"][task][name].as_f64().unwrap();
+    assert!(figure(0, "tokens_per_second") > 0.0 && figure(1, "bandwidth_share") > 0.0);
+    assert_near(figure(1, "pairs_per_second") / figure(1, "tokens_per_second"), 5.65, 0.3);
+}
+
+#[test]
+fn tiles_that_share_negatives_match_the_reference() {
+    for backend in [cpu(), Backend::Gpu(&gpu())] {
+        let outcome = check_steps(backend, Objective::Negative, 3).unwrap();
+        assert!(outcome.passed(), "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_job_too_large_for_the_card_goes_to_the_cpu_only_under_auto() {
+    let scratch = with_graph();
+    let job = "embed g/edges.csv --dimensions 512 --num-walks 1 --adapter 0 --gpu-memory 1 -o out";
+    let kind = crate::support::adapter().kind().name();
+    let refused = scratch.command(&format!("{job} --device {kind}")).assert().code(1);
+    assert!(
+        String::from_utf8_lossy(&refused.get_output().stderr)
+            .contains("has 1.00 MB to use, and this job needs about 2.")
+    );
+    let output = scratch.command(job).unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("so the CPU takes over"));
+    assert_eq!(scratch.json("out/run.json")["device"]["kind"], "cpu");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_job_too_large_for_the_machine_is_refused_with_its_estimate() {
+    let scratch = with_graph();
+    scratch.run("generate --nodes 400000 --edges 400000 -k 2 --columns 0 -o large");
+    let script = "ulimit -v 1000000; exec \"$0\" embed large/edges.csv --dimensions 512 --device cpu --threads 2 -o out";
+    let mut command = assert_cmd::Command::new("sh");
+    let refused = command
+        .args(["-c", script, env!("CARGO_BIN_EXE_kithmap")])
+        .current_dir(scratch.folder())
+        .assert()
+        .code(1);
+    let message = String::from_utf8_lossy(&refused.get_output().stderr);
+    assert!(
+        message.contains("needs about 2.") && message.contains("there is 1.02 GB"),
+        "{message}"
+    );
+    assert!(!message.contains("weigh:") && !scratch.path("out").exists());
+}
