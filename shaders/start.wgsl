@@ -8,6 +8,11 @@ struct Parameters {
 
 const LANES = 32u;
 
+fn start_value(row: u32, dimension: u32) -> f32 {
+    let value = (unit(draw(frame.parameters.key, row, dimension)) - 0.5) * frame.parameters.range;
+    return select(0.0, value, dimension < DIMENSIONS);
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let group = group_number(id);
@@ -16,12 +21,13 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     }
     let row = frame.parameters.first_row + group;
     for (var vector = lane; 4u * vector < DIMENSIONS; vector += LANES) {
-        var values = vec4f();
-        for (var part = 0u; part < 4u; part++) {
-            let dimension = 4u * vector + part;
-            let value = (unit(draw(frame.parameters.key, row, dimension)) - 0.5) * frame.parameters.range;
-            values[part] = select(0.0, value, dimension < DIMENSIONS);
-        }
+        let first = 4u * vector;
+        let values = vec4f(
+            start_value(row, first),
+            start_value(row, first + 1u),
+            start_value(row, first + 2u),
+            start_value(row, first + 3u),
+        );
         weights_store(row, vector, values);
     }
     finish(group, lane);

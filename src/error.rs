@@ -66,6 +66,13 @@ impl Error {
         self
     }
 
+    /// Lays the fault on the input.
+    #[must_use]
+    pub fn of_input(mut self) -> Self {
+        self.0.kind = ErrorKind::Input;
+        self
+    }
+
     /// Says what the problem concerns, such as a column.
     #[must_use]
     pub fn about(mut self, subject: impl fmt::Display) -> Self {

@@ -14,7 +14,7 @@ use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings};
 use crate::weigh::{self, Transitions};
 use crate::words::count;
-use crate::write::{self, Destination};
+use crate::write::{self, Destination, Export};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -121,6 +121,7 @@ impl<'a> Run<'a> {
         read_settings: &ReadSettings,
         k: Option<usize>,
         destination: &Destination,
+        exports: &[Export],
     ) -> Result<(Graph, Outcome)> {
         let observer = self.observer;
         let (graph, inspection) = self.stage(Stage::Read, |_| {
@@ -129,6 +130,7 @@ impl<'a> Run<'a> {
             inspection.lines(RUN_COLUMNS).iter().for_each(|line| observer.note(line));
             Ok((reading.graph, inspection))
         })?;
+        exports.iter().try_for_each(|export| export.check(&graph))?;
         let mut outcome = self.compute(&graph, k)?;
         let draft = self.stage(Stage::Write, |_| {
             let mut draft = destination.draft()?;
@@ -147,6 +149,15 @@ impl<'a> Run<'a> {
             draft.write("embedding.npy", |file| {
                 write::npy(file, &outcome.embedding.vectors, &graph.input_order)
             })?;
+            for &(_, export) in Export::NAMED.iter().filter(|named| exports.contains(&named.1)) {
+                observer.proceed()?;
+                export.write(
+                    &mut draft,
+                    &graph,
+                    &outcome.embedding.vectors,
+                    outcome.clustering.as_ref(),
+                )?;
+            }
             Ok(draft)
         })?;
         outcome.record.input = Some(inspection);

@@ -11,6 +11,7 @@ use crate::device::{DeviceChoice, DeviceSettings};
 use crate::embed::{EmbedSettings, Objective};
 use crate::generate::Planted;
 use crate::pipeline::{Method, Settings};
+use crate::write::Export;
 
 /// Cluster and embed a graph whose nodes have attributes.
 #[derive(Debug, Parser)]
@@ -76,6 +77,10 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(find)
 }
 
+pub fn yes_or_no() -> impl TypedValueParser<Value = bool> {
+    one_of(&[("yes", true), ("no", false)])
+}
+
 #[derive(Debug, Args)]
 pub struct OutputArguments {
     /// The folder to write, which must be new or empty
@@ -90,6 +95,9 @@ pub struct OutputArguments {
 pub struct JobArguments {
     #[command(flatten)]
     pub output: OutputArguments,
+    /// Also write these formats
+    #[arg(long, value_name = "FORMATS", value_delimiter = ',', value_parser = one_of(&Export::NAMED))]
+    pub export: Vec<Export>,
     #[command(flatten)]
     pub input: InputArguments,
     #[command(flatten, next_help_heading = "Method")]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::DecimalBytes;
 
-use super::arguments::{DeviceArguments, MethodArguments, one_of};
+use super::arguments::{DeviceArguments, MethodArguments, one_of, yes_or_no};
 use super::console::Console;
 use super::input_arguments::ReadArguments;
 use crate::bench::{Bench, BenchSettings, DeviceReport, Task, Timing};
@@ -44,7 +44,7 @@ pub struct BenchArguments {
     #[arg(long, value_name = "S", default_value = "3", value_parser = seconds)]
     seconds: Duration,
     /// Whether to try the kernels' variants too [default: on a hardware GPU]
-    #[arg(long, value_parser = one_of(&[("yes", true), ("no", false)]))]
+    #[arg(long, value_parser = yes_or_no())]
     sweep: Option<bool>,
     /// Print JSON
     #[arg(long)]

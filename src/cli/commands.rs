@@ -18,7 +18,7 @@ pub fn embed_or_cluster(job: &JobArguments, k: Option<usize>, console: &Console)
     let destination = Destination::new(folder, job.output.force, inputs.paths())?;
     let run = Run::new(&settings, console)?;
     let (graph, outcome) =
-        run.files_to_folder(&inputs, &job.input.reading.settings(), k, &destination)?;
+        run.files_to_folder(&inputs, &job.input.reading.settings(), k, &destination, &job.export)?;
     console.print(&summary::run(&graph, &outcome, folder))
 }
 

@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use clap::Args;
 use encoding_rs::Encoding;
 
-use super::arguments::one_of;
+use super::arguments::{one_of, yes_or_no};
 use crate::graph::number::Decimal;
 use crate::graph::{BuildSettings, ColumnSettings, Repeats};
-use crate::read::{Delimiter, Inputs, ReadSettings};
+use crate::read::{Delimiter, FeatureRows, Inputs, ReadSettings};
 
 const INPUT: &str = "Input";
 const DIALECT: &str = "Reading (found from the files unless given)";
 
 #[derive(Debug, Args)]
 pub struct InputArguments {
-    /// The edge list; - is standard input
+    /// The graph: an edge list, GraphML, GEXF, GML, Pajek, MatrixMarket, .npz or Parquet; - is standard input
     graph: PathBuf,
     /// A node table: id, then attribute columns
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
@@ -26,7 +26,7 @@ pub struct InputArguments {
 
 #[derive(Debug, Args)]
 pub struct ReadArguments {
-    /// Sparse features: rows of id, feature and value
+    /// Features: rows of id, feature and value, or a matrix (.npz, .npy, .mtx)
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
     features: Option<PathBuf>,
     /// True classes, which are scored and never trained on: rows of id and label
@@ -60,12 +60,18 @@ pub struct ReadArguments {
     /// The column of its weight
     #[arg(long, value_name = "NAME", help_heading = DIALECT)]
     weight_column: Option<String>,
-    /// The node table's column of ids
+    /// The node table's column of ids, or the graph file's attribute that names its nodes
     #[arg(long, value_name = "NAME", help_heading = DIALECT)]
     id_column: Option<String>,
     /// Whether the edge list has a header
-    #[arg(long, help_heading = DIALECT, value_parser = one_of(&[("yes", true), ("no", false)]))]
+    #[arg(long, help_heading = DIALECT, value_parser = yes_or_no())]
     header: Option<bool>,
+    /// Whether the node table has one
+    #[arg(long, help_heading = DIALECT, value_parser = yes_or_no())]
+    node_header: Option<bool>,
+    /// Whether a feature matrix's rows go by the nodes' ids, or by the order that lists the nodes
+    #[arg(long, help_heading = DIALECT, value_parser = one_of(&[("id", FeatureRows::Id), ("order", FeatureRows::Order)]))]
+    feature_rows: Option<FeatureRows>,
     /// What separates the cells
     #[arg(long, help_heading = DIALECT, value_parser = one_of(&Delimiter::NAMED))]
     delimiter: Option<Delimiter>,
@@ -99,6 +105,8 @@ impl ReadArguments {
             delimiter: self.delimiter,
             decimal: self.decimal,
             header: self.header,
+            node_header: self.node_header,
+            feature_rows: self.feature_rows,
             source_column: self.source_column.clone(),
             target_column: self.target_column.clone(),
             weight_column: self.weight_column.clone(),

@@ -58,7 +58,8 @@ impl Adapter {
         let all = Self::all();
         let is_wanted = |number: usize, adapter: &Self| {
             wanted.is_none_or(|wanted| match wanted.parse::<usize>() {
-                Ok(wanted) if wanted < all.len() => wanted == number,
+                // Larger numbers are models, such as 4090.
+                Ok(wanted) if wanted < 100 => wanted == number,
                 _ => adapter.name().to_lowercase().contains(&wanted.to_lowercase()),
             })
         };

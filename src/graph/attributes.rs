@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ColumnSchema, Ids, NodeId, Schema, SparseRows};
+use super::{ColumnSchema, ColumnType, Ids, NodeId, Schema, SparseRows};
 
 /// The code of an empty cell. It matches nothing, not even itself.
 pub const MISSING: u32 = u32::MAX;
@@ -34,10 +34,28 @@ impl Values {
     }
 }
 
+/// A column's cells as they were written, for exports.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Texts {
+    pub distinct: Ids,
+    /// For each node, its place in `distinct`. Empty if the user set the column aside.
+    pub cells: Vec<u32>,
+}
+
+impl Texts {
+    pub fn get(&self, node: NodeId) -> Option<&str> {
+        self.cells
+            .get(node as usize)
+            .filter(|&&cell| cell != MISSING)
+            .map(|&cell| self.distinct.get(cell))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Column<'a> {
     pub schema: &'a ColumnSchema,
     pub values: &'a Values,
+    pub texts: &'a Texts,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,17 +69,20 @@ pub struct Attributes {
     pub schema: Schema,
     /// One for each column of the schema.
     pub values: Vec<Values>,
+    pub texts: Vec<Texts>,
     pub features: Option<Features>,
 }
 
 impl Attributes {
     pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        let pairs = self.schema.columns.iter().zip(&self.values);
-        pairs.map(|(schema, values)| Column { schema, values })
+        let pairs = self.schema.columns.iter().zip(&self.values).zip(&self.texts);
+        pairs.map(|((schema, values), texts)| Column { schema, values, texts })
     }
 
+    /// Columns of vectors are not among them: they are in the features.
     pub fn used_columns(&self) -> impl Iterator<Item = Column<'_>> {
-        self.columns().filter(|column| column.schema.is_used())
+        self.columns()
+            .filter(|column| column.schema.is_used() && column.schema.kind != ColumnType::Vector)
     }
 
     /// The number of attributes in use. A feature matrix counts as one.

@@ -4,11 +4,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    Attributes, ColumnSettings, Csr, Features, Graph, Ids, Interner, MAX_EDGES, MAX_NODES, NodeId,
-    RawTable, SparseRows, schema,
+    Attributes, ColumnSettings, Graph, Ids, Interner, MAX_EDGES, MAX_NODES, RawTable, merge, schema,
 };
 use crate::error::{Error, Result};
 use crate::words::{quoted, quoted_list};
+
+/// The most memory that reading takes for a node with a short id.
+const NODE_BYTES: u64 = 128;
 
 /// What a repeated edge without a weight means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -65,6 +67,8 @@ pub struct GraphBuilder {
     /// Empty until an edge has a weight.
     weights: Vec<f64>,
     pub table: RawTable,
+    /// The graph file lists its nodes, in an order that a feature matrix may follow.
+    pub graph_lists_nodes: bool,
     feature_names: Interner,
     features: Vec<(u32, u32, f32)>,
     cleaning: Cleaning,
@@ -109,12 +113,81 @@ impl GraphBuilder {
             check_count("nodes", self.sources.len() + 1, MAX_NODES)?;
             self.sources.push(0);
         }
+        self.name_in(node, source);
+        Ok(node)
+    }
+
+    /// Records that `source` names a node.
+    #[inline]
+    pub fn name_in(&mut self, node: u32, source: Source) {
         let sources = &mut self.sources[node as usize];
         if source == Source::NodeTable && *sources & source as u8 == 0 {
             self.table_order.push(node);
         }
         *sources |= source as u8;
-        Ok(node)
+    }
+
+    /// Refuses a number of nodes that a header declares, before anything is allocated for them.
+    pub fn check_declared(nodes: u64) -> Result<()> {
+        let about =
+            |error: Error| error.of_input().about(format!("the file declares {nodes} nodes"));
+        check_count("nodes", nodes.try_into().unwrap_or(usize::MAX), MAX_NODES).map_err(about)?;
+        crate::machine::check_memory(nodes * NODE_BYTES, "Check that this is the right file.")
+            .map_err(about)
+    }
+
+    /// Makes the graph's first nodes, whose ids count up from `first`. Returns how many.
+    pub fn numbered_nodes(&mut self, first: u64, count: u64) -> Result<usize> {
+        Self::check_declared(count)?;
+        (first..first + count)
+            .try_for_each(|id| self.node(&id.to_string(), Source::Graph).map(drop))?;
+        Ok(count as usize)
+    }
+
+    /// Gives the nodes new ids, in their order. False, with no change, unless each gets its own.
+    pub fn rename_nodes(&mut self, names: &Ids) -> bool {
+        let mut ids = Interner::default();
+        for name in names.iter().map(str::trim).filter(|name| Self::check_id(name).is_ok()) {
+            ids.intern(name);
+        }
+        let fits = names.len() == self.sources.len() && ids.texts().len() == names.len();
+        if fits {
+            self.ids = ids;
+        }
+        fits
+    }
+
+    /// Names the nodes by a column, which then holds nothing new. See [`Self::rename_nodes`].
+    pub fn use_column_as_ids(&mut self, column: usize) -> bool {
+        let is_renamed = self.rename_nodes(&self.table.cell_texts(column));
+        if is_renamed {
+            self.table.remove_column(column);
+        }
+        is_renamed
+    }
+
+    /// The nodes that the node table has named so far.
+    pub fn listed_count(&self) -> usize {
+        self.table_order.len()
+    }
+
+    /// The nodes in the order of the node table, or else of a graph file that lists them.
+    pub fn listed_nodes(&self) -> Option<Vec<u32>> {
+        match self.table_order.is_empty() {
+            true => self.graph_lists_nodes.then(|| (0..self.sources.len() as u32).collect()),
+            false => Some(self.table_order.clone()),
+        }
+    }
+
+    /// A matrix of ones has no weights, so an edge in both directions is no stronger.
+    pub fn forget_unit_weights(&mut self) {
+        if self.weights.iter().all(|&weight| weight == 1.0) {
+            self.weights = Vec::new();
+        }
+    }
+
+    pub fn has_features(&self) -> bool {
+        !self.features.is_empty()
     }
 
     pub fn find(&self, id: &str) -> Option<u32> {
@@ -204,17 +277,22 @@ impl GraphBuilder {
         if settings.repeats == Repeats::Count {
             self.weights.resize(rows, 1.0);
         }
-        let links = merge_repeats(&ids, self.edges, self.weights)?;
+        let links = merge::edges(&ids, self.edges, self.weights)?;
         self.cleaning.merged_repeats = rows - links.edge_count();
 
         self.table.renumber(&ranks);
         let fitted = schema::fit(self.table, &links, &settings.columns)?;
-        let features = merge_features(self.feature_names, self.features, &ranks);
+        let features = merge::features(self.feature_names, self.features, &ranks);
         Ok(Graph {
             ids,
             input_order,
             links,
-            attributes: Attributes { schema: fitted.schema, values: fitted.values, features },
+            attributes: Attributes {
+                schema: fitted.schema,
+                values: fitted.values,
+                texts: fitted.texts,
+                features,
+            },
             labels: fitted.labels,
             cleaning: self.cleaning,
         })
@@ -253,55 +331,4 @@ fn check_count(what: &str, count: usize, limit: usize) -> Result<()> {
     }
     let problem = format!("the graph has more than {limit} {what}");
     Err(Error::input(problem, "Split it, or take a sample."))
-}
-
-fn merge_repeats(ids: &Ids, mut edges: Vec<[NodeId; 2]>, mut weights: Vec<f64>) -> Result<Csr> {
-    let key = |[a, b]: [NodeId; 2]| u64::from(a) << 32 | u64::from(b);
-    if weights.is_empty() {
-        edges.par_sort_unstable_by_key(|&edge| key(edge));
-        edges.dedup();
-        return Ok(Csr::new(ids.len(), &edges, None));
-    }
-    let mut rows: Vec<_> = edges.drain(..).zip(weights.drain(..)).collect();
-    // Sorting by weight too makes each sum independent of the order of the rows.
-    rows.par_sort_unstable_by_key(|&(edge, weight)| (key(edge), weight.to_bits()));
-    for repeats in rows.chunk_by(|a, b| a.0 == b.0) {
-        let (edge, sum) = (repeats[0].0, repeats.iter().map(|row| row.1).sum::<f64>());
-        if !sum.is_finite() {
-            let ends = quoted_list(edge.map(|node| ids.get(node)), 2);
-            let problem = format!("the weights between {ends} add up to more than 1e308");
-            return Err(Error::input(problem, "Divide all weights by a constant."));
-        }
-        edges.push(edge);
-        weights.push(sum);
-    }
-    drop(rows);
-    Ok(Csr::new(ids.len(), &edges, Some(&weights)))
-}
-
-fn merge_features(
-    names: Interner,
-    mut entries: Vec<(u32, u32, f32)>,
-    ranks: &[NodeId],
-) -> Option<Features> {
-    if entries.is_empty() {
-        return None;
-    }
-    let (names, name_ranks) = names.into_sorted();
-    for (node, name, _) in &mut entries {
-        (*node, *name) = (ranks[*node as usize], name_ranks[*name as usize]);
-    }
-    entries.par_sort_unstable_by_key(|&(node, name, value)| (node, name, value.to_bits()));
-    let mut rows = SparseRows::new(names.len());
-    let mut rest = &entries[..];
-    for node in 0..ranks.len() as NodeId {
-        let own;
-        (own, rest) = rest.split_at(rest.iter().take_while(|entry| entry.0 == node).count());
-        let sums = own.chunk_by(|a, b| a.1 == b.1).map(|repeats| {
-            let sum: f32 = repeats.iter().map(|entry| entry.2).sum();
-            (repeats[0].1, sum.clamp(f32::MIN, f32::MAX))
-        });
-        rows.push(sums.filter(|entry| entry.1 != 0.0));
-    }
-    Some(Features { names, rows })
 }

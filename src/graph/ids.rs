@@ -114,6 +114,10 @@ impl Interner {
         &self.texts
     }
 
+    pub fn into_texts(self) -> Ids {
+        self.texts
+    }
+
     #[inline]
     pub fn find(&self, text: &str) -> Option<u32> {
         let sought = Entry::new(text, 0);

@@ -4,17 +4,20 @@ mod attributes;
 mod builder;
 mod csr;
 mod ids;
+mod merge;
 pub mod number;
 mod raw_table;
 mod schema;
 mod sparse;
 
-pub use attributes::{Attributes, Column, Features, MISSING, Values};
+pub use attributes::{Attributes, Column, Features, MISSING, Texts, Values};
 pub use builder::{BuildSettings, Cleaning, GraphBuilder, Join, Repeats, Source};
 pub use csr::Csr;
 pub use ids::{Ids, Interner};
 pub use raw_table::RawTable;
-pub use schema::{ColumnSchema, ColumnSettings, ColumnType, Schema};
+pub use schema::{
+    CLUSTER, ColumnSchema, ColumnSettings, ColumnType, PLACED_BY, Schema, category_key,
+};
 pub use sparse::SparseRows;
 
 /// A node's place in sorted id order, so that the order of the input's rows cannot matter.

@@ -37,20 +37,25 @@ impl Decimal {
             DecimalHint::Likely(mark) => Some(mark),
             DecimalHint::Unknown => None,
         };
-        let (mut lead_of_point, mut ambiguous) = (0_i64, None);
+        // A lone point is a fraction's, unless the file comes from where commas are.
+        let doubtful_marks: &[char] =
+            if likely == Some(Self::Comma) { &['.', ','] } else { &[','] };
+        let (mut lead_of_point, mut doubtful) = (0_i64, None);
         for cell in cells.filter(|cell| cell.contains(['.', ','])) {
             match (Self::Point.parse(cell), Self::Comma.parse(cell)) {
                 (Some(_), None) => lead_of_point += 1,
                 (None, Some(_)) => lead_of_point -= 1,
-                (Some(_), Some(_)) if cell.contains(',') => ambiguous = Some(cell),
+                (Some(_), Some(_)) if cell.contains(doubtful_marks) => {
+                    doubtful = doubtful.max(Some((cell.contains(','), cell)))
+                }
                 _ => {}
             }
         }
-        match (lead_of_point, ambiguous) {
+        match (lead_of_point, doubtful) {
             (..0, _) => Ok(Self::Comma),
-            (0, Some(cell)) => likely.ok_or_else(|| {
+            (0, Some((has_comma, cell))) => likely.filter(|_| has_comma).ok_or_else(|| {
                 Error::input(
-                    format!("the comma in {} can mark a fraction or thousands", quoted(cell)),
+                    format!("in {}, the mark can set off a fraction or thousands", quoted(cell)),
                     "Say which mark comes before fractions: --decimal comma or --decimal point.",
                 )
             }),
@@ -133,6 +138,7 @@ mod tests {
         let comma = DecimalHint::Likely(Comma);
         assert_eq!(infer(&["1.234", "2,5"], DecimalHint::Unknown), Some(Comma));
         assert_eq!(infer(&["1,234", "2.5"], comma), Some(Point));
+        assert_eq!(infer(&["1.200", "950"], comma), None);
         assert_eq!(infer(&["1,234", "2"], comma), Some(Comma));
         assert_eq!(infer(&["1,234", "2"], DecimalHint::Unknown), None);
     }

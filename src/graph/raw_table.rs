@@ -1,7 +1,7 @@
 //! Node columns as text, before their types are known.
 
 use super::number::DecimalHint;
-use super::{Interner, MISSING};
+use super::{Ids, Interner, MISSING};
 use crate::error::{Error, Result};
 use crate::words::quoted;
 
@@ -14,6 +14,8 @@ pub(super) struct RawColumn {
     pub decimal: DecimalHint,
     /// The source says that this column is a result or a truth.
     pub is_result: bool,
+    /// Its cells are vectors, which are not kept here; and whether they went to the features.
+    pub vector: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -46,6 +48,29 @@ impl RawTable {
         self.columns[column].is_result = true;
     }
 
+    /// Records a column of vectors, and whether they went to the features.
+    pub fn mark_as_vector(&mut self, column: usize, is_used: bool) {
+        self.columns[column].vector = Some(is_used);
+    }
+
+    /// A column's cells so far, in the nodes' order.
+    pub(super) fn cell_texts(&self, column: usize) -> Ids {
+        let RawColumn { texts, cells, .. } = &self.columns[column];
+        cells
+            .iter()
+            .map(|&cell| if cell == MISSING { "" } else { texts.texts().get(cell) })
+            .collect()
+    }
+
+    /// The later columns' numbers fall by one.
+    pub(super) fn remove_column(&mut self, column: usize) {
+        self.columns.remove(column);
+        self.names = Interner::default();
+        for column in &self.columns {
+            self.names.intern(&column.name);
+        }
+    }
+
     /// Sets a node's cell. An empty text sets nothing; a second, different text is an error.
     pub fn set(&mut self, column: usize, node: u32, text: &str) -> Result<()> {
         let text = text.trim();
@@ -72,7 +97,7 @@ impl RawTable {
                 quoted(text),
                 quoted(earlier)
             ),
-            "Keep one row for each id.",
+            "Keep one row for each id, or name the right column with --id-column.",
         ))
     }
 

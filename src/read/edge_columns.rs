@@ -26,10 +26,16 @@ pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
 pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
     let header = cells(first);
     let later_cells = || below.iter().flat_map(Row::iter);
-    if header.len() > 2 && names::is_index(&header[0]) {
+    let numbers_rows = below.iter().all(|row| !row.get(0).is_empty());
+    if header.len() > 2 && names::is_index(&header[0]) && numbers_rows {
         return Some(true);
     }
-    if later_cells().any(|cell| cell == first.get(0) || cell == first.get(1)) {
+    if first
+        .iter()
+        .filter(|cell| !cell.is_empty())
+        .take(2)
+        .any(|id| later_cells().any(|cell| cell == id))
+    {
         return Some(false);
     }
     let is_stem_of_ids = |stem: &str| later_cells().any(|cell| names::key(cell).starts_with(stem));
@@ -44,9 +50,15 @@ impl EdgeColumns {
         let weight = match (&settings.weight_column, table.header()) {
             _ if settings.unweighted => None,
             (Some(name), _) => Some(table.given_column("--weight-column", name)?),
-            (None, Some(header)) => names::find(header, &["weight", "weights", "edgeweight"]),
-            (None, None) if table.width() < 3 || ends.contains(&2) => None,
-            (None, None) => third_column_weighs(table, &mut description)?.then_some(2),
+            (None, Some(header)) => ["weight", "weights", "edge weight"]
+                .iter()
+                .find_map(|name| names::find_given(header, name)),
+            (None, None) => match table.data_columns().get(2) {
+                Some(&third) if !ends.contains(&third) => {
+                    weighs(table, third, &mut description)?.then_some(third)
+                }
+                _ => None,
+            },
         };
         if ends[0] == ends[1] || weight.is_some_and(|weight| ends.contains(&weight)) {
             return Err(Error::input(
@@ -54,10 +66,12 @@ impl EdgeColumns {
                 "Name different columns with --source-column, --target-column and --weight-column.",
             ));
         }
+        check_one_spelling(table, ends)?;
         let name = |column| quoted(&table.column_name(column));
         description.push(format!("ends in {} and {}", name(ends[0]), name(ends[1])));
         description.push(weight.map_or("no weights".into(), |w| format!("weights in {}", name(w))));
-        let unused = (0..table.width()).filter(|&c| !ends.contains(&c) && Some(c) != weight);
+        let unused =
+            table.data_columns().into_iter().filter(|&c| !ends.contains(&c) && Some(c) != weight);
         let unused = quoted_list(unused.map(|column| table.column_name(column)), 5);
         description.extend((!unused.is_empty()).then(|| format!("not used: {unused}")));
         Ok(Self { ends, weight, description })
@@ -72,13 +86,12 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
             table.given_column("--target-column", target)?,
         ]),
         (None, None, None) if looks_like_matrix(table) => Err(matrix_error()),
-        (None, None, None) => Ok([0, 1]),
+        (None, None, None) => Ok(table.data_columns().first_chunk().copied().unwrap_or([0, 1])),
         (None, None, Some(header)) => {
             let weight = settings.weight_column.as_deref().unwrap_or("weight");
             let weight = names::find_given(header, weight);
-            let is_free =
-                |&column: &usize| Some(column) != weight && !names::is_index(&header[column]);
-            let free: Vec<usize> = (0..header.len()).filter(is_free).collect();
+            let free: Vec<usize> =
+                table.data_columns().into_iter().filter(|&column| Some(column) != weight).collect();
             let named = names::ends(header).or(names::paired(header).map(|pair| pair.0));
             named.or(free.try_into().ok()).ok_or_else(|| {
                 if looks_like_matrix(table) {
@@ -89,6 +102,31 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
             })
         }
         _ => Err(Error::input("only one of an edge's two ends is named", remedy)),
+    }
+}
+
+/// pandas turns a column of whole numbers into floats once it has held an empty cell.
+fn check_one_spelling(table: &Table, [a, b]: [usize; 2]) -> Result<()> {
+    let all_end_with = |column: usize, ending: &str| {
+        let is_whole = |digits: &str| digits.parse::<i128>().is_ok();
+        table.sample_of(column).all(|cell| cell.strip_suffix(ending).is_some_and(is_whole))
+    };
+    match table.sample() {
+        [row, _, _, ..]
+            if [[a, b], [b, a]]
+                .iter()
+                .any(|&[a, b]| all_end_with(a, "") && all_end_with(b, ".0")) =>
+        {
+            Err(Error::input(
+                format!(
+                    "ids end in .0 in one column only, as in {}",
+                    quoted_list([row.get(a), row.get(b)], 2)
+                ),
+                "Ids are compared as text. Save both columns as whole numbers.",
+            )
+            .at_line(row.line))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -106,8 +144,8 @@ fn matrix_error() -> Error {
     Error::input("this is an adjacency matrix, not a list of edges", remedy)
 }
 
-fn third_column_weighs(table: &Table, description: &mut Vec<String>) -> Result<bool> {
-    if let Some(row) = table.sample().iter().find(|row| row.get(2).starts_with("{'")) {
+fn weighs(table: &Table, column: usize, description: &mut Vec<String>) -> Result<bool> {
+    if let Some(row) = table.sample().iter().find(|row| row.get(column).starts_with("{'")) {
         let problem = "the edges carry Python dictionaries, which are not read";
         let remedy = "Save with networkx's write_weighted_edgelist, or with data=False.";
         return Err(Error::input(problem, remedy).at_line(row.line));
@@ -115,9 +153,12 @@ fn third_column_weighs(table: &Table, description: &mut Vec<String>) -> Result<b
     let is_timestamp = |cell: &str| {
         cell.parse().is_ok_and(|value: f64| TIMESTAMPS.iter().any(|range| range.contains(&value)))
     };
-    if table.sample_of(2).all(is_timestamp) {
-        description.push("column 3 looks like timestamps (--weight-column 3 weighs by it)".into());
+    if table.sample_of(column).all(is_timestamp) {
+        description.push(format!(
+            "column {0} looks like timestamps (--weight-column {0} weighs by it)",
+            column + 1
+        ));
         return Ok(false);
     }
-    Ok(table.sample_of(2).any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))
+    Ok(table.sample_of(column).any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))
 }

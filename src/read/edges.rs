@@ -1,9 +1,9 @@
-//! Edge lists in delimited text.
+//! Edge lists.
 
-use super::ReadSettings;
 use super::edge_columns::{self, EdgeColumns};
 use super::table::{Expected, NumberColumn, Row, Table, names};
 use super::text::Bytes;
+use super::{ReadSettings, apoc};
 use crate::error::Result;
 use crate::graph::{GraphBuilder, Ids, Source};
 use crate::progress::Observer;
@@ -26,7 +26,9 @@ pub fn read(
     };
     let table = Table::open(bytes, settings, &expected)?;
     let columns = EdgeColumns::choose(&table, settings)?;
-    let mut description = [table.describe(), columns.description].concat();
+    if let Some(ids) = apoc::id_column(&table) {
+        return apoc::read(table, ids, &columns, builder);
+    }
     let mut parser = Parser {
         ends: columns.ends,
         weight: columns.weight.map(|column| table.numbers(column, "weight")).transpose()?,
@@ -34,6 +36,7 @@ pub fn read(
         table,
         row: Row::default(),
     };
+    let mut description = columns.description;
     if let Some([a, b]) = &parser.sides {
         description.push(format!("two kinds of node, whose ids now start with {a}: and {b}:"));
     }
@@ -49,12 +52,12 @@ pub fn read(
     if parser.table.header().is_none() && settings.header.is_none() {
         description.extend(doubt_about_first_row(builder));
     }
-    Ok(description)
+    Ok([parser.table.describe(), description].concat())
 }
 
 /// KONECT's two-mode files and Neo4j's id spaces number each kind of node on its own.
 fn sides(table: &Table, ends: [usize; 2]) -> Option<[String; 2]> {
-    if table.first_comment.starts_with("bip ") {
+    if table.first_comment().starts_with("bip ") {
         return Some(["left".into(), "right".into()]);
     }
     let header = table.header()?;

@@ -16,9 +16,14 @@ pub fn read(
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
 ) -> Result<Vec<String>> {
-    let (mut table, ids) = keyed::open(bytes, settings, 2, None, &|id| builder.find(id).is_some())?;
+    let (mut table, ids) =
+        keyed::open(bytes, settings, 2, None, None, &|id| builder.find(id).is_some())?;
     let named_value = table.header().and_then(|h| names::find(h, &["value", "count", "weight"]));
+    let named_feature = table.header().and_then(|header| names::find(header, &["feature"]));
     let (feature, value) = match keyed::other_columns(&table, &ids)[..] {
+        [_, _, _, ..] if let (Some(feature), Some(_)) = (named_feature, named_value) => {
+            (feature, named_value)
+        }
         [feature] => (feature, None),
         [value, feature] if named_value == Some(value) => (feature, Some(value)),
         [feature, value] => (feature, Some(value)),
@@ -29,6 +34,17 @@ pub fn read(
     };
     if table.sample().is_empty() {
         return Err(Error::input("the table has a header but no rows", FORM));
+    }
+    if table.sample_of(feature).all(|cell| cell.parse::<f64>().is_ok())
+        && table
+            .sample_of(feature)
+            .any(|cell| cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0))
+    {
+        let problem = format!(
+            "the column {} holds quantities, not the names of features",
+            quoted(&table.column_name(feature))
+        );
+        return Err(Error::input(problem, FORM));
     }
     let mut values = value.map(|column| table.numbers(column, "value")).transpose()?;
     table.for_each(|row| {

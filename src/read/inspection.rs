@@ -1,10 +1,12 @@
 //! What was read, and how: the summary of `inspect` and the first lines of every run.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::{FileSummary, Reading};
-use crate::graph::{Cleaning, Column, ColumnType, Join};
-use crate::words::{count, grouped, quoted};
+use crate::graph::{Cleaning, Column, ColumnType, Ids, Join, category_key};
+use crate::words::{count, grouped, quoted, quoted_list};
 
 /// A run's first lines name this many columns; `inspect` names all.
 pub const RUN_COLUMNS: usize = 20;
@@ -16,6 +18,10 @@ pub struct Inspection {
     pub weighted: bool,
     pub isolated_nodes: usize,
     pub components: usize,
+    /// Pairs of ids that differ only in case, Unicode form or a final `.0`; and one such pair.
+    pub lookalike_ids: usize,
+    #[serde(skip)]
+    lookalike_example: String,
     #[serde(flatten)]
     pub cleaning: Cleaning,
     pub columns: Vec<ColumnSummary>,
@@ -47,12 +53,17 @@ pub struct FeatureSummary {
 impl Inspection {
     pub fn new(Reading { graph, files }: &Reading) -> Self {
         let links = &graph.links;
-        let summarise = |Column { schema, values }: Column<'_>| ColumnSummary {
+        let summarise = |Column { schema, values, .. }: Column<'_>| ColumnSummary {
             name: schema.name.clone(),
             kind: schema.kind.name(),
             used: schema.is_used(),
             values: schema.code_count(),
-            missing: links.nodes().filter(|&node| values.codes(node).next().is_none()).count(),
+            missing: links
+                .nodes()
+                .filter(|&node| {
+                    schema.kind != ColumnType::Vector && values.codes(node).next().is_none()
+                })
+                .count(),
             left_out: schema.left_out.clone(),
             remark: schema.remark.clone(),
             unit: match schema.kind {
@@ -60,7 +71,10 @@ impl Inspection {
                 _ => "value",
             },
         };
+        let lookalikes = lookalikes(&graph.ids);
         Self {
+            lookalike_ids: lookalikes.len(),
+            lookalike_example: quoted_list(lookalikes.first().into_iter().flatten(), 2),
             nodes: graph.node_count(),
             edges: links.edge_count(),
             weighted: links.weights().is_some(),
@@ -103,6 +117,10 @@ impl Inspection {
                 "many edges repeat: --repeats count weighs each by its number of rows".into(),
             );
         }
+        if self.lookalike_ids > 0 {
+            let (pairs, example) = (count(self.lookalike_ids, "pair"), &self.lookalike_example);
+            lines.push(format!("{pairs} of ids look alike but are kept apart, such as {example}"));
+        }
         lines.extend(cleaning.node_table_join.map(|join| describe_join("the node table", join)));
         lines.extend(cleaning.features_join.map(|join| describe_join("the features", join)));
         lines.extend(self.columns.iter().take(most_columns).map(ColumnSummary::line));
@@ -118,12 +136,10 @@ impl Inspection {
 
 impl ColumnSummary {
     fn line(&self) -> String {
-        let mut line = format!(
-            "column {}: {}, {}",
-            quoted(&self.name),
-            self.kind,
-            count(self.values, self.unit)
-        );
+        let mut line = format!("column {}: {}", quoted(&self.name), self.kind);
+        if self.values > 0 {
+            line += &format!(", {}", count(self.values, self.unit));
+        }
         if self.missing > 0 {
             line += &format!(", {} missing", grouped(self.missing as u64));
         }
@@ -135,6 +151,17 @@ impl ColumnSummary {
             .as_ref()
             .map_or(": used".into(), |why| format!(": not used, as {why}"))
     }
+}
+
+fn lookalikes(ids: &Ids) -> Vec<[&str; 2]> {
+    let mut first_with_key = HashMap::new();
+    let unusual = ids.iter().filter(|id| !id.bytes().all(|byte| byte.is_ascii_digit()));
+    let twin = |id| {
+        let key = Some(category_key(id)).filter(|key| key != id)?;
+        let plain = ids.find(&key).map(|node| ids.get(node));
+        plain.or_else(|| first_with_key.insert(key, id)).map(|twin| [twin, id])
+    };
+    unusual.filter_map(twin).collect()
 }
 
 fn describe_join(file: &str, join: Join) -> String {

@@ -6,7 +6,8 @@ use super::ReadSettings;
 use super::table::{Expected, Row, Table, names};
 use super::text::Bytes;
 use crate::error::Result;
-use crate::graph::number::is_number;
+use crate::graph::PLACED_BY;
+use crate::graph::number::{is_number, means_missing};
 use crate::spreadsheet;
 
 /// How the ids of a table's rows are read.
@@ -29,28 +30,48 @@ impl IdColumn {
     }
 }
 
-/// `is_known` tells whether the graph has an id. `id_column` is the user's choice.
+/// `is_known` tells whether the graph has an id. `id_column` and `header` are the user's choices.
 pub fn open(
     bytes: Bytes,
     settings: &ReadSettings,
     least_width: usize,
     id_column: Option<&str>,
+    header: Option<bool>,
     is_known: &dyn Fn(&str) -> bool,
 ) -> Result<(Table, IdColumn)> {
     let knows_names = |header: &[String]| match id_column.filter(|name| !is_number(name)) {
         Some(name) => names::find_given(header, name).is_some(),
-        None => names::id(header).is_some() && !is_known(&header[0]),
+        None => {
+            (names::id(header).is_some() || names::is_entity(&header[0])) && !is_known(&header[0])
+        }
     };
     let is_header = |first: &Row, below: &[Row]| {
-        let recurs = |column: usize| below.iter().any(|row| row.get(column) == first.get(column));
-        let is_data = is_known(first.get(0))
-            || is_number(first.get(0))
-            || (0..first.len()).any(|column| !first.get(column).is_empty() && recurs(column));
-        let has_numbers = first.iter().any(is_number);
-        Some(first.get(0).is_empty() || !is_data && !has_numbers)
+        let start = (0..first.len())
+            .find(|&column| below.iter().chain([first]).any(|row| !row.get(column).is_empty()))
+            .unwrap_or(0);
+        let heads_numbers =
+            |column: usize| !below.is_empty() && below.iter().all(|row| is_number(row.get(column)));
+        let is_word_over_numbers = |column: usize| {
+            !is_number(first.get(column))
+                && !means_missing(first.get(column))
+                && heads_numbers(column)
+        };
+        let recurs = |column: usize| {
+            !first.get(column).is_empty()
+                && below.iter().any(|row| row.get(column) == first.get(column))
+        };
+        let (id, mut columns) = (first.get(start), start..first.len());
+        let is_like_data =
+            columns.clone().any(|column| recurs(column) || is_number(first.get(column)));
+        Some(
+            id.is_empty()
+                || !is_known(id)
+                    && !is_number(id)
+                    && (columns.any(is_word_over_numbers) || !is_like_data),
+        )
     };
     let expected =
-        Expected { least_width, header: None, knows_names: &knows_names, is_header: &is_header };
+        Expected { least_width, header, knows_names: &knows_names, is_header: &is_header };
     let table = Table::open(bytes, settings, &expected)?;
 
     let matches = |column: usize| {
@@ -60,28 +81,29 @@ pub fn open(
     let column = match (id_column, table.header()) {
         (Some(name), _) => table.given_column("--id-column", name)?,
         (None, Some(header)) => names::id(header).unwrap_or_else(|| {
-            // After an unnamed first column, the second may hold the ids; so may `name`.
-            let second = (names::is_index(&header[0]) && header.len() > 1).then_some(1);
-            let candidates = [Some(0), names::find(header, &["name"]), second];
+            // After an unnamed first column, the next may hold the ids; so may `name`.
+            let index = header.iter().position(|name| !name.is_empty() && names::is_index(name));
+            let next = table.data_columns().first().copied();
+            let candidates =
+                [index, Some(table.first_column()), names::find(header, &["name"]), next];
             candidates.into_iter().flatten().max_by_key(|&column| matches(column)).unwrap_or(0)
         }),
-        (None, None) => 0,
+        (None, None) => table.first_column(),
     };
     let space = table.header().and_then(|header| names::id_space(&header[column]));
     let is_used =
         |space: &&str| table.sample_of(column).any(|id| is_known(&format!("{space}:{id}")));
     let is_own =
-        |header: &[String]| header == ["id"] || header.iter().any(|name| name == "placed_by");
+        |header: &[String]| header == ["id"] || header.iter().any(|name| name == PLACED_BY);
     let ids = IdColumn {
         column,
         space: space.filter(is_used).map(str::to_owned),
-        is_own_file: table.header().is_some_and(is_own),
+        is_own_file: !table.is_own_parquet() && table.header().is_some_and(is_own),
     };
     Ok((table, ids))
 }
 
 /// The columns other than the ids and the row numbers of pandas and R.
 pub fn other_columns(table: &Table, ids: &IdColumn) -> Vec<usize> {
-    let has_index = table.header().is_some_and(|header| names::is_index(&header[0]));
-    (usize::from(has_index)..table.width()).filter(|&column| column != ids.column).collect()
+    table.data_columns().into_iter().filter(|&column| column != ids.column).collect()
 }

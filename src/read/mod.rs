@@ -1,10 +1,14 @@
 //! Files in, a [`Graph`] out. Each format streams its rows into the [`GraphBuilder`].
 
+mod apoc;
 mod edge_columns;
 mod edges;
 mod features;
+mod format;
 mod inspection;
 mod keyed;
+mod markup;
+mod matrix;
 mod nodes;
 mod partition;
 mod table;
@@ -16,6 +20,7 @@ use encoding_rs::Encoding;
 use serde::Serialize;
 
 pub use inspection::{Inspection, RUN_COLUMNS};
+pub use matrix::FeatureRows;
 pub use partition::Partition;
 pub use table::Delimiter;
 
@@ -23,6 +28,9 @@ use crate::error::{Error, Result};
 use crate::graph::number::Decimal;
 use crate::graph::{BuildSettings, Graph, GraphBuilder, Source};
 use crate::progress::Observer;
+use crate::words::quoted;
+use format::Format;
+use matrix::{Role, Sink};
 use text::Bytes;
 
 /// The files of one graph. `-` is standard input.
@@ -53,8 +61,11 @@ pub struct ReadSettings {
     pub target_column: Option<String>,
     pub weight_column: Option<String>,
     pub unweighted: bool,
-    /// The node table's column of ids.
+    /// Whether the node table has a header.
+    pub node_header: Option<bool>,
+    /// The node table's column of ids; without a table, the graph file's attribute.
     pub id_column: Option<String>,
+    pub feature_rows: Option<FeatureRows>,
     pub build: BuildSettings,
 }
 
@@ -73,23 +84,24 @@ pub struct Reading {
 
 pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -> Result<Reading> {
     let mut builder = GraphBuilder::default();
-    let mut files = vec![read_file(&inputs.graph, |bytes| {
-        let understood = edges::read(bytes, settings, &mut builder, observer)?;
-        if builder.ids().is_empty() {
-            let remedy = "Check that the export finished, and that this is the right file.";
-            return Err(Error::input("the file has a header but no edges", remedy));
-        }
-        Ok(understood)
+    let mut files = vec![read_file(&inputs.graph, settings, |format, bytes| {
+        read_graph(format, bytes, settings, inputs.nodes.is_some(), &mut builder, observer)
     })?];
     if let Some(path) = &inputs.nodes {
-        files.push(read_file(path, |bytes| {
+        files.push(read_file(path, settings, |format, bytes| {
+            if format != Format::Table {
+                return Err(Error::input(
+                    "this is not a table",
+                    "Give CSV or Parquet. A matrix goes to --features.",
+                ));
+            }
             let understood = nodes::read(bytes, settings, &mut builder)?;
             builder.join(Source::NodeTable).map(|()| understood)
         })?);
     }
     if let Some(path) = &inputs.features {
-        files.push(read_file(path, |bytes| {
-            let understood = features::read(bytes, settings, &mut builder)?;
+        files.push(read_file(path, settings, |format, bytes| {
+            let understood = read_features(format, bytes, settings, &mut builder)?;
             builder.join(Source::Features).map(|()| understood)
         })?);
     }
@@ -115,9 +127,85 @@ pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -
     Ok(Reading { graph, files })
 }
 
-fn read_file(path: &Path, read: impl FnOnce(Bytes) -> Result<Vec<String>>) -> Result<FileSummary> {
-    let bytes = Bytes::open(path).map_err(|error| error.in_file(path))?;
-    let mut understood = Vec::from_iter(bytes.is_gzip.then(|| "gzip".to_owned()));
-    understood.extend(read(bytes).map_err(|error| error.in_file(path))?);
-    Ok(FileSummary { path: path.display().to_string(), understood })
+fn read_file(
+    path: &Path,
+    settings: &ReadSettings,
+    read: impl FnOnce(Format, Bytes) -> Result<Vec<String>>,
+) -> Result<FileSummary> {
+    let understood = Bytes::open(path, settings.encoding).and_then(|bytes| {
+        let packing = bytes.is_gzip.then(|| "gzip".to_owned());
+        Ok(packing.into_iter().chain(read(Format::of(&bytes)?, bytes)?).collect())
+    });
+    Ok(FileSummary {
+        path: path.display().to_string(),
+        understood: understood.map_err(|error| error.in_file(path))?,
+    })
+}
+
+fn read_graph(
+    format: Format,
+    bytes: Bytes,
+    settings: &ReadSettings,
+    has_node_table: bool,
+    builder: &mut GraphBuilder,
+    observer: &dyn Observer,
+) -> Result<Vec<String>> {
+    // With a node table, --id-column is that table's, though `id` still keeps a file's numbers.
+    let id_column = settings.id_column.clone().filter(|name| !has_node_table || name == "id");
+    let settings = &ReadSettings { id_column, ..settings.clone() };
+    let mut understood = match format {
+        Format::Table => edges::read(bytes, settings, builder, observer),
+        Format::Xml => markup::read_xml(bytes, settings, builder),
+        Format::Gml => markup::gml::read(bytes, settings, builder),
+        Format::Pajek => markup::pajek::read(bytes, settings, builder),
+        Format::MatrixMarket => {
+            matrix::market::read(bytes, Sink::new(Role::Adjacency, settings, builder))
+        }
+        Format::Npy => matrix::read_npy(bytes, Sink::new(Role::Adjacency, settings, builder)),
+        Format::Npz => matrix::npz::read_graph(bytes, settings, builder),
+    }?;
+    if builder.ids().is_empty() {
+        let remedy = "Check that the export finished, and that this is the right file.";
+        return Err(Error::input("the file has a header but no edges", remedy));
+    }
+    builder.graph_lists_nodes = format != Format::Table;
+    if let Some(name) = settings.id_column.as_ref().filter(|&name| name != "id") {
+        if !builder.table.find_column(name).is_some_and(|column| builder.use_column_as_ids(column))
+        {
+            let problem =
+                format!("--id-column: the nodes do not each have their own {}", quoted(name));
+            return Err(Error::input(
+                problem,
+                "`kithmap inspect` without that option lists their attributes.",
+            ));
+        }
+        understood.push(format!("nodes named by {}", quoted(name)));
+    }
+    Ok(understood)
+}
+
+fn read_features(
+    format: Format,
+    bytes: Bytes,
+    settings: &ReadSettings,
+    builder: &mut GraphBuilder,
+) -> Result<Vec<String>> {
+    if builder.has_features() {
+        let remedy = "Leave out --features; or, for a column of vectors, name it in --ignore.";
+        return Err(Error::input("the other files hold features already", remedy));
+    }
+    match format {
+        Format::Table => features::read(bytes, settings, builder),
+        Format::MatrixMarket => {
+            matrix::market::read(bytes, Sink::new(Role::Features, settings, builder))
+        }
+        Format::Npy => matrix::read_npy(bytes, Sink::new(Role::Features, settings, builder)),
+        Format::Npz => {
+            matrix::npz::read_features(bytes, Sink::new(Role::Features, settings, builder))
+        }
+        Format::Xml | Format::Gml | Format::Pajek => Err(Error::input(
+            "this is a graph, not features",
+            "Give rows of id, feature and value, or a matrix.",
+        )),
+    }
 }

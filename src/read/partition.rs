@@ -6,7 +6,7 @@ use super::table::names;
 use super::text::Bytes;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, Ids, Interner, Join, MISSING};
+use crate::graph::{Graph, Ids, Interner, Join, MISSING, category_key};
 use crate::words::{quoted, quoted_list};
 
 const CLASS_NAMES: [&str; 7] =
@@ -52,7 +52,8 @@ fn read(
     settings: &ReadSettings,
 ) -> Result<Partition> {
     let is_known = |id: &str| graph.ids.find(id).is_some();
-    let (mut table, ids) = keyed::open(Bytes::open(path)?, settings, 2, None, &is_known)?;
+    let (mut table, ids) =
+        keyed::open(Bytes::open(path, settings.encoding)?, settings, 2, None, None, &is_known)?;
     let others = keyed::other_columns(&table, &ids);
     let named = table.header().and_then(|header| names::find(header, &CLASS_NAMES));
     let column = match (column, &others[..], named) {
@@ -76,7 +77,7 @@ fn read(
             return Ok(());
         };
         if !row.get(column).is_empty() {
-            let class = names.intern(row.get(column));
+            let class = names.intern(&category_key(row.get(column)));
             let earlier = std::mem::replace(&mut classes[node as usize], class);
             if ![MISSING, class].contains(&earlier) {
                 let problem = format!("the id {} has another class in an earlier row", quoted(&id));

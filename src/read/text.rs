@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
-const HEAD_BYTES: u64 = 1024;
 
 type Stream = Box<dyn Read + Send>;
 
@@ -23,43 +22,67 @@ pub struct Bytes {
     pub head: Vec<u8>,
     pub is_gzip: bool,
     pub stream: Stream,
+    /// The file itself, if it can be read at random.
+    file: Option<File>,
+    decoding: Decoding,
 }
 
 impl Bytes {
-    /// `-` is standard input.
-    pub fn open(path: &Path) -> Result<Self> {
-        let stream: Stream = match path.as_os_str() == "-" {
-            true => Box::new(io::stdin()),
-            false => Box::new(File::open(path).map_err(unreadable)?),
-        };
-        let raw = Self::peek(stream, false)?;
-        match raw.head.starts_with(&[0x1f, 0x8b]) {
-            true => Self::peek(Box::new(MultiGzDecoder::new(raw.stream)), true),
-            false => Ok(raw),
+    /// `-` is standard input. Text is decoded as a byte-order mark says, or else as `encoding`,
+    /// or else as UTF-8.
+    pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
+        if path.as_os_str() == "-" {
+            return Self::new(Box::new(io::stdin()), encoding);
         }
+        let file = File::open(path).map_err(unreadable)?;
+        let bytes = Self::new(Box::new(file.try_clone().map_err(unreadable)?), encoding)?;
+        let is_plain = !bytes.is_gzip && file.metadata().is_ok_and(|own| own.is_file());
+        Ok(Self { file: is_plain.then_some(file), ..bytes })
     }
 
-    fn peek(mut stream: Stream, is_gzip: bool) -> Result<Self> {
-        let mut head = Vec::new();
-        stream.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
-        let stream = Box::new(io::Cursor::new(head.clone()).chain(stream));
-        Ok(Self { head, is_gzip, stream })
-    }
-
-    /// Decodes as a byte-order mark says, or else as `encoding`, or else as UTF-8.
-    pub fn decode(
-        self,
-        encoding: Option<&'static Encoding>,
-    ) -> (Box<dyn BufRead + Send>, Decoding) {
-        let marked = Encoding::for_bom(&self.head).map(|(encoding, _)| encoding);
+    fn new(stream: Stream, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let (mut head, mut stream) = peek(stream)?;
+        let is_gzip = head.starts_with(&[0x1f, 0x8b]);
+        if is_gzip {
+            (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)))?;
+        }
+        let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
         let decoding = Decoding(marked.or(encoding).unwrap_or(UTF_8));
+        Ok(Self { head, is_gzip, stream, file: None, decoding })
+    }
+
+    /// The head as text, good enough to tell the format by.
+    pub fn head_text(&self) -> String {
+        self.decoding.0.decode(&self.head).0.into_owned()
+    }
+
+    pub fn is_parquet(&self) -> bool {
+        matches!(self.head[..], [b'P', b'A', b'R', b'1', 0x15 | 0x19, ..])
+    }
+
+    /// For formats that are read at random. A stream goes to a temporary file first.
+    pub fn into_file(mut self) -> Result<File> {
+        let spool = || {
+            let mut file = tempfile::tempfile()?;
+            io::copy(&mut self.stream, &mut file).map(|_| file)
+        };
+        self.file.map_or_else(spool, Ok).map_err(unreadable)
+    }
+
+    pub fn decode(self) -> (Box<dyn BufRead + Send>, Decoding) {
         let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(Some(decoding.0).filter(|&encoding| encoding != UTF_8))
+            .encoding(Some(self.decoding.0).filter(|&encoding| encoding != UTF_8))
             .utf8_passthru(true)
             .strip_bom(true)
             .build(self.stream);
-        (Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder)), decoding)
+        (Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder)), self.decoding)
     }
+}
+
+fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
+    let mut head = Vec::new();
+    stream.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
+    Ok((head.clone(), Box::new(io::Cursor::new(head).chain(stream))))
 }
 
 /// The encoding that a file was read in.
@@ -67,16 +90,24 @@ impl Bytes {
 pub struct Decoding(pub &'static Encoding);
 
 impl Decoding {
-    /// Decoded bytes as text. UTF-8 passes through unchecked; a decoder marks bad bytes U+FFFD.
+    /// Decoded bytes as text. UTF-8 passes through the decoder unchecked.
     #[inline]
     pub fn text(self, bytes: &[u8]) -> Result<&str> {
-        match str::from_utf8(bytes) {
-            Ok(text) if self.0 == UTF_8 || !text.contains('\u{fffd}') => Ok(text),
-            _ => Err(Error::input(
-                format!("a byte is not {} text", self.0.name()),
-                "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252.",
-            )),
-        }
+        let text = str::from_utf8(bytes).map_err(|_| self.bad_byte())?;
+        self.check(text).map(|()| text)
+    }
+
+    /// The decoder marks a bad byte as U+FFFD.
+    #[inline]
+    pub fn check(self, text: &str) -> Result<()> {
+        if self.0 == UTF_8 || !text.contains('\u{fffd}') { Ok(()) } else { Err(self.bad_byte()) }
+    }
+
+    pub fn bad_byte(self) -> Error {
+        Error::input(
+            format!("a byte is not {} text", self.0.name()),
+            "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252.",
+        )
     }
 }
 
@@ -108,8 +139,8 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(bytes: Bytes, encoding: Option<&'static Encoding>) -> Self {
-        let (source, decoding) = bytes.decode(encoding);
+    pub fn new(bytes: Bytes) -> Self {
+        let (source, decoding) = bytes.decode();
         Self { source, ahead: VecDeque::new(), after_return: false, decoding, number: 0 }
     }
 
@@ -134,9 +165,9 @@ impl Lines {
     }
 
     /// A copy of up to `count` next lines, which are not used up.
-    pub fn preview(&mut self, count: usize) -> Result<Self> {
+    pub fn preview(&mut self, count: usize, most_bytes: usize) -> Result<Self> {
         let mut bytes = 0;
-        while self.ahead.len() < count && bytes < MAX_LINE_BYTES / 4 {
+        while self.ahead.len() < count && bytes < most_bytes {
             let mut line = Vec::new();
             if !self.read_source(&mut line)? {
                 break;

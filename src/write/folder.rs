@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -48,11 +48,22 @@ impl Destination {
         let resolved = fs::canonicalize(shown).or_else(|_| std::path::absolute(shown));
         let path = resolved.map_err(|cause| Error::writing(shown, cause))?;
         let destination = Self { shown: shown.to_owned(), path, replace };
+        let climbs = destination.path.components().any(|part| part == Component::ParentDir);
+        if climbs || destination.path.is_symlink() {
+            return Err(destination.refusal(
+                "the path leads through a folder that does not exist",
+                "Name another folder.",
+            ));
+        }
         destination.check_contents()?;
         let is_inside = |input: &Path| {
             fs::canonicalize(input).is_ok_and(|input| input.starts_with(&destination.path))
         };
-        if inputs.into_iter().any(is_inside) {
+        if inputs
+            .into_iter()
+            .map(|input| if input == "-" { Path::new("/dev/stdin") } else { input })
+            .any(is_inside)
+        {
             return Err(
                 destination.refusal("the folder holds this run's input", "Name another folder.")
             );
@@ -95,7 +106,7 @@ impl Destination {
         let manifest =
             manifest.and_then(|json| serde_json::from_slice::<Manifest<Unread>>(&json).ok());
         let own = manifest.filter(|own| own.program == PROGRAM).map_or(Vec::new(), |own| own.files);
-        names.retain(|name| !own.contains(name));
+        names.retain(|name| !own.contains(name) || !self.path.join(name).is_file());
         if !names.is_empty() {
             names.sort();
             let problem =

@@ -1,12 +1,16 @@
 //! Results out to files. Nothing is computed here.
 
+mod export;
 mod folder;
+mod graph_xml;
+mod parquet;
 mod tables;
 
 use std::io::{self, Write};
 
 use npyz::WriterBuilder;
 
+pub use export::Export;
 pub use folder::{Destination, Draft};
 pub use tables::{clusters_csv, generated_csvs, ids_csv};
 
@@ -18,13 +22,17 @@ pub fn npy(
     vectors: &ndarray::Array2<f32>,
     order: &[NodeId],
 ) -> io::Result<()> {
+    // The library writes the header; it would take the values one at a time.
     let shape = [order.len() as u64, vectors.ncols() as u64];
-    let mut file = io::BufWriter::new(file);
-    let mut writer =
-        npyz::WriteOptions::new().default_dtype().shape(&shape).writer(&mut file).begin_nd()?;
-    for &node in order {
-        vectors.row(node as usize).iter().try_for_each(|value| writer.push(value))?;
-    }
-    writer.finish()?;
-    file.flush()
+    let mut header = Vec::new();
+    drop(
+        npyz::WriteOptions::<f32>::new()
+            .default_dtype()
+            .shape(&shape)
+            .writer(&mut header)
+            .begin_nd()?,
+    );
+    file.write_all(&header)?;
+    let row = |&node: &NodeId| vectors.row(node as usize).to_slice().expect("rows are contiguous");
+    order.iter().map(row).try_for_each(|values| file.write_all(bytemuck::cast_slice(values)))
 }

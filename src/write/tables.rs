@@ -7,7 +7,7 @@ use super::Draft;
 use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::generate::Generated;
-use crate::graph::Graph;
+use crate::graph::{CLUSTER, Graph, PLACED_BY};
 use crate::spreadsheet;
 
 /// Writes a row for each node, in the input's order, starting with its id. Returns how many ids
@@ -45,7 +45,7 @@ pub fn clusters_csv(
     let cells = |node: usize| {
         [clustering.clusters[node].to_string(), clustering.placements[node].name().to_owned()]
     };
-    node_rows(file, graph, ["cluster", "placed_by"], cells)
+    node_rows(file, graph, [CLUSTER, PLACED_BY], cells)
 }
 
 /// `edges.csv`, `nodes.csv` and `labels.csv`. No generated cell needs quotes.

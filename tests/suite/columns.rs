@@ -42,6 +42,16 @@ fn types_follow_the_cells() {
     assert_eq!(typed(cycle(&["1.5", "NA", "null", "2.5", ""])), ("numeric", 2, true));
     assert_eq!(typed(cycle(&["a;b", "b; c", "A"])), ("list", 3, true));
     assert_eq!(typed(cycle(&["['a', 'b']", "[]", "['c']"])), ("list", 3, true));
+    assert_eq!(typed(cycle(&["a,b", "b,c", "Paris, France"])), ("list", 4, true));
+    assert_eq!(typed(cycle(&["Zoë", "Zoe\u{308}", "Ｚｏë", "Zoe"])), ("categorical", 2, true));
+    assert_eq!(
+        typed(cycle(&["100000000000000000", "100000000000000001"])),
+        ("categorical", 2, true)
+    );
+    assert_eq!(
+        typed(|node| if node == 7 { "unknown".into() } else { format!("{node}.5") }),
+        ("numeric", 10, true)
+    );
     assert_eq!(typed(cycle(&["yes", "", ""])), ("categorical", 1, true));
 }
 
@@ -50,6 +60,7 @@ fn useless_columns_are_left_out() {
     assert_eq!(typed(|_| "same".into()), ("categorical", 1, false));
     assert_eq!(typed(|_| String::new()), ("missing", 0, false));
     assert_eq!(typed(|node| format!("user{node}@example.org")), ("categorical", NODES, false));
+    assert!(!typed(|node| (5_550_000 + node.pow(3) * 7919 % 100_003).to_string()).2);
     assert!(!typed(|node| (node + 1).to_string()).2);
     assert_eq!(graph("a,b\n", "Id,modularity_class\na,0\nb,0\nc,1\n").attributes.count(), 0);
 }

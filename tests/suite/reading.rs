@@ -18,10 +18,6 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn bytes(edges: &[u8]) -> Files<'_> {
-    Files { edges, ..Files::default() }
-}
-
 #[test]
 fn dialects_give_the_same_graph() {
     for text in [
@@ -36,6 +32,9 @@ fn dialects_give_the_same_graph() {
         "# SNAP\n# FromNodeId\tToNodeId\tWeight\na\tb\t1.5\n# note\nb\tc\t2\nc\ta\t3\n",
         "# weight source target\n1.5 a b\n2 b c\n3 c a\n",
         "% sym posweighted\n% 3 3 3\n  a  b \t1.5 99 \nb c 2 99\n#a remark\nc a 3 99\n",
+        ",source,target,weight\n,a,b,1.5\n,b,c,2\n,c,a,3\n",
+        ",a,b,1.5\n,b,c,2\n,c,a,3\n",
+        "#FromNode ToNode and their weight\na b 1.5\nb c 2\nc a 3\n",
         "a|b|1.5\nb|c|2\nc|a|3\n",
         "source, target, weight,,\n\"a\", \"b\" , 1.5,,\n b ,c,\"2\",,\nc,a,3,,\n",
         ",source,target,weight\n0,a,b,1.5\n1,b,c,2\n2,c,a,3\n",
@@ -57,9 +56,9 @@ fn gzip_and_encodings_give_the_same_graph() {
     let (start, end) = CLEAN.as_bytes().split_at(25);
     let bad_comment = [b"% Mrv\xe1r\n", CLEAN.as_bytes()].concat();
     for contents in [gzip(&utf16), utf16, [gzip(start), gzip(end)].concat(), bad_comment] {
-        assert_eq!(edge_texts(&bytes(&contents).graph()), WEIGHTED);
+        assert_eq!(edge_texts(&Files::of(&contents).graph()), WEIGHTED);
     }
-    let latin = bytes(b"a,b\nJos\xe9,Jos\xe8\n");
+    let latin = Files::of(b"a,b\nJos\xe9,Jos\xe8\n");
     latin.is_refused("line 2: a byte is not UTF-8");
     let settings = ReadSettings { encoding: Some(encoding_rs::WINDOWS_1252), ..Default::default() };
     assert_eq!(edge_texts(&latin.read_with(&settings).unwrap()), ["a-b:1", "Josè-José:1"]);
@@ -92,6 +91,8 @@ fn unknown_headers_are_told_from_data() {
     assert_eq!(edge_texts(&graph("buyer,seller\n1,2\n2,3\n", "")), ["1-2:1", "2-3:1"]);
     assert_eq!(edge_texts(&graph("person1,person2\nx,y\ny,z\n", "")), ["x-y:1", "y-z:1"]);
     assert_eq!(graph("user1,user2\nuser3,user4\n", "").node_count(), 4);
+    assert_eq!(edge_texts(&graph("1 2\n#old edges\n#3 4\n2 3\n", "")), ["1-2:1", "2-3:1"]);
+    assert_eq!(graph("a,b\nparent,child\nb,child\n", "").links.edge_count(), 3);
     assert_eq!(graph("hub,1\n2,3\n", "").node_count(), 4);
     assert_eq!(edge_texts(&graph("1 2 1247658439\n2 3 1247660019\n", "")), ["1-2:1", "2-3:1"]);
     assert_eq!(
@@ -137,6 +138,8 @@ fn node_tables_in_their_dialects_give_the_same_columns() {
         "1 red\n2 blue\n3 red\n",
         "colour;ID\nred;1\nblue;2\nRED ;3\n",
         ",person,colour\n0,1,red\n1,2,blue\n2,3,red\n",
+        ",id,colour\n,1,red\n,2,blue\n,3,red\n",
+        "who,2023\n1,red\n2,blue\n3,red\n",
         ",colour\n1,red\n2,blue\n3,red\n",
         "Members\n\nperson,colour\n1,red\n2,blue\n3,red\n",
         "personId:ID(Person),colour:string\n1,red\n2,blue\n3,red\n",
@@ -157,6 +160,14 @@ fn bad_input_is_refused_with_its_line() {
         ("a,b,heavy\nb,c,1\n", "", "line 1: the weight \"heavy\" is not a number"),
         ("a,b,1e308\nb,a,1e308\n", "", "add up to more than"),
         ("a\tb\t1,234\n", "", "--decimal"),
+        ("source;target;weight\na;b;1.200\nb;c;950\n", "", "--decimal"),
+        ("#rust,#go\n#go,#c\n#python\n", "", "line 3: expected 2"),
+        ("from,to\n1,2.0\n2,3.0\n3,1.0\n", "", "ids end in .0 in one column only"),
+        (
+            "a,b\n",
+            "id,x\na,\"Big Al\nb,6\" tall\n",
+            "line 2: a quotation mark is not closed until line 3",
+        ),
         ("a,b\n,c\n", "", "line 2: an id is empty"),
         ("a,b\n\"b,c\nc,d\n", "", "line 2: a quotation mark is never closed"),
         ("a,b\n\"b,c\nc\",d\n", "", "line 2: the id \"b,c\\nc\" holds a line break"),
@@ -178,8 +189,8 @@ fn bad_input_is_refused_with_its_line() {
         Files::new(edges, nodes).is_refused(words);
     }
     let packed = gzip(CLEAN.repeat(50).as_bytes());
-    bytes(&packed[..packed.len() - 6]).is_refused("cut short");
-    bytes(&vec![b'x'; 17 << 20]).is_refused("line 1: the line is longer than 16 MiB");
+    Files::of(&packed[..packed.len() - 6]).is_refused("cut short");
+    Files::of(&vec![b'x'; 17 << 20]).is_refused("line 1: the line is longer than 16 MiB");
     Files { features: b"id,feature,value\na,x,1e39\n", ..Files::new("a,b", "") }
         .is_refused("line 2: the feature value");
 }
@@ -200,7 +211,7 @@ proptest! {
             writer.write_record([&a, &b, &weight.to_string()]).unwrap();
             *expected.entry((a, b)).or_insert(0.0) += f64::from(*weight);
         }
-        let graph = bytes(&writer.into_inner().unwrap()).graph();
+        let graph = Files::of(&writer.into_inner().unwrap()).graph();
         let by_text = graph.links.edges().map(|(a, b, weight)| {
             let (a, b) = (graph.ids.get(a).to_owned(), graph.ids.get(b).to_owned());
             (if a.starts_with('q') { (b, a) } else { (a, b) }, weight)

@@ -127,6 +127,10 @@ impl<'a> Files<'a> {
         Self { edges: edges.as_bytes(), nodes: nodes.as_bytes(), features: b"" }
     }
 
+    pub fn of(edges: &'a [u8]) -> Self {
+        Self { edges, ..Self::default() }
+    }
+
     pub fn read_with(self, settings: &ReadSettings) -> kithmap::Result<Graph> {
         let scratch = Scratch::new();
         let file =
@@ -155,6 +159,24 @@ impl<'a> Files<'a> {
 #[track_caller]
 pub fn graph(edges: &str, nodes: &str) -> Graph {
     Files::new(edges, nodes).graph()
+}
+
+/// The cells of a column as they were written, in sorted id order.
+#[track_caller]
+pub fn cells<'a>(graph: &'a Graph, name: &str) -> Vec<&'a str> {
+    let column = graph.attributes.columns().find(|column| column.schema.name == name).expect(name);
+    graph.links.nodes().map(|node| column.texts.get(node).unwrap_or("")).collect()
+}
+
+/// The features as `id:name=value`, in sorted order.
+pub fn feature_texts(graph: &Graph) -> Vec<String> {
+    let features = graph.attributes.features.as_ref().unwrap();
+    let row = |node| {
+        features.rows.row(node).iter().map(move |&(name, value)| {
+            format!("{}:{}={value}", graph.ids.get(node), features.names.get(name))
+        })
+    };
+    graph.links.nodes().flat_map(row).collect()
 }
 
 /// The edges as `a-b:weight`, in sorted order.

@@ -113,7 +113,7 @@ fn steps_visit_every_position_once_at_a_falling_rate() {
             }
         }
         assert_eq!(visits, vec![[2; 45]; 500]);
-        assert_eq!((schedule.tiles, steps[0].centres.len(), steps[0].rate), (3, 15, 0.025));
+        assert_eq!((schedule.tiles, steps[0].centres.len(), steps[0].rate), (3, 15, 0.02));
         assert!(steps.is_sorted_by(|a, b| a.rate > b.rate));
         assert_near(steps[steps.len() - 1].rate.into(), 0.0001, 0.00003);
     });

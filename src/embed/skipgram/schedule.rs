@@ -11,7 +11,8 @@ pub const MAX_CENTRES: usize = 21;
 /// A step takes one tile for this many linked nodes, so that few rows are touched twice.
 const NODES_PER_TILE: usize = 80;
 pub const MAX_TILES: u32 = 4096;
-const FIRST_RATE: f64 = 0.025;
+/// Below word2vec's 0.025: a row takes all its pairs of a step at once, and would overshoot.
+const FIRST_RATE: f64 = 0.02;
 const LAST_RATE: f64 = 0.0001;
 
 #[derive(Clone, Debug)]

@@ -5,13 +5,21 @@ use crate::graph::{Csr, MISSING};
 /// Below this, agreement with the links says nothing.
 const WEAK_AGREEMENT: f64 = 0.05;
 /// Where the links say nothing, up to this many values are taken for codes.
-const FEW_VALUES: usize = 32;
+const FEW_VALUES: usize = 16;
 
-/// Whether the column holds codes, and why. `codes` number its `count` values in rising order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Codes,
+    Quantities,
+    /// Many values, which the links say nothing about.
+    Unrelated,
+}
+
+/// How to read the column, and why. `codes` number its `count` values in rising order.
 ///
 /// Both readings make linked nodes equal more often than chance. Only quantities also make
 /// them *near* each other when they are not equal.
-pub(super) fn are_codes(codes: &[u32], count: usize, links: &Csr) -> (bool, &'static str) {
+pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Reading, &'static str) {
     let pairs = || {
         let ends = links.edges().map(|(a, b, _)| [codes[a as usize], codes[b as usize]]);
         ends.filter(|pair| !pair.contains(&MISSING))
@@ -45,13 +53,13 @@ pub(super) fn are_codes(codes: &[u32], count: usize, links: &Csr) -> (bool, &'st
     let nearness = (nearness - 1.4 / unequal.sqrt()).max(0.0);
     if equality.max(nearness) < WEAK_AGREEMENT {
         return match count {
-            ..=FEW_VALUES => (true, "whole numbers read as codes: there are few"),
-            _ => (false, "whole numbers read as quantities: there are many"),
+            ..=FEW_VALUES => (Reading::Codes, "whole numbers read as codes: there are few"),
+            _ => (Reading::Unrelated, "whole numbers read as quantities: there are many"),
         };
     }
     if equality >= nearness {
-        (true, "whole numbers read as codes: linked nodes tend to be equal")
+        (Reading::Codes, "whole numbers read as codes: linked nodes tend to be equal")
     } else {
-        (false, "whole numbers read as quantities: linked nodes tend to be near")
+        (Reading::Quantities, "whole numbers read as quantities: linked nodes tend to be near")
     }
 }

@@ -5,10 +5,16 @@ mod integers;
 mod typing;
 
 use rayon::prelude::*;
+use unicode_normalization::UnicodeNormalization;
 
-use super::{Csr, Ids, RawTable, Values};
+use super::raw_table::RawColumn;
+use super::{Csr, Ids, RawTable, Texts, Values};
 use crate::error::{Error, Result};
 use crate::words::{quoted, quoted_list};
+
+/// The names of the columns that kithmap writes.
+pub const CLUSTER: &str = "cluster";
+pub const PLACED_BY: &str = "placed_by";
 
 /// The user's word on columns, by name in any case.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +42,8 @@ pub enum ColumnType {
     List {
         values: Ids,
     },
+    /// Lists of numbers, which are read as features.
+    Vector,
     /// No node has a value.
     Missing,
 }
@@ -46,7 +54,7 @@ impl ColumnType {
             Self::Categorical { .. } => "categorical",
             Self::Numeric { .. } => "numeric",
             Self::Date { .. } => "date",
-            Self::List { .. } => "list",
+            Self::List { .. } | Self::Vector => "list",
             Self::Missing => "missing",
         }
     }
@@ -72,7 +80,7 @@ impl ColumnSchema {
         match &self.kind {
             ColumnType::Categorical { values } | ColumnType::List { values } => values.len(),
             ColumnType::Numeric { cuts } | ColumnType::Date { cuts } => cuts.len() + 1,
-            ColumnType::Missing => 0,
+            ColumnType::Vector | ColumnType::Missing => 0,
         }
     }
 }
@@ -93,10 +101,12 @@ enum Request {
 pub(super) struct Fitted {
     pub schema: Schema,
     pub values: Vec<Values>,
+    pub texts: Vec<Texts>,
     pub labels: Option<Vec<u32>>,
 }
 
-pub(super) fn fit(table: RawTable, links: &Csr, settings: &ColumnSettings) -> Result<Fitted> {
+pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -> Result<Fitted> {
+    mark_results(&mut table);
     let requests = requests(&table, settings)?;
     let columns = table.columns.par_iter().zip(&requests);
     // Collected whole, so that the error is the first column's on every run.
@@ -107,7 +117,35 @@ pub(super) fn fit(table: RawTable, links: &Csr, settings: &ColumnSettings) -> Re
         Values::Categories(codes) => Some(codes.clone()),
         _ => None,
     });
-    Ok(Fitted { schema: Schema { columns }, values, labels })
+    let keep = |(raw, request): (RawColumn, _)| match request {
+        Some(Request::Ignore) => Texts::default(),
+        _ => Texts { distinct: raw.texts.into_texts(), cells: raw.cells },
+    };
+    let texts = table.columns.into_iter().zip(requests).map(keep).collect();
+    Ok(Fitted { schema: Schema { columns }, values, texts, labels })
+}
+
+/// Finds the columns that Gephi and kithmap add.
+fn mark_results(table: &mut RawTable) {
+    let has_placements = table.find_column(PLACED_BY).is_some();
+    for column in &mut table.columns {
+        let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        let is_own = has_placements && [CLUSTER, PLACED_BY].contains(&column.name.as_str());
+        column.is_result |= is_own || letters == "modularityclass";
+    }
+}
+
+/// What two spellings of one category have in common: case, Unicode form and `.0` do not count.
+pub fn category_key(text: &str) -> String {
+    let key = if text.is_ascii() {
+        text.to_ascii_lowercase()
+    } else {
+        text.nfkc().collect::<String>().to_lowercase()
+    };
+    match key.strip_suffix(".0") {
+        Some(whole) if whole.parse::<i128>().is_ok() => whole.to_owned(),
+        _ => key,
+    }
 }
 
 fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Option<Request>>> {

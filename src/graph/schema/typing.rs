@@ -1,18 +1,17 @@
 //! Chooses one column's type and turns its texts into values.
 
-use super::{ColumnSchema, ColumnType, Request, dates, integers};
+use super::{ColumnSchema, ColumnType, Request, category_key, dates, integers};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::raw_table::RawColumn;
 use crate::graph::{Csr, Ids, Interner, MISSING, SparseRows, Values};
-use crate::words::quoted;
+use crate::words::{quoted, quoted_list};
 
 const BINS: usize = 10;
+/// This many whole numbers without a repeat, or any tie to the links, are ids of some kind.
+const IDS_FROM: usize = 100;
 /// Text with more distinct values than this share of its cells names nodes; it does not group them.
 const UNIQUE_SHARE: f64 = 0.9;
-/// Columns that Gephi and kithmap write, as lower-case letters.
-const RESULT_NAMES: [&str; 4] =
-    ["modularityclass", "kithmapcluster", "kithmapplacedby", "kithmapconfidence"];
 
 struct Typed {
     kind: ColumnType,
@@ -28,9 +27,19 @@ pub(super) fn fit(
 ) -> Result<(ColumnSchema, Values)> {
     let in_column = |error: Error| error.about(format!("column {}", quoted(&raw.name)));
     let typed = match request {
+        _ if raw.vector.is_some() => Typed {
+            kind: ColumnType::Vector,
+            remark: Some("vectors, read as features".into()),
+            ..Typed::missing(raw)
+        },
         _ if raw.texts.texts().is_empty() => Typed::missing(raw),
         Some(Request::Categorical | Request::Label) => match numbers(raw) {
-            Ok(Some(numbers)) if !has_leading_zeros(raw) => Typed::numbered_codes(raw, &numbers),
+            Ok(Some(numbers))
+                if let distinct = distinct(&numbers)
+                    && are_plain_integers(raw, &distinct) =>
+            {
+                Typed::numbered_codes(codes_of(raw, &numbers, &distinct), &distinct)
+            }
             _ => Typed::categorical(raw),
         },
         Some(Request::Numeric) => {
@@ -40,11 +49,10 @@ pub(super) fn fit(
         Some(Request::Ignore) => infer(raw, links).unwrap_or_else(|_| Typed::categorical(raw)),
         None => infer(raw, links).map_err(in_column)?,
     };
-    let letters = raw.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
     let left_out = match request {
         Some(Request::Ignore) => Some("--ignore names it".into()),
         Some(Request::Label) => Some("it holds the labels".into()),
-        None if raw.is_result || RESULT_NAMES.contains(&letters.as_str()) => {
+        None if raw.is_result || raw.vector == Some(false) => {
             Some("it is a result or a truth".into())
         }
         _ if typed.kind == ColumnType::Missing => Some("it is empty".into()),
@@ -73,45 +81,67 @@ fn infer(raw: &RawColumn, links: &Csr) -> Result<Typed> {
         }
         _ => {}
     }
-    let mut typed = Typed::list(raw).unwrap_or_else(|| Typed::categorical(raw));
     let numeric = present.iter().filter(|text| is_number(text)).count();
     if numeric > 2 * BINS && numeric * 10 >= present.len() * 9 {
-        // Quantities with a stray word, or codes: either way the user should know.
-        typed.remark = Some(format!("mostly numbers, but {}", not_numeric(raw).problem()));
+        let mark = Decimal::infer(texts(), raw.decimal)?;
+        let parse = |text| {
+            mark.parse(text)
+                .filter(|number| number.is_finite())
+                .map_or(f64::NAN, |number| number + 0.0)
+        };
+        let mut typed = infer_from_numbers(raw, &texts().map(parse).collect::<Vec<_>>(), links);
+        if let ColumnType::Numeric { .. } = typed.kind {
+            let words = present.iter().filter(|text| mark.parse(text).is_none());
+            typed.remark = Some(format!("{} taken as missing", quoted_list(words, 3)));
+            return Ok(typed);
+        }
     }
-    let cells = raw.cells.iter().filter(|&&cell| cell != MISSING).count();
-    if let ColumnType::Categorical { values } = &typed.kind
-        && values.len() as f64 > UNIQUE_SHARE * cells as f64
-    {
-        typed.left_out = Some("nearly every node has its own value".into());
-    }
-    Ok(typed)
+    Ok(Typed::list(raw).unwrap_or_else(|| Typed::categorical(raw).unless_unique(raw)))
 }
 
 fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], links: &Csr) -> Typed {
-    if numbers.iter().any(|number| number.fract().abs() > 0.0) {
+    let distinct = distinct(numbers);
+    if distinct.iter().any(|number| number.fract() != 0.0) {
         return Typed::numeric(raw, numbers);
     }
-    let distinct = distinct(numbers);
-    let cells = raw.cells.iter().filter(|&&cell| cell != MISSING).count();
-    let each_its_own = distinct.len() == cells && cells > BINS;
-    if has_leading_zeros(raw) {
-        let mut typed = Typed::categorical(raw);
-        typed.remark = Some("whole numbers read as codes: some have leading zeros".into());
-        typed.left_out = each_its_own.then(|| "every node has its own value".into());
-        return typed;
+    if !are_plain_integers(raw, &distinct) {
+        let remark = Some("whole numbers read as codes: some are padded, or very long".into());
+        return Typed { remark, ..Typed::categorical(raw).unless_unique(raw) };
     }
-    let as_codes = Typed::numbered_codes(raw, numbers);
-    let (are_codes, why) = match &as_codes.values {
-        Values::Categories(codes) => integers::are_codes(codes, distinct.len(), links),
-        _ => unreachable!("codes are categories"),
+    let codes = codes_of(raw, numbers, &distinct);
+    let (reading, why) = integers::read(&codes, distinct.len(), links);
+    let mut typed = match reading {
+        integers::Reading::Codes => Typed::numbered_codes(codes, &distinct),
+        integers::Reading::Quantities | integers::Reading::Unrelated => {
+            Typed::numeric(raw, numbers)
+        }
     };
-    let mut typed = if are_codes { as_codes } else { Typed::numeric(raw, numbers) };
     typed.remark = Some(why.into());
-    if each_its_own && distinct[cells - 1] - distinct[0] == (cells - 1) as f64 {
+    let cells = filled_cells(raw);
+    if distinct.len() == cells
+        && cells > BINS
+        && distinct[cells - 1] - distinct[0] == (cells - 1) as f64
+    {
         typed.left_out = Some("it numbers the rows".into());
+    } else if distinct.len() == cells
+        && cells >= IDS_FROM
+        && reading == integers::Reading::Unrelated
+    {
+        typed.left_out =
+            Some("every node has its own value, which has nothing to do with the links".into());
     }
     typed
+}
+
+fn filled_cells(raw: &RawColumn) -> usize {
+    raw.cells.iter().filter(|&&cell| cell != MISSING).count()
+}
+
+/// Each node's place among the distinct numbers.
+fn codes_of(raw: &RawColumn, numbers: &[f64], distinct: &[f64]) -> Vec<u32> {
+    let code = |number: &f64| distinct.binary_search_by(|other| other.total_cmp(number));
+    let codes = numbers.iter().map(|number| code(number).map_or(MISSING, |code| code as u32));
+    per_node(raw, &codes.collect::<Vec<_>>(), MISSING)
 }
 
 /// The number that each distinct text stands for (NaN if missing), if all are numbers.
@@ -142,9 +172,12 @@ fn not_numeric(raw: &RawColumn) -> Error {
     Error::input(problem, "Correct or empty such cells, or take the column out of --numeric.")
 }
 
-fn has_leading_zeros(raw: &RawColumn) -> bool {
+/// Whether numbers tell the cells apart as their texts do: `07` is not 7, and floats merge
+/// neighbouring integers from 2⁵³ up.
+fn are_plain_integers(raw: &RawColumn, distinct: &[f64]) -> bool {
     let padded = |text: &str| matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    raw.texts.texts().iter().any(padded)
+    !raw.texts.texts().iter().any(padded)
+        && distinct.iter().all(|number| number.abs() < 2_f64.powi(53))
 }
 
 fn distinct(numbers: &[f64]) -> Vec<f64> {
@@ -160,10 +193,10 @@ fn per_node<T: Copy>(raw: &RawColumn, by_text: &[T], missing: T) -> Vec<T> {
     raw.cells.iter().map(look_up).collect()
 }
 
-/// Merges texts that differ only in case. Returns the categories and each text's code.
+/// Merges texts that differ only in their spelling. Returns the categories and each text's code.
 fn fold_case<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> (Ids, Vec<u32>) {
     let mut folded = Interner::default();
-    let codes: Vec<u32> = texts.clone().map(|text| folded.intern(&text.to_lowercase())).collect();
+    let codes: Vec<u32> = texts.clone().map(|text| folded.intern(&category_key(text))).collect();
     let (_, ranks) = folded.into_sorted();
     let codes: Vec<u32> = codes.into_iter().map(|code| ranks[code as usize]).collect();
     // The greatest spelling stands for its category: "Paris" before "PARIS", in any row order.
@@ -208,17 +241,17 @@ impl Typed {
     }
 
     /// Numbers as categories, in rising order; `3` and `3.0` are one.
-    fn numbered_codes(raw: &RawColumn, numbers: &[f64]) -> Self {
-        let distinct = distinct(numbers);
-        if distinct.iter().any(|number| number.abs() >= 2_f64.powi(53)) {
-            // Floats this large would merge neighbouring codes.
-            return Self::categorical(raw);
-        }
-        let code = |number: &f64| distinct.binary_search_by(|other| other.total_cmp(number));
-        let codes = numbers.iter().map(|n| code(n).map_or(MISSING, |code| code as u32));
-        let codes = per_node(raw, &codes.collect::<Vec<_>>(), MISSING);
+    fn numbered_codes(codes: Vec<u32>, distinct: &[f64]) -> Self {
         let values = distinct.iter().map(f64::to_string).collect();
         Self::new(ColumnType::Categorical { values }, Values::Categories(codes))
+    }
+
+    fn unless_unique(mut self, raw: &RawColumn) -> Self {
+        if matches!(&self.kind, ColumnType::Categorical { values } if values.len() as f64 > UNIQUE_SHARE * filled_cells(raw) as f64)
+        {
+            self.left_out = Some("nearly every node has its own value".into());
+        }
+        self
     }
 
     fn binned(raw: &RawColumn, by_text: &[f64], kind: fn(Vec<f64>) -> ColumnType) -> Self {
@@ -277,15 +310,16 @@ impl Typed {
             ColumnType::Numeric { cuts } | ColumnType::Date { cuts } => cuts.is_empty(),
             _ => false,
         };
-        let cells = raw.cells.iter().filter(|&&cell| cell != MISSING).count();
-        one_value && cells as f64 > UNIQUE_SHARE * links.node_count() as f64
+        one_value && filled_cells(raw) as f64 > UNIQUE_SHARE * links.node_count() as f64
     }
 }
 
-/// The items of `a;b`, `a|b` or `['a', 'b']`.
+/// The items of `a;b`, `a|b`, `a,b` or `['a', 'b']`.
 fn items(text: &str) -> impl Iterator<Item = &str> {
     let bracketed = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
-    let separators: &[char] = if bracketed.is_some() { &[',', ';'] } else { &[';', '|'] };
+    // `Paris, France` is one value.
+    let has_commas = bracketed.is_some() || !text.contains(", ") && !is_number(text);
+    let separators: &[char] = if has_commas { &[';', '|', ','] } else { &[';', '|'] };
     let items = bracketed.unwrap_or(text).split(separators);
     items.map(|item| item.trim().trim_matches(['\'', '"'])).filter(|item| !item.is_empty())
 }

@@ -30,11 +30,29 @@ pub struct Layout {
     pub width: usize,
     /// The first rows of data.
     pub sample: Vec<Row>,
+    /// Lines such as `#tag` are comments here, whatever their width.
+    pub marks_are_comments: bool,
     /// Better layouts compare greater.
     rank: (bool, bool, usize),
 }
 
 impl Layout {
+    /// For a table that has a header, and no dialect.
+    pub fn given(header: Vec<String>, sample: Vec<Row>) -> Self {
+        let (delimiter, rank) = (Delimiter::Comma, Default::default());
+        let (width, header) = (header.len(), Some(header));
+        Self {
+            delimiter,
+            header,
+            titles: Vec::new(),
+            header_line: 0,
+            width,
+            sample,
+            marks_are_comments: false,
+            rank,
+        }
+    }
+
     /// `comment` is the last comment above the first row; some tools put the header there.
     pub fn find(
         preview: &Lines,
@@ -57,14 +75,25 @@ impl Layout {
         let mut sample = Vec::new();
         let mut row = Row::default();
         // A bad row is reported when the table is read.
-        loop {
-            match rows.read(&mut row) {
-                Ok(true) => sample.push(row.clone()),
-                Ok(false) => break,
-                Err(_) => {}
-            }
+        while let Ok(true) = rows.read(&mut row) {
+            sample.push(row.clone());
         }
         let named = named_header(&sample, expected);
+        // Among numeric ids, or where the cells do not fit, `#3 4` and `#old edges` are no data.
+        let below = named.map_or(0, |at| at + 1);
+        let plain: Vec<Row> =
+            sample[below..].iter().filter(|row| !row.is_marked()).cloned().collect();
+        let plain_length = usual_length(&plain);
+        let is_tagged = |row: &Row| row.iter().skip(1).any(|cell| cell.starts_with(['#', '%']));
+        let has_numeric_ids =
+            plain.iter().skip(usize::from(plain.len() > 1)).all(|row| is_number(row.get(0)));
+        let marks_are_comments =
+            has_numeric_ids && !plain.is_empty() && !sample[below..].iter().any(is_tagged);
+        let none_fits = plain_length.is_some()
+            && !sample.iter().any(|row| row.is_marked() && Some(row.len()) == plain_length);
+        if marks_are_comments || none_fits {
+            sample.splice(below.., plain);
+        }
         let data = &sample[named.map_or(0, |at| at + 1)..];
         let usual = usual_length(data).or(named.map(|at| sample[at].len())).unwrap_or(0);
         let position = named.or_else(|| inferred_header(&sample, usual, expected));
@@ -97,6 +126,7 @@ impl Layout {
             rank: (named.is_some() && fits * 2 > sample.len(), splits, fits),
             header,
             titles,
+            marks_are_comments,
             header_line,
             width,
             sample,
@@ -134,7 +164,13 @@ fn named_header(rows: &[Row], expected: &Expected<'_>) -> Option<usize> {
     let fits = |&&(at, row): &&(usize, &Row)| usual_length(&rows[at + 1..]) == Some(row.len());
     let &(at, header) = known.iter().find(fits).or(known.first())?;
     let is_data = |row: &&Row| row.filled_len() == header.filled_len() && !row.is_marked();
-    (rows[..at].iter().filter(is_data).count() < 3).then_some(at)
+    let full: Vec<_> = rows[..at].iter().filter(is_data).collect();
+    let recurs = |cell: &str| {
+        !cell.is_empty() && rows[at + 1..].iter().flat_map(Row::iter).any(|other| other == cell)
+    };
+    let is_one_of_them =
+        !full.is_empty() && full.iter().chain([&header]).any(|row| row.iter().take(2).any(recurs));
+    (full.len() < 3 && !is_one_of_them).then_some(at)
 }
 
 /// A first full row of unknown names.

@@ -1,59 +1,96 @@
-//! Delimited text in its dialects, as a header and a stream of rows of one width.
+//! Delimited text in its dialects, and Parquet, as a header and a stream of rows of one width.
 
+mod delimited;
 mod layout;
 pub mod names;
+mod parquet;
 mod rows;
 
 pub use layout::{Expected, cells};
-pub use rows::{Delimiter, Row};
+pub use rows::{Delimiter, Row, Rows};
 
 use super::ReadSettings;
-use super::text::{Bytes, Lines};
+use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, DecimalHint};
 use crate::words::{quoted, quoted_list};
+use delimited::Delimited;
 use layout::Layout;
-use rows::{Rows, is_comment};
+use parquet::Parquet;
 
-const PREVIEW_LINES: usize = 1000;
+/// A table is understood from so many first rows, or about so many bytes of them.
+const SAMPLE_ROWS: usize = 1000;
+const SAMPLE_BYTES: usize = 1 << 20;
+
+enum Source {
+    Delimited(Box<Delimited>),
+    /// And how many rows of the sample have been given out.
+    Parquet(Box<Parquet>, usize),
+}
 
 pub struct Table {
-    rows: Rows,
+    source: Source,
     layout: Layout,
-    pub first_comment: String,
     pub decimal: DecimalHint,
 }
 
 impl Table {
     pub fn open(bytes: Bytes, settings: &ReadSettings, expected: &Expected<'_>) -> Result<Self> {
-        let mut lines = Lines::new(bytes, settings.encoding);
-        let (mut first_comment, mut last_comment) = (None, None);
-        loop {
-            let mut line = Vec::new();
-            if !lines.read(&mut line)? {
-                let remedy = "Check that the export finished, and that this is the right file.";
-                return Err(Error::input("the file is empty", remedy));
+        if bytes.is_parquet() {
+            let mut parquet = Box::new(Parquet::open(bytes.into_file()?)?);
+            let layout = Layout::given(parquet.header.clone(), parquet.sample()?);
+            if layout.width < expected.least_width {
+                return Err(Error::input(
+                    "the file has too few columns",
+                    "Check that this is the right file.",
+                ));
             }
-            if is_comment(&line) {
-                let text = String::from_utf8_lossy(&line);
-                last_comment = Some(text.trim_start_matches(['#', '%', ' ', '\t']).to_owned());
-                first_comment = first_comment.or_else(|| last_comment.clone());
-            } else if !line.trim_ascii().is_empty() {
-                lines.put_back(line);
-                break;
-            }
+            return Ok(Self {
+                source: Source::Parquet(parquet, 0),
+                layout,
+                decimal: DecimalHint::Given(Decimal::Point),
+            });
         }
-        let preview = lines.preview(PREVIEW_LINES)?;
-        let layout = Layout::find(&preview, last_comment.as_deref(), settings.delimiter, expected);
-        let mut rows = Rows::new(lines, layout.delimiter);
-        while rows.lines.number < layout.header_line && rows.read(&mut Row::default())? {}
+        let (delimited, layout) = Delimited::open(bytes, settings.delimiter, expected)?;
         let decimal = match (settings.decimal, layout.delimiter) {
             (Some(mark), _) => DecimalHint::Given(mark),
             (None, Delimiter::Semicolon) => DecimalHint::Likely(Decimal::Comma),
             (None, Delimiter::Comma) => DecimalHint::Likely(Decimal::Point),
             (None, _) => DecimalHint::Unknown,
         };
-        Ok(Self { rows, layout, first_comment: first_comment.unwrap_or_default(), decimal })
+        Ok(Self { source: Source::Delimited(Box::new(delimited)), layout, decimal })
+    }
+
+    pub fn first_comment(&self) -> &str {
+        match &self.source {
+            Source::Delimited(text) => &text.first_comment,
+            Source::Parquet(..) => "",
+        }
+    }
+
+    pub fn is_own_parquet(&self) -> bool {
+        matches!(&self.source, Source::Parquet(parquet, _) if parquet.written_by_kithmap)
+    }
+
+    /// The columns that have a name or a value, without the row numbers of pandas and R.
+    pub fn data_columns(&self) -> Vec<usize> {
+        let name = |column: usize| self.header().map(|header| header[column].as_str());
+        let first = self.first_column();
+        let is_index = |column: usize| {
+            name(column)
+                .is_some_and(|name| names::is_index(name) && (column == first || !name.is_empty()))
+        };
+        (0..self.width()).filter(|&column| !is_index(column) && !self.is_blank(column)).collect()
+    }
+
+    /// A spreadsheet's table need not start in its first column.
+    pub fn first_column(&self) -> usize {
+        (0..self.width()).find(|&column| !self.is_blank(column)).unwrap_or(0)
+    }
+
+    fn is_blank(&self, column: usize) -> bool {
+        self.header().is_none_or(|header| header[column].is_empty())
+            && self.sample_of(column).all(str::is_empty)
     }
 
     pub fn header(&self) -> Option<&[String]> {
@@ -108,26 +145,17 @@ impl Table {
     /// Reads the next row of data. False at the end of the file.
     #[inline]
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        let width = self.width();
-        while self.rows.read(row)? {
-            let fits = row.len() == width || (row.filled_len()..=row.len()).contains(&width);
-            // Files that were joined end to end repeat their header.
-            let is_header = |header: &[String]| row.iter().take(width).eq(header);
-            if fits && !self.header().is_some_and(is_header) {
-                return Ok(true);
-            }
-            if !fits && !row.is_marked() {
-                let (cells, delimiter) = (row.len(), self.rows.delimiter.name());
-                let problem = format!(
-                    "expected {width} {delimiter}-separated cells but found {cells}: {}",
-                    quoted_list(row.iter(), 6)
-                );
-                let remedy = "Complete or delete the row, and put quotes around a value that \
-                              holds the delimiter. --delimiter sets another one.";
-                return Err(Error::input(problem, remedy).at_line(row.line));
-            }
+        match &mut self.source {
+            Source::Delimited(text) => text.read(row, &self.layout),
+            Source::Parquet(parquet, given) => match self.layout.sample.get(*given) {
+                Some(sampled) => {
+                    *given += 1;
+                    row.clone_from(sampled);
+                    Ok(true)
+                }
+                None => parquet.read(row),
+            },
         }
-        Ok(false)
     }
 
     /// Gives each row to `take`, and names the line in its errors.
@@ -139,21 +167,17 @@ impl Table {
         Ok(())
     }
 
-    /// The dialect, in a few phrases.
+    /// The dialect, in a few phrases, once the rows have been read.
     pub fn describe(&self) -> Vec<String> {
-        let mut phrases = match self.width() {
-            1 => vec!["one column".to_owned()],
-            _ => vec![format!("{}-separated", self.rows.delimiter.name())],
-        };
-        if self.rows.lines.decoding.0 != encoding_rs::UTF_8 {
-            phrases.push(self.rows.lines.decoding.0.name().to_owned());
+        match &self.source {
+            Source::Delimited(text) => text.describe(&self.layout),
+            Source::Parquet(parquet, _) => {
+                let nested = (!parquet.left_out.is_empty()).then(|| {
+                    format!("nested lists not used: {}", quoted_list(&parquet.left_out, 5))
+                });
+                ["Parquet".to_owned()].into_iter().chain(nested).collect()
+            }
         }
-        phrases.push(if self.header().is_some() { "a header" } else { "no header" }.to_owned());
-        if !self.layout.titles.is_empty() {
-            let titles = self.layout.titles.iter().map(|row| cells(row).join(" "));
-            phrases.push(format!("skipped {} above the header", quoted_list(titles, 3)));
-        }
-        phrases
     }
 }
 

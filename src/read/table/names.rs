@@ -76,12 +76,17 @@ pub fn find(header: &[String], keys: &[&str]) -> Option<usize> {
 
 /// The column that a user means by `name`, which is matched exactly if it can be.
 pub fn find_given(header: &[String], name: &str) -> Option<usize> {
-    let exact = header.iter().position(|cell| cell == name.trim());
+    // APOC lists a property twice if nodes and edges both have it; the edges' is the later.
+    let exact = header.iter().rposition(|cell| cell == name.trim());
     exact.or_else(|| find(header, &[&key(name)]))
 }
 
 /// The columns of an edge's ends: `source,target`, also as `FromNodeId` or `src_id`.
 pub fn ends(header: &[String]) -> Option<[usize; 2]> {
+    let exact = |name: &str| header.iter().position(|cell| cell == name);
+    if let (Some(start), Some(end)) = (exact("_start"), exact("_end")) {
+        return Some([start, end]);
+    }
     let keys: Vec<String> = header.iter().map(|cell| key(cell)).collect();
     let column =
         |end: &str, suffix: &str| keys.iter().position(|key| key.strip_prefix(end) == Some(suffix));
@@ -109,7 +114,16 @@ pub fn id(header: &[String]) -> Option<usize> {
     find(header, &IDS)
 }
 
+/// A first column that is named for what the nodes are.
+pub fn is_entity(cell: &str) -> bool {
+    let words = [
+        "name", "key", "user", "username", "person", "author", "gene", "account", "member",
+        "customer", "item",
+    ];
+    words.contains(&key(cell).trim_end_matches("id"))
+}
+
 /// The row numbers that pandas and R put first.
 pub fn is_index(cell: &str) -> bool {
-    cell.is_empty() || cell.starts_with("Unnamed: 0")
+    cell.is_empty() || cell.starts_with("Unnamed: 0") || cell == "__index_level_0__"
 }

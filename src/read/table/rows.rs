@@ -7,6 +7,8 @@ use csv_core::ReadFieldResult;
 use crate::error::{Error, Result};
 use crate::read::text::{Lines, MAX_LINE_BYTES, too_long};
 
+const MAX_CELLS: usize = 100_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Delimiter {
     Tab,
@@ -82,6 +84,16 @@ impl Row {
         (0..self.len()).map(|column| self.get(column))
     }
 
+    pub fn fill<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+        // Not a quote or a comment mark, whatever the first cell starts with.
+        self.text.replace_range(.., " ");
+        self.cells.clear();
+        for cell in cells {
+            self.cells.push(self.text.len()..self.text.len() + cell.len());
+            self.text.push_str(cell);
+        }
+    }
+
     pub fn starts_quoted(&self) -> bool {
         self.text.starts_with('"')
     }
@@ -101,6 +113,10 @@ pub fn is_comment(line: &[u8]) -> bool {
 pub struct Rows {
     pub lines: Lines,
     pub delimiter: Delimiter,
+    /// Whether `#tag` and `%tag` start comments too.
+    pub marks_are_comments: bool,
+    /// The comment lines so far.
+    pub comments: usize,
     line: Vec<u8>,
     unquoted: Vec<u8>,
     parser: csv_core::Reader,
@@ -111,6 +127,8 @@ impl Rows {
         Self {
             lines,
             delimiter,
+            marks_are_comments: false,
+            comments: 0,
             line: Vec::new(),
             unquoted: Vec::new(),
             parser: csv_core::ReaderBuilder::new().delimiter(delimiter.byte()).build(),
@@ -125,8 +143,11 @@ impl Rows {
             if !self.lines.read(&mut self.line)? {
                 return Ok(false);
             }
+            let is_marked = || matches!(self.line.trim_ascii_start(), [b'#' | b'%', ..]);
+            let is_comment = is_comment(&self.line) || self.marks_are_comments && is_marked();
+            self.comments += usize::from(is_comment);
             // DOS programs end a file with Ctrl-Z.
-            if is_comment(&self.line) || self.line == [0x1a] {
+            if is_comment || self.line == [0x1a] {
                 continue;
             }
             row.line = self.lines.number;
@@ -161,6 +182,13 @@ impl Rows {
                 let end = at + rest.iter().take_while(|&&b| !delimiter.ends_cell(b)).count();
                 (at..end, end + 1)
             };
+            if row.cells.len() == MAX_CELLS {
+                let remedy = "Check that this is the right file. Many attributes go to --features.";
+                return Err(Error::input(
+                    format!("the row has more than {MAX_CELLS} cells"),
+                    remedy,
+                ));
+            }
             row.cells.push(cell);
             at = next;
         }
@@ -173,7 +201,7 @@ impl Rows {
     /// where its text lies, and where the next cell starts.
     fn unquote(&mut self, start: usize) -> Result<(Range<usize>, usize)> {
         self.parser.reset();
-        let (mut at, mut length) = (start, 0);
+        let (mut at, mut length, first_line) = (start, 0, self.lines.number);
         loop {
             self.line.push(b'\n');
             if self.unquoted.len() < self.line.len() {
@@ -183,6 +211,17 @@ impl Rows {
                 self.parser.read_field(&self.line[at..], &mut self.unquoted[length..]);
             (at, length) = (at + read, length + written);
             if let ReadFieldResult::Field { .. } = result {
+                if self.lines.number > first_line
+                    && !self.line[..at - 1].trim_ascii_end().ends_with(b"\"")
+                {
+                    return Err(Error::input(
+                        format!(
+                            "a quotation mark is not closed until line {}, in the middle of a cell",
+                            self.lines.number
+                        ),
+                        "Close it, or double it if it is part of the value.",
+                    ));
+                }
                 // The opening quote stays, so that `"#tag"` is never taken for a comment.
                 let cell = start + 1..start + 1 + length;
                 self.line[cell.clone()].copy_from_slice(&self.unquoted[..length]);

@@ -1,0 +1,33 @@
+//! Gives the same bytes to every reader: as the graph, the node table, the features and the labels.
+#![no_main]
+
+use kithmap::progress::Silent;
+use kithmap::read::{Inputs, Inspection, ReadSettings, read};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // The Parquet library's panics are caught in a real run, but would stop the fuzzer.
+    if bytes.starts_with(b"PAR1") {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (file, graph) = (folder.path().join("file"), folder.path().join("graph"));
+    std::fs::write(&file, bytes).unwrap();
+    std::fs::write(&graph, "0,1\n1,2\n2,3\n").unwrap();
+    let (plain, given) = (Inputs { graph, ..Inputs::default() }, Some(file.clone()));
+    for inputs in [
+        Inputs { graph: file, ..Inputs::default() },
+        Inputs { nodes: given.clone(), ..plain.clone() },
+        Inputs { features: given.clone(), ..plain.clone() },
+        Inputs { labels: given, ..plain },
+    ] {
+        if let Ok(reading) = read(&inputs, &ReadSettings::default(), &Silent) {
+            let graph = &reading.graph;
+            assert!(graph.links.edges().all(|(a, b, w)| a < b && w > 0.0 && w.is_finite()));
+            let (vectors, _) = graph.attributes.unit_vectors(graph.node_count());
+            assert!(
+                graph.links.nodes().flat_map(|node| vectors.row(node)).all(|e| e.1.is_finite())
+            );
+            Inspection::new(&reading).lines(usize::MAX);
+        }
+    }
+});

@@ -1,0 +1,48 @@
+//! Neo4j's APOC export, whose one table has rows of nodes and rows of edges.
+
+use super::edge_columns::EdgeColumns;
+use super::table::Table;
+use crate::error::Result;
+use crate::graph::{GraphBuilder, Source};
+
+fn column(table: &Table, name: &str) -> Option<usize> {
+    table.header()?.iter().position(|own| own == name)
+}
+
+/// The column of node ids, if this is such a table.
+pub fn id_column(table: &Table) -> Option<usize> {
+    column(table, "_start").and(column(table, "_id"))
+}
+
+/// The nodes' properties come before `_start`, and the edges' after it.
+pub fn read(
+    mut table: Table,
+    ids: usize,
+    edges: &EdgeColumns,
+    builder: &mut GraphBuilder,
+) -> Result<Vec<String>> {
+    let properties = (0..column(&table, "_start").unwrap_or(0)).filter(|&own| own != ids);
+    let add = |own| (own, builder.table.add_column(&table.column_name(own), table.decimal));
+    let columns: Vec<_> = properties.map(add).collect();
+    let mut weights =
+        edges.weight.map(|own| Ok((own, table.numbers(own, "weight")?))).transpose()?;
+    table.for_each(|row| {
+        if row.get(edges.ends[0]).is_empty() {
+            let node = builder.node(row.get(ids), Source::Graph)?;
+            return columns
+                .iter()
+                .try_for_each(|&(own, column)| builder.table.set(column, node, row.get(own)));
+        }
+        let [from, to] = edges.ends.map(|end| builder.node(row.get(end), Source::Graph));
+        // Edges of some types may lack the property.
+        let weights = weights.as_mut().filter(|(own, _)| !row.get(*own).is_empty());
+        builder.edge(from?, to?, weights.map(|(_, weights)| weights.parse(row)).transpose()?)
+    })?;
+    let weighing = edges.description.iter().filter(|phrase| phrase.contains("weights")).cloned();
+    Ok(table
+        .describe()
+        .into_iter()
+        .chain(["nodes and edges from APOC".to_owned()])
+        .chain(weighing)
+        .collect())
+}

@@ -1,0 +1,87 @@
+//! GEXF 1.1 to 1.3. Nested nodes are flattened, and time is ignored.
+
+use std::collections::HashMap;
+
+use super::xml::{Element, Event, Xml};
+use super::{Attributes, Records};
+use crate::error::Result;
+
+/// The attributes that are declared for nodes, or for edges.
+#[derive(Default)]
+struct Declared {
+    titles: HashMap<String, String>,
+    defaults: Attributes,
+}
+
+enum Owner {
+    Node(u32),
+    Edge([String; 2]),
+}
+
+pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
+    let (mut for_nodes, mut for_edges) = (Declared::default(), Declared::default());
+    let (mut declares_edges, mut title) = (false, String::new());
+    let mut open: Vec<(Owner, Attributes)> = Vec::new();
+    let copied = |element: &Element, names: &[&str]| -> Attributes {
+        names
+            .iter()
+            .filter_map(|&name| Some((name.to_owned(), element.get(name)?.to_owned())))
+            .collect()
+    };
+    while let Some(event) = xml.next()? {
+        let declaring = if declares_edges { &mut for_edges } else { &mut for_nodes };
+        match event {
+            Event::Start(element) => match element.name.as_str() {
+                "attributes" => declares_edges = element.get("class") == Some("edge"),
+                "attribute" => {
+                    title = element.get("title").unwrap_or(element.require("id")?).to_owned();
+                    declaring.titles.insert(element.require("id")?.to_owned(), title.clone());
+                }
+                "default" => {
+                    declaring.defaults.extend(xml.text()?.map(|value| (title.clone(), value)))
+                }
+                "node" => {
+                    let node = records.node(element.require("id")?)?;
+                    open.push((Owner::Node(node), copied(&element, &["label"])));
+                }
+                "edge" => {
+                    let ends = [element.require("source")?, element.require("target")?];
+                    open.push((
+                        Owner::Edge(ends.map(str::to_owned)),
+                        copied(&element, &["weight", "label", "kind"]),
+                    ));
+                }
+                "attvalue" => {
+                    let Some((owner, attributes)) = open.last_mut() else { continue };
+                    let declared = if let Owner::Node(_) = owner { &for_nodes } else { &for_edges };
+                    let id = element.get("id").map_or_else(|| element.require("for"), Ok)?;
+                    let name = declared.titles.get(id).map_or(id, String::as_str);
+                    if copied(&element, &["start", "end", "startopen", "endopen", "timestamp"])
+                        .is_empty()
+                    {
+                        attributes.push((name.to_owned(), element.require("value")?.to_owned()));
+                    } else {
+                        records.leave_out(&format!("{name} over time"));
+                    }
+                }
+                _ => {}
+            },
+            Event::End(name) if name == "node" || name == "edge" => match open.pop() {
+                Some((Owner::Node(node), mut own)) => {
+                    // A declared attribute `label` overrules the node's own.
+                    if own.iter().skip(1).any(|set| set.0 == "label") && own[0].0 == "label" {
+                        own.remove(0);
+                    }
+                    records.node_attributes(node, &own, &for_nodes.defaults)?;
+                }
+                Some((Owner::Edge([from, to]), mut own)) => {
+                    own.extend_from_slice(&for_edges.defaults);
+                    records.edge([&from, &to], &own)?;
+                }
+                None => {}
+            },
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! GraphML. Nested graphs are flattened.
+
+use std::collections::HashMap;
+
+use super::xml::{Event, Xml};
+use super::{Attributes, Records, several_graphs};
+use crate::error::{Error, Result};
+
+/// An element that is open, and the attributes that it has so far.
+enum Owner {
+    Node(u32),
+    Edge([String; 2]),
+    /// A graph, or a port.
+    Other,
+}
+
+#[derive(Default)]
+struct Keys {
+    /// `None` for yEd's drawing data.
+    names: HashMap<String, Option<String>>,
+    node_defaults: Attributes,
+    edge_defaults: Attributes,
+}
+
+pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
+    let mut keys = Keys::default();
+    let mut key: Option<(String, String)> = None;
+    let mut open: Vec<(Owner, Attributes)> = Vec::new();
+    let mut graphs = 0;
+    while let Some(event) = xml.next()? {
+        match event {
+            Event::Start(element) => match element.name.as_str() {
+                "key" => {
+                    let id = element.require("id")?;
+                    let name = element
+                        .get("attr.name")
+                        .or(element.get("yfiles.type").is_none().then_some(id));
+                    keys.names.insert(id.to_owned(), name.map(str::to_owned));
+                    key = name.map(|name| {
+                        (name.to_owned(), element.get("for").unwrap_or("all").to_owned())
+                    });
+                }
+                "default" => {
+                    if let (Some(value), Some((name, domain))) = (xml.text()?, key.take()) {
+                        for (own, defaults) in
+                            [("node", &mut keys.node_defaults), ("edge", &mut keys.edge_defaults)]
+                        {
+                            defaults.extend(
+                                (domain == own || domain == "all")
+                                    .then(|| (name.clone(), value.clone())),
+                            );
+                        }
+                    }
+                }
+                "data" => {
+                    let id = element.require("key")?;
+                    let name = keys.names.get(id).map_or(Some(id), Option::as_deref);
+                    if let (Some(value), Some(name), Some((_, attributes))) =
+                        (xml.text()?, name, open.last_mut())
+                    {
+                        attributes.push((name.to_owned(), value));
+                    }
+                }
+                "node" => {
+                    open.push((Owner::Node(records.node(element.require("id")?)?), Vec::new()))
+                }
+                "edge" => {
+                    let ends = [element.require("source")?, element.require("target")?];
+                    open.push((Owner::Edge(ends.map(str::to_owned)), Vec::new()));
+                }
+                "graph" | "port" => {
+                    graphs += usize::from(open.is_empty());
+                    if graphs > 1 {
+                        return Err(several_graphs());
+                    }
+                    open.push((Owner::Other, Vec::new()));
+                }
+                "hyperedge" => {
+                    return Err(Error::input(
+                        "hyperedges are not read",
+                        "Replace each by its pairs.",
+                    ));
+                }
+                _ => {}
+            },
+            Event::End(name) if ["node", "edge", "graph", "port"].contains(&name.as_str()) => {
+                match open.pop() {
+                    Some((Owner::Node(node), own)) => {
+                        records.node_attributes(node, &own, &keys.node_defaults)?
+                    }
+                    Some((Owner::Edge([from, to]), mut own)) => {
+                        own.extend_from_slice(&keys.edge_defaults);
+                        records.edge([&from, &to], &own)?;
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

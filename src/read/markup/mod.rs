@@ -1,0 +1,210 @@
+//! Formats that hold nodes, edges and their attributes in one file.
+
+mod gexf;
+pub mod gml;
+mod graphml;
+pub mod pajek;
+mod xml;
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::ReadSettings;
+use super::text::Bytes;
+use crate::error::{Error, Result};
+use crate::graph::number::{Decimal, DecimalHint};
+use crate::graph::{GraphBuilder, Source};
+use crate::words::{count, quoted, quoted_list};
+use xml::{Event, Xml};
+
+/// The deepest nesting of elements or lists.
+pub const MAX_DEPTH: usize = 100;
+/// Each column has a cell for every node, however few have a value.
+const MAX_COLUMNS: usize = 10_000;
+const SHOWN_NAMES: usize = 5;
+
+/// Names and values.
+type Attributes = Vec<(String, String)>;
+
+/// Reads GraphML or GEXF into `builder`, and says how the file was understood.
+pub fn read_xml(
+    bytes: Bytes,
+    settings: &ReadSettings,
+    builder: &mut GraphBuilder,
+) -> Result<Vec<String>> {
+    let mut xml = Xml::new(bytes);
+    let mut records = Records::new(builder, settings);
+    let mut read = || loop {
+        return match xml.next()? {
+            Some(Event::Text(_)) => continue,
+            Some(Event::Start(root)) if root.name == "graphml" => {
+                graphml::read(&mut xml, &mut records).map(|()| "GraphML")
+            }
+            Some(Event::Start(root)) if root.name == "gexf" => {
+                gexf::read(&mut xml, &mut records).map(|()| "GEXF")
+            }
+            _ => Err(Error::input(
+                "this XML is neither GraphML nor GEXF",
+                "Check that it is the right file, and not a web page.",
+            )),
+        };
+    };
+    let format = read().map_err(|error| error.at_line(xml.line()))?;
+    records.finish(format)
+}
+
+fn malformed(problem: impl Into<String>) -> Error {
+    Error::input(problem, "The file is damaged or cut short. Correct it, or export it again.")
+}
+
+fn several_graphs() -> Error {
+    Error::input("the file holds more than one graph", "Save each in a file of its own.")
+}
+
+fn too_deep() -> Error {
+    malformed(format!("the file nests deeper than {MAX_DEPTH} levels"))
+}
+
+/// Takes nodes and edges with named attributes to the builder.
+struct Records<'a> {
+    builder: &'a mut GraphBuilder,
+    settings: &'a ReadSettings,
+    columns: HashMap<String, usize>,
+    /// The names of the attribute that weighs an edge, the preferred first.
+    weight_names: Vec<&'a str>,
+    weighed_by: Option<String>,
+    unused: BTreeSet<String>,
+    is_declared: Vec<bool>,
+}
+
+impl<'a> Records<'a> {
+    fn new(builder: &'a mut GraphBuilder, settings: &'a ReadSettings) -> Self {
+        let weight_names = match (&settings.weight_column, settings.unweighted) {
+            (_, true) => vec![],
+            (Some(name), _) => vec![name.as_str()],
+            (None, _) => vec!["weight"],
+        };
+        Self {
+            builder,
+            settings,
+            columns: HashMap::new(),
+            weight_names,
+            weighed_by: None,
+            unused: BTreeSet::new(),
+            is_declared: Vec::new(),
+        }
+    }
+
+    /// Weighs by the attribute `name` too, unless the user chose.
+    fn also_weigh_by(&mut self, name: &'a str) {
+        if self.settings.weight_column.is_none() && !self.settings.unweighted {
+            self.weight_names.push(name);
+        }
+    }
+
+    fn node(&mut self, id: &str) -> Result<u32> {
+        let node = self.builder.node(id, Source::Graph)?;
+        self.is_declared.resize(self.builder.ids().len(), false);
+        self.is_declared[node as usize] = true;
+        Ok(node)
+    }
+
+    fn set(&mut self, node: u32, name: &str, value: &str) -> Result<()> {
+        let column = match self.columns.get(name) {
+            Some(&column) => column,
+            None if self.columns.len() == MAX_COLUMNS => {
+                let problem = format!("the nodes have more than {MAX_COLUMNS} attributes");
+                return Err(Error::input(problem, "Give them as sparse --features instead."));
+            }
+            None => {
+                let column =
+                    self.builder.table.add_column(name, DecimalHint::Given(Decimal::Point));
+                *self.columns.entry(name.to_owned()).or_insert(column)
+            }
+        };
+        let result = self.builder.table.set(column, node, value);
+        result.map_err(|error| error.about(format!("id {}", quoted(self.builder.ids().get(node)))))
+    }
+
+    fn node_attributes(
+        &mut self,
+        node: u32,
+        own: &[(String, String)],
+        defaults: &[(String, String)],
+    ) -> Result<()> {
+        let unset = defaults.iter().filter(|default| own.iter().all(|set| set.0 != default.0));
+        own.iter().chain(unset).try_for_each(|(name, value)| self.set(node, name, value))
+    }
+
+    /// Of attributes with the same name, the first counts.
+    fn edge(&mut self, ends: [&str; 2], attributes: &[(String, String)]) -> Result<()> {
+        let named = |wanted: &&str| {
+            attributes
+                .iter()
+                .find(|(name, value)| name.eq_ignore_ascii_case(wanted) && !value.trim().is_empty())
+        };
+        let weighing = self.weight_names.iter().find_map(named);
+        let parse = |(name, value): &(String, String)| {
+            self.weighed_by.get_or_insert_with(|| name.clone());
+            value.trim().parse().map_err(|_| {
+                Error::input(
+                    format!("the weight {} is not a number", quoted(value)),
+                    "Correct it, or pass --unweighted.",
+                )
+            })
+        };
+        let weight = weighing.map(parse).transpose()?;
+        for (name, _) in attributes {
+            self.leave_out(name);
+        }
+        let from = self.builder.node(ends[0], Source::Graph)?;
+        let to = self.builder.node(ends[1], Source::Graph)?;
+        self.builder.edge(from, to, weight)
+    }
+
+    /// Remembers, for the summary, something that the file holds and that may go unused.
+    fn leave_out(&mut self, name: &str) {
+        if self.unused.len() < MAX_COLUMNS && !self.unused.contains(name) {
+            self.unused.insert(name.to_owned());
+        }
+    }
+
+    /// In GML and Pajek, ids merely number the nodes, and their labels are their names.
+    fn name_nodes_by_label(&mut self) -> Option<String> {
+        let column = self
+            .builder
+            .table
+            .find_column("label")
+            .filter(|_| self.settings.id_column.is_none())?;
+        Some(match self.builder.use_column_as_ids(column) {
+            true => "nodes named by their labels (--id-column id keeps their numbers)".to_owned(),
+            false => "nodes named by their numbers, as labels repeat or are missing".to_owned(),
+        })
+    }
+
+    fn finish(mut self, format: &str) -> Result<Vec<String>> {
+        let mut understood = vec![format.to_owned()];
+        match (&self.weighed_by, &self.settings.weight_column) {
+            (Some(name), _) => {
+                understood.push(format!("weights in {}", quoted(name)));
+                self.unused.remove(name);
+            }
+            (None, None) => understood.push("no weights".to_owned()),
+            (None, Some(name)) => {
+                let problem = format!("--weight-column: no edge has an attribute {}", quoted(name));
+                return Err(Error::input(
+                    problem,
+                    format!("They have: {}.", quoted_list(&self.unused, 30)),
+                ));
+            }
+        }
+        if !self.unused.is_empty() {
+            understood.push(format!("not used: {}", quoted_list(&self.unused, SHOWN_NAMES)));
+        }
+        let undeclared =
+            self.builder.ids().len() - self.is_declared.iter().filter(|&&is| is).count();
+        understood.extend(
+            (undeclared > 0).then(|| format!("{} named only by edges", count(undeclared, "node"))),
+        );
+        Ok(understood)
+    }
+}

@@ -1,0 +1,128 @@
+//! Matrices, as a graph's adjacency or as its nodes' features.
+
+pub mod market;
+mod npy;
+pub mod npz;
+mod rows;
+
+pub use rows::FeatureRows;
+
+use super::ReadSettings;
+use super::text::Bytes;
+use crate::error::{Error, Result};
+use crate::graph::GraphBuilder;
+
+/// A matrix's size, and the number that its format gives to the first row.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub rows: u64,
+    pub columns: u64,
+    pub first_number: u64,
+}
+
+/// Takes a matrix's entries to the builder. `start` comes first; rows and columns count from 0.
+pub struct Sink<'a> {
+    builder: &'a mut GraphBuilder,
+    settings: &'a ReadSettings,
+    role: Role,
+    shape: Shape,
+    /// For features: the node of each row.
+    nodes: Vec<u32>,
+    understood: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Adjacency,
+    /// The features of a separate file, whose rows have to be matched to the nodes.
+    Features,
+    /// Features beside their adjacency matrix, in the same order.
+    OwnFeatures,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(role: Role, settings: &'a ReadSettings, builder: &'a mut GraphBuilder) -> Self {
+        let shape = Shape { rows: 0, columns: 0, first_number: 0 };
+        Self { builder, settings, role, shape, nodes: Vec::new(), understood: Vec::new() }
+    }
+
+    fn start(&mut self, shape: Shape) -> Result<()> {
+        let Shape { rows, columns, first_number } = shape;
+        self.shape = shape;
+        self.understood.push(format!("a matrix of {rows} by {columns}"));
+        match self.role {
+            Role::Adjacency if rows != columns => {
+                let problem = format!(
+                    "a matrix of {rows} by {columns} is not square, so it is no adjacency matrix"
+                );
+                return Err(Error::input(
+                    problem,
+                    "Features go to --features; a list of edges is read from CSV.",
+                ));
+            }
+            Role::Adjacency => {
+                self.builder.numbered_nodes(first_number, rows)?;
+            }
+            Role::Features => {
+                let how;
+                (self.nodes, how) =
+                    rows::match_to_nodes(shape, self.settings.feature_rows, self.builder)?;
+                self.understood.push(how);
+            }
+            Role::OwnFeatures if rows != self.builder.ids().len() as u64 => {
+                return Err(damaged(format!(
+                    "the attributes have {rows} rows for {} nodes",
+                    self.builder.ids().len()
+                )));
+            }
+            Role::OwnFeatures => self.nodes = (0..rows as u32).collect(),
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, row: u64, column: u64, value: f64) -> Result<()> {
+        let Shape { rows, columns, first_number } = self.shape;
+        let place = |error: Error| {
+            error.about(format!(
+                "row {}, column {}",
+                row.wrapping_add(first_number),
+                column.wrapping_add(first_number)
+            ))
+        };
+        let result = match self.role {
+            _ if row >= rows || column >= columns => {
+                Err(damaged(format!("outside a matrix of {rows} by {columns}")))
+            }
+            _ if value == 0.0 => Ok(()),
+            Role::Adjacency => self.builder.edge(
+                row as u32,
+                column as u32,
+                Some(value).filter(|_| !self.settings.unweighted),
+            ),
+            Role::Features | Role::OwnFeatures => {
+                let name = self.builder.feature_name(&(column + first_number).to_string());
+                self.builder.feature(self.nodes[row as usize], name, value)
+            }
+        };
+        result.map_err(place)
+    }
+
+    /// Says how the matrix was understood.
+    fn finish(mut self, format: &str) -> Vec<String> {
+        if self.role == Role::Adjacency {
+            self.builder.forget_unit_weights();
+        }
+        self.understood.insert(0, format.to_owned());
+        self.understood
+    }
+}
+
+/// Reads a dense matrix from a .npy file.
+pub fn read_npy(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<String>> {
+    npy::Array::open(bytes.stream)?.dense_into(&mut sink)?;
+    Ok(sink.finish("NumPy"))
+}
+
+fn damaged(problem: impl Into<String>) -> Error {
+    Error::input(problem, "The file is damaged or cut short. Save it again.")
+}

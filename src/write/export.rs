@@ -1,0 +1,84 @@
+//! Other tools' formats, which a run writes on request.
+
+use std::io::{self, Write};
+
+use ndarray::Array2;
+
+use super::{Draft, graph_xml, parquet};
+use crate::cluster::Clustering;
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::words::quoted;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Export {
+    Word2vec,
+    Parquet,
+    Graphml,
+    Gexf,
+}
+
+impl Export {
+    pub const NAMED: [(&str, Self); 4] = [
+        ("word2vec", Self::Word2vec),
+        ("parquet", Self::Parquet),
+        ("graphml", Self::Graphml),
+        ("gexf", Self::Gexf),
+    ];
+
+    /// Refuses, before any training, a graph that the format cannot hold.
+    pub fn check(self, graph: &Graph) -> Result<()> {
+        let (found, fault, remedy) = match self {
+            Self::Parquet => return Ok(()),
+            Self::Word2vec => (
+                graph.ids.iter().find(|id| id.contains(char::is_whitespace)),
+                "word2vec text cannot hold the id",
+                "Its ids end at the first space. Export parquet, or use embedding.npy with ids.csv.",
+            ),
+            Self::Graphml | Self::Gexf => {
+                let cells = graph.attributes.columns().flat_map(|column| {
+                    column.texts.distinct.iter().chain([column.schema.name.as_str()])
+                });
+                (
+                    graph.ids.iter().chain(cells).find(|text| !graph_xml::can_hold(text)),
+                    "XML cannot hold the control character in",
+                    "Remove it from the input, --ignore its column, or export parquet.",
+                )
+            }
+        };
+        found.map_or(Ok(()), |text| {
+            Err(Error::input(format!("--export: {fault} {}", quoted(text)), remedy))
+        })
+    }
+
+    pub fn write(
+        self,
+        draft: &mut Draft<'_>,
+        graph: &Graph,
+        vectors: &Array2<f32>,
+        clustering: Option<&Clustering>,
+    ) -> Result<()> {
+        match self {
+            Self::Word2vec => draft.write("embedding.txt", |file| word2vec(file, graph, vectors)),
+            Self::Parquet => draft.write("nodes.parquet", |file| {
+                parquet::nodes(file, graph, vectors, clustering).map_err(io::Error::other)
+            }),
+            Self::Graphml => {
+                draft.write("graph.graphml", |file| graph_xml::graphml(file, graph, clustering))
+            }
+            Self::Gexf => {
+                draft.write("graph.gexf", |file| graph_xml::gexf(file, graph, clustering))
+            }
+        }
+    }
+}
+
+fn word2vec(file: &mut dyn Write, graph: &Graph, vectors: &Array2<f32>) -> io::Result<()> {
+    writeln!(file, "{} {}", vectors.nrows(), vectors.ncols())?;
+    for &node in &graph.input_order {
+        write!(file, "{}", graph.ids.get(node))?;
+        vectors.row(node as usize).iter().try_for_each(|value| write!(file, " {value}"))?;
+        writeln!(file)?;
+    }
+    Ok(())
+}

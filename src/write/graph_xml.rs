@@ -1,0 +1,184 @@
+//! The graph with its columns and clusters, as GraphML or GEXF.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use crate::cluster::Clustering;
+use crate::graph::{CLUSTER, Column, ColumnType, Graph, NodeId, PLACED_BY, Values};
+
+const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
+
+/// Whether XML 1.0 has all the characters of `text`.
+pub fn can_hold(text: &str) -> bool {
+    !text.contains(|c| matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}'))
+}
+
+/// A parser would turn literal tabs and line ends in an attribute into spaces.
+fn escape(text: &str) -> Cow<'_, str> {
+    let escaped = quick_xml::escape::escape(text);
+    match escaped.contains(['\t', '\n', '\r']) {
+        true => escaped.replace('\t', "&#9;").replace('\n', "&#10;").replace('\r', "&#13;").into(),
+        false => escaped,
+    }
+}
+
+struct Attribute<'a> {
+    name: String,
+    /// Both formats spell these types alike.
+    kind: &'static str,
+    value: Box<dyn Fn(NodeId) -> Option<Cow<'a, str>> + 'a>,
+}
+
+impl<'a> Attribute<'a> {
+    fn of(Column { schema, values, texts }: Column<'a>) -> Self {
+        let all = |test: fn(&str) -> bool| texts.distinct.iter().all(test);
+        let is_whole =
+            |text: &str| text.parse::<i64>().is_ok_and(|number| number.to_string() == text);
+        let as_written = Box::new(move |node| texts.get(node).map(escape));
+        let (kind, value): (_, Box<dyn Fn(NodeId) -> _>) = match (&schema.kind, values) {
+            _ if all(is_whole) => ("long", as_written),
+            _ if all(|text| {
+                ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(text))
+            }) =>
+            {
+                (
+                    "boolean",
+                    Box::new(move |node| {
+                        texts.get(node).map(|text| text.to_ascii_lowercase().into())
+                    }),
+                )
+            }
+            (ColumnType::Numeric { .. }, Values::Numbers { numbers, .. }) => {
+                let number = move |node: NodeId| {
+                    Some(numbers[node as usize]).filter(|number| number.is_finite())
+                };
+                (
+                    "double",
+                    Box::new(move |node| number(node).map(|number| format!("{number:?}").into())),
+                )
+            }
+            _ if all(|text| text.contains('.') && text.parse::<f64>().is_ok()) => {
+                ("double", as_written)
+            }
+            _ => ("string", as_written),
+        };
+        Self { name: schema.name.clone(), kind, value }
+    }
+}
+
+/// The columns that have a value and that the user did not set aside, and then the results.
+fn attributes<'a>(graph: &'a Graph, clustering: Option<&'a Clustering>) -> Vec<Attribute<'a>> {
+    let columns = graph.attributes.columns().filter(|column| !column.texts.distinct.is_empty());
+    let mut all: Vec<_> = columns.map(Attribute::of).collect();
+    let Some(Clustering { clusters, placements, .. }) = clustering else { return all };
+    for at in 0..all.len() {
+        let is_taken = |all: &[Attribute<'_>]| {
+            [CLUSTER, PLACED_BY].contains(&all[at].name.as_str())
+                || all.iter().filter(|other| other.name == all[at].name).count() > 1
+        };
+        while is_taken(&all) {
+            all[at].name += " (input)";
+        }
+    }
+    all.push(Attribute {
+        name: CLUSTER.into(),
+        kind: "long",
+        value: Box::new(|node| Some(clusters[node as usize].to_string().into())),
+    });
+    all.push(Attribute {
+        name: PLACED_BY.into(),
+        kind: "string",
+        value: Box::new(|node| Some(placements[node as usize].name().into())),
+    });
+    all
+}
+
+fn values<'a>(
+    attributes: &[Attribute<'a>],
+    node: NodeId,
+) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
+    attributes
+        .iter()
+        .enumerate()
+        .filter_map(move |(number, own)| Some((number, (own.value)(node)?)))
+}
+
+pub fn graphml(
+    file: &mut dyn Write,
+    graph: &Graph,
+    clustering: Option<&Clustering>,
+) -> io::Result<()> {
+    let (attributes, is_weighted) =
+        (attributes(graph, clustering), graph.links.weights().is_some());
+    let id = |node| escape(graph.ids.get(node));
+    writeln!(file, "{DECLARATION}\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">")?;
+    for (number, Attribute { name, kind, .. }) in attributes.iter().enumerate() {
+        writeln!(
+            file,
+            r#"<key id="d{number}" for="node" attr.name="{}" attr.type="{kind}"/>"#,
+            escape(name)
+        )?;
+    }
+    if is_weighted {
+        writeln!(file, r#"<key id="weight" for="edge" attr.name="weight" attr.type="double"/>"#)?;
+    }
+    writeln!(file, r#"<graph edgedefault="undirected">"#)?;
+    for &node in &graph.input_order {
+        write!(file, r#"<node id="{}">"#, id(node))?;
+        values(&attributes, node).try_for_each(|(number, value)| {
+            write!(file, r#"<data key="d{number}">{value}</data>"#)
+        })?;
+        writeln!(file, "</node>")?;
+    }
+    for (from, to, weight) in graph.links.edges() {
+        write!(file, r#"<edge source="{}" target="{}""#, id(from), id(to))?;
+        match is_weighted {
+            true => writeln!(file, r#"><data key="weight">{weight:?}</data></edge>"#)?,
+            false => writeln!(file, "/>")?,
+        }
+    }
+    writeln!(file, "</graph>\n</graphml>")
+}
+
+pub fn gexf(
+    file: &mut dyn Write,
+    graph: &Graph,
+    clustering: Option<&Clustering>,
+) -> io::Result<()> {
+    let mut attributes = attributes(graph, clustering);
+    let labels = attributes
+        .iter()
+        .position(|own| own.name == "label" && own.kind == "string")
+        .map(|at| attributes.remove(at));
+    let id = |node| escape(graph.ids.get(node));
+    writeln!(file, "{DECLARATION}\n<gexf xmlns=\"http://www.gexf.net/1.2draft\" version=\"1.2\">")?;
+    writeln!(
+        file,
+        "<graph defaultedgetype=\"undirected\" mode=\"static\">\n<attributes class=\"node\" mode=\"static\">"
+    )?;
+    for (number, Attribute { name, kind, .. }) in attributes.iter().enumerate() {
+        writeln!(file, r#"<attribute id="{number}" title="{}" type="{kind}"/>"#, escape(name))?;
+    }
+    writeln!(file, "</attributes>\n<nodes>")?;
+    for &node in &graph.input_order {
+        let label =
+            labels.as_ref().and_then(|labels| (labels.value)(node)).unwrap_or_else(|| id(node));
+        write!(file, r#"<node id="{}" label="{label}"><attvalues>"#, id(node))?;
+        values(&attributes, node).try_for_each(|(number, value)| {
+            write!(file, r#"<attvalue for="{number}" value="{value}"/>"#)
+        })?;
+        writeln!(file, "</attvalues></node>")?;
+    }
+    writeln!(file, "</nodes>\n<edges>")?;
+    for (number, (from, to, weight)) in graph.links.edges().enumerate() {
+        let weight =
+            graph.links.weights().map_or(String::new(), |_| format!(r#" weight="{weight:?}""#));
+        writeln!(
+            file,
+            r#"<edge id="{number}" source="{}" target="{}"{weight}/>"#,
+            id(from),
+            id(to)
+        )?;
+    }
+    writeln!(file, "</edges>\n</graph>\n</gexf>")
+}

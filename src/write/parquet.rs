@@ -1,0 +1,77 @@
+//! Each node's id, cluster and vector, as Parquet.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use ndarray::Array2;
+use parquet::basic::Compression;
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int32Type};
+use parquet::errors::Result;
+use parquet::file::properties::WriterProperties;
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::schema::parser::parse_message_type;
+
+use crate::cluster::Clustering;
+use crate::graph::{CLUSTER, Graph, PLACED_BY};
+
+const GROUP_ROWS: usize = 1 << 15;
+
+pub fn nodes(
+    file: &mut (dyn Write + Send),
+    graph: &Graph,
+    vectors: &Array2<f32>,
+    clustering: Option<&Clustering>,
+) -> Result<()> {
+    let clusters = clustering
+        .map(|_| format!("required int32 {CLUSTER}; required binary {PLACED_BY} (STRING);"));
+    let schema = parse_message_type(&format!(
+        "message nodes {{ required binary id (STRING); {} \
+         required group embedding (LIST) {{ repeated group list {{ required float element; }} }} }}",
+        clusters.unwrap_or_default()
+    ))?;
+    let properties = WriterProperties::builder()
+        .set_created_by(format!("kithmap version {}", env!("CARGO_PKG_VERSION")))
+        .set_compression(Compression::SNAPPY)
+        .set_dictionary_enabled(false);
+    let mut writer =
+        SerializedFileWriter::new(file, Arc::new(schema), Arc::new(properties.build()))?;
+    for nodes in graph.input_order.chunks(GROUP_ROWS) {
+        let mut group = writer.next_row_group()?;
+        let rows = || nodes.iter().map(|&node| node as usize);
+        column::<ByteArrayType>(
+            &mut group,
+            nodes.iter().map(|&node| graph.ids.get(node).into()),
+            None,
+        )?;
+        if let Some(Clustering { clusters, placements, .. }) = clustering {
+            column::<Int32Type>(&mut group, rows().map(|row| clusters[row] as i32), None)?;
+            column::<ByteArrayType>(
+                &mut group,
+                rows().map(|row| ByteArray::from(placements[row].name())),
+                None,
+            )?;
+        }
+        column::<FloatType>(
+            &mut group,
+            rows().flat_map(|row| vectors.row(row)).copied(),
+            Some(vectors.ncols()),
+        )?;
+        group.close()?;
+    }
+    writer.close().map(drop)
+}
+
+/// Writes the group's next column: single values, or lists of one length.
+fn column<T: DataType>(
+    group: &mut SerializedRowGroupWriter<'_, impl Write + Send>,
+    values: impl Iterator<Item = T::T>,
+    list_length: Option<usize>,
+) -> Result<()> {
+    let values: Vec<_> = values.collect();
+    let definitions = list_length.map(|_| vec![1; values.len()]);
+    let repetitions = list_length
+        .map(|length| Vec::from_iter((0..values.len()).map(|at| i16::from(at % length > 0))));
+    let mut writer = group.next_column()?.expect("the schema has this column");
+    writer.typed::<T>().write_batch(&values, definitions.as_deref(), repetitions.as_deref())?;
+    writer.close()
+}
