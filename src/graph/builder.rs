@@ -117,6 +117,14 @@ impl GraphBuilder {
         Ok(node)
     }
 
+    /// As [`Self::node`], for many trimmed ids of the graph file, which is read first.
+    pub fn graph_nodes(&mut self, ids: &Ids) -> Result<Vec<u32>> {
+        let found = self.ids.find_all(ids).into_iter().zip(0..);
+        found
+            .map(|(node, at)| node.map_or_else(|| self.node(ids.get(at), Source::Graph), Ok))
+            .collect()
+    }
+
     /// Records that `source` names a node.
     #[inline]
     pub fn name_in(&mut self, node: u32, source: Source) {

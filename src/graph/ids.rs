@@ -121,12 +121,34 @@ impl Interner {
     #[inline]
     pub fn find(&self, text: &str) -> Option<u32> {
         let sought = Entry::new(text, 0);
+        self.find_entry(sought, sought.hash(&self.hasher, || text), || text)
+    }
+
+    /// Looks up many texts, on all threads.
+    pub fn find_all(&self, texts: &Ids) -> Vec<Option<u32>> {
+        const GROUP: usize = 256;
+        let mut found = vec![None; texts.len()];
+        found.par_chunks_mut(GROUP).enumerate().for_each(|(group, found)| {
+            // With the hashes ready, the second loop is short enough for its cache misses to overlap.
+            let prepare = |index: usize| {
+                let entry = Entry::new(texts.get(index as u32), index as u32);
+                (entry, entry.hash(&self.hasher, || texts.get(entry.index)))
+            };
+            let sought: Vec<_> = (group * GROUP..).take(found.len()).map(prepare).collect();
+            for (found, (entry, hash)) in found.iter_mut().zip(sought) {
+                *found = self.find_entry(entry, hash, || texts.get(entry.index));
+            }
+        });
+        found
+    }
+
+    #[inline(always)]
+    fn find_entry<'a>(&self, sought: Entry, hash: u64, text: impl Fn() -> &'a str) -> Option<u32> {
         let matches = |entry: &Entry| {
             (entry.head, entry.len) == (sought.head, sought.len)
-                && (entry.is_whole() || self.texts.get(entry.index) == text)
+                && (entry.is_whole() || self.texts.get(entry.index) == text())
         };
-        let found = self.table.find(sought.hash(&self.hasher, || text), matches);
-        found.map(|entry| entry.index)
+        self.table.find(hash, matches).map(|entry| entry.index)
     }
 
     #[inline]

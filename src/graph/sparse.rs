@@ -1,5 +1,7 @@
 //! A sparse matrix, stored by rows.
 
+use crate::simd::prefetch;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparseRows {
     width: usize,
@@ -32,6 +34,15 @@ impl SparseRows {
 
     pub fn entry_count(&self) -> usize {
         self.entries.len()
+    }
+
+    /// Asks the cache for where a row starts, or, once that has come, for the row itself.
+    #[inline]
+    pub fn prefetch(&self, row: u32, is_start_known: bool) {
+        match is_start_known {
+            true => prefetch(self.row(row).as_ptr()),
+            false => prefetch(&self.offsets[row as usize]),
+        }
     }
 
     #[inline]

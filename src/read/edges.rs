@@ -5,7 +5,7 @@ use super::table::{Expected, NumberColumn, Row, Table, names};
 use super::text::Bytes;
 use super::{ReadSettings, apoc};
 use crate::error::Result;
-use crate::graph::{GraphBuilder, Ids, Source};
+use crate::graph::{GraphBuilder, Ids};
 use crate::progress::Observer;
 use crate::words::quoted_list;
 
@@ -87,10 +87,9 @@ struct Batch {
 
 impl Batch {
     fn add_to(&self, builder: &mut GraphBuilder) -> Result<()> {
-        for edge in 0..self.ids.len() as u32 / 2 {
-            let from = builder.node(self.ids.get(2 * edge), Source::Graph)?;
-            let to = builder.node(self.ids.get(2 * edge + 1), Source::Graph)?;
-            builder.edge(from, to, self.weights.get(edge as usize).copied())?;
+        for (edge, &[from, to]) in builder.graph_nodes(&self.ids)?.as_chunks().0.iter().enumerate()
+        {
+            builder.edge(from, to, self.weights.get(edge).copied())?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use crate::error::{Result, check_range};
 use crate::graph::{Csr, Graph, NodeId, SparseRows};
 use crate::progress::Observer;
 use crate::rng::{Key, Purpose};
+use crate::simd::prefetch;
 
 /// A further ring would add under 2⁻³² to a weight.
 pub const MAX_HOPS: u32 = 32;
@@ -43,14 +44,14 @@ fn in_bands(
     let mut dots = total.clone();
     for distance in 0..=hops {
         if distance == 0 {
-            add_dots(links, vectors.width(), |node| vectors.row(node), &mut dots);
+            add_dots(links, vectors.width(), |node| (&vectors, node), &mut dots);
         } else {
             let bands = source.estimate_entries(distance).div_ceil(max_entries).max(1) as u32;
             for band in 0..bands {
                 let blocks =
                     source.histograms(distance, |value| bands == 1 || value % bands == band);
                 let row = |node: NodeId| {
-                    blocks[node as usize / BLOCK_NODES].row(node % BLOCK_NODES as u32)
+                    (&blocks[node as usize / BLOCK_NODES], node % BLOCK_NODES as u32)
                 };
                 add_dots(links, vectors.width(), row, &mut dots);
                 observer.proceed()?;
@@ -102,6 +103,11 @@ impl Source<'_> {
     ) -> &'c [(u32, f32)] {
         let Counter { rings, sums, squares, entries } = counter;
         entries.clear();
+        if distance == 1 {
+            look_ahead(self.links, node, |other, is_start_known| {
+                self.vectors.prefetch(other, is_start_known)
+            });
+        }
         for &member in rings.ring(node, distance) {
             for &(value, amount) in self.vectors.row(member) {
                 if sums[value as usize] == 0.0 {
@@ -146,6 +152,22 @@ impl Source<'_> {
     }
 }
 
+/// Rows are two dependent cache misses away. This asks for those of the next node's neighbours,
+/// and for the starts of those of the node after it.
+#[inline]
+fn look_ahead(links: &Csr, node: NodeId, fetch: impl Fn(NodeId, bool)) {
+    const MOST: usize = 32;
+    for (coming, is_start_known) in [(node + 1, true), (node + 2, false)] {
+        if links.nodes().contains(&coming) {
+            links
+                .neighbours(coming)
+                .iter()
+                .take(MOST)
+                .for_each(|&other| fetch(other, is_start_known));
+        }
+    }
+}
+
 /// Whether `node` works out the edge to `other`. The end with more links spreads its histogram
 /// out once, so an edge costs only the size of the other's, and a hub is not quadratic.
 #[inline]
@@ -157,11 +179,18 @@ fn owns(links: &Csr, node: NodeId, other: NodeId) -> bool {
 fn add_dots<'a>(
     links: &Csr,
     width: usize,
-    row: impl Fn(NodeId) -> &'a [(u32, f32)] + Sync,
+    place: impl Fn(NodeId) -> (&'a SparseRows, u32) + Sync,
     dots: &mut [f32],
 ) {
+    let row = |node| place(node).0.row(place(node).1);
     let nodes = links.split_by_node(dots).into_par_iter().zip(links.nodes());
     let add = |spread: &mut Vec<f32>, (dots, node): (&mut [f32], NodeId)| {
+        look_ahead(links, node, |other, is_start_known| {
+            if !is_start_known {
+                prefetch(&links.offsets()[other as usize]);
+            }
+            place(other).0.prefetch(place(other).1, is_start_known);
+        });
         row(node).iter().for_each(|&(value, amount)| spread[value as usize] = amount);
         for (dot, &other) in dots.iter_mut().zip(links.neighbours(node)) {
             if owns(links, node, other) {

@@ -4,7 +4,7 @@ use crate::graph::{Csr, MISSING};
 
 /// Below this, agreement with the links says nothing.
 const WEAK_AGREEMENT: f64 = 0.05;
-/// Where the links say nothing, up to this many values are taken for codes.
+/// Where the links say nothing, up to this many values are taken for codes, if they repeat.
 const FEW_VALUES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +52,11 @@ pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Reading, &'stat
     let nearness = 1.0 - gap / unequal / (chance_gap / chance_unequal);
     let nearness = (nearness - 1.4 / unequal.sqrt()).max(0.0);
     if equality.max(nearness) < WEAK_AGREEMENT {
+        let cells = codes.iter().filter(|&&code| code != MISSING).count();
         return match count {
-            ..=FEW_VALUES => (Reading::Codes, "whole numbers read as codes: there are few"),
+            ..=FEW_VALUES if 2 * count <= cells => {
+                (Reading::Codes, "whole numbers read as codes: there are few")
+            }
             _ => (Reading::Unrelated, "whole numbers read as quantities: there are many"),
         };
     }

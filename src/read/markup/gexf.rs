@@ -41,8 +41,10 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                     declaring.defaults.extend(xml.text()?.map(|value| (title.clone(), value)))
                 }
                 "node" => {
-                    let node = records.node(element.require("id")?)?;
-                    open.push((Owner::Node(node), copied(&element, &["label"])));
+                    let id = element.require("id")?;
+                    let mut own = copied(&element, &["label"]);
+                    own.retain(|label| label.1 != id);
+                    open.push((Owner::Node(records.node(id)?), own));
                 }
                 "edge" => {
                     let ends = [element.require("source")?, element.require("target")?];

@@ -162,7 +162,8 @@ fn named_header(rows: &[Row], expected: &Expected<'_>) -> Option<usize> {
     let known: Vec<_> = first.filter(|(_, row)| (expected.knows_names)(&cells(row))).collect();
     // A title can hold such words too, but seldom has as many cells as the rows below.
     let fits = |&&(at, row): &&(usize, &Row)| usual_length(&rows[at + 1..]) == Some(row.len());
-    let &(at, header) = known.iter().find(fits).or(known.first())?;
+    let &(at, header) =
+        known.iter().find(fits).or(known.iter().find(|(_, row)| !row.is_marked()))?;
     let is_data = |row: &&Row| row.filled_len() == header.filled_len() && !row.is_marked();
     let full: Vec<_> = rows[..at].iter().filter(is_data).collect();
     let recurs = |cell: &str| {
