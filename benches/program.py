@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,22 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "release" / "kithmap"
 
 
-def kithmap(folder: Path, *arguments: object) -> dict[str, Any]:
-    """Runs a command that writes `folder`. Returns its run.json, with `peak_bytes` added."""
-    command = [str(part) for part in (BINARY, *arguments, "-o", folder, "--force", "--quiet")]
+def run(*arguments: object) -> tuple[float, int]:
+    """Runs a command. Returns its seconds and its peak bytes."""
+    command = [str(part) for part in (BINARY, *arguments, "--quiet")]
+    started = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         raise SystemExit(f"failed: {' '.join(command)}")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024
+
+
+def kithmap(folder: Path, *arguments: object) -> dict[str, Any]:
+    """Runs a command that writes `folder`. Returns its run.json, with `peak_bytes` added."""
+    _, peak = run(*arguments, "-o", folder, "--force")
     record: dict[str, Any] = json.loads((folder / "run.json").read_text())
-    return record | {"peak_bytes": usage.ru_maxrss * 1024}
+    return record | {"peak_bytes": peak}
 
 
 def generate(folder: Path, nodes: int, edges: int, groups: int, *options: object) -> Path:
