@@ -7,6 +7,7 @@ import json
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -93,9 +94,10 @@ def run_ensmallen(path: str, settings: Settings) -> Result:
     return len(order) * settings["walks"] * (STEPS + 1), seconds, vectors[order]
 
 
-def run_pecanpy(path: str, settings: Settings) -> Result:
+def run_pecanpy(path: str, settings: Settings, kernel_alone: bool = False) -> Result:
     """Times first-order walks alone, without the time that Numba takes to compile them.
 
+    `kernel_alone` also leaves out the turning of walks into the lists that its users get.
     PecanPy trains with gensim, which is timed on its own.
     """
     from pecanpy import pecanpy
@@ -112,14 +114,17 @@ def run_pecanpy(path: str, settings: Settings) -> Result:
         return walks
 
     graph._random_walks = timed
+    started = time.perf_counter()
     walks = graph.simulate_walks(settings["walks"], STEPS)
-    return sum(map(len, walks)), min(seconds), None
+    rest = time.perf_counter() - started - sum(seconds)
+    return sum(map(len, walks)), min(seconds) + (0 if kernel_alone else rest), None
 
 
 PEERS: dict[str, Callable[[str, Settings], Result]] = {
     "gensim": run_gensim,
     "ensmallen": run_ensmallen,
     "pecanpy": run_pecanpy,
+    "pecanpy kernel": partial(run_pecanpy, kernel_alone=True),
 }
 
 

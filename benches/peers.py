@@ -51,7 +51,13 @@ class Trial:
         settings |= {key: getattr(self.options, key) for key in ("walks", "threads", "share")}
         output = self.scratch / "vectors.npy"
         output.unlink(missing_ok=True)
-        command = [python_for(name), ROOT / "benches/peer_runner.py", name, self.edges, output]
+        command = [
+            python_for(name.split()[0]),
+            ROOT / "benches/peer_runner.py",
+            name,
+            self.edges,
+            output,
+        ]
         threads = dict.fromkeys(["RAYON_NUM_THREADS", "NUMBA_NUM_THREADS"], self.options.threads)
         environment = os.environ | {key: str(value) for key, value in threads.items()}
         printed = subprocess.check_output([*command, json.dumps(settings)], env=environment)
@@ -70,8 +76,12 @@ def python_for(peer: str) -> Path:
 
 
 def peers_for(task: str, wanted: list[str]) -> list[str]:
-    able = {"negative": ["gensim", "ensmallen"], "hierarchical": ["gensim"], "walks": ["pecanpy"]}
-    return [peer for peer in able[task] if peer in wanted]
+    able = {
+        "negative": ["gensim", "ensmallen"],
+        "hierarchical": ["gensim"],
+        "walks": ["pecanpy", "pecanpy kernel"],
+    }
+    return [peer for peer in able[task] if peer.split()[0] in wanted]
 
 
 def compare(name: str, graph: Graph, options: argparse.Namespace, scratch: Path) -> list[Any]:

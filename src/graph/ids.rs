@@ -6,6 +6,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use rayon::prelude::*;
 
+use crate::simd::prefetch;
+
 /// Texts in one allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ids {
@@ -72,32 +74,45 @@ fn shortest_first(a: &str, b: &str) -> Ordering {
     (a.len(), a).cmp(&(b.len(), b))
 }
 
-/// A table entry. Most ids fit in `head`, which saves a lookup two cache misses.
+/// A table entry. A lookup needs no other memory for a short text, and only the text for a long one.
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    head: u64,
+    /// A short text itself, or where a long one starts.
+    word: u64,
     len: u32,
     index: u32,
 }
 
 impl Entry {
     #[inline]
-    fn new(text: &str, index: u32) -> Self {
-        let head = text.bytes().take(8);
+    fn new(text: &str, start: usize, index: u32) -> Self {
+        let packed = || text.bytes().fold(0, |word, byte| word << 8 | u64::from(byte));
         Self {
-            head: head.fold(0, |head, byte| head << 8 | u64::from(byte)),
+            word: if text.len() <= 8 { packed() } else { start as u64 },
             len: text.len() as u32,
             index,
         }
     }
 
-    fn is_whole(self) -> bool {
-        self.len <= 8
+    /// Empty for a short text.
+    #[inline]
+    fn long_text(self, all: &str) -> &[u8] {
+        if self.len <= 8 { &[] } else { &all.as_bytes()[self.word as usize..][..self.len as usize] }
+    }
+
+    /// What tells texts apart, and sorts them shortest first.
+    #[inline]
+    fn key(self, all: &str) -> (u32, u64, &[u8]) {
+        (self.len, if self.len <= 8 { self.word } else { 0 }, self.long_text(all))
     }
 
     #[inline]
-    fn hash<'a>(self, hasher: &DefaultHashBuilder, text: impl FnOnce() -> &'a str) -> u64 {
-        if self.is_whole() { hasher.hash_one(self.head) } else { hasher.hash_one(text()) }
+    fn hash(self, hasher: &DefaultHashBuilder, all: &str) -> u64 {
+        if self.len <= 8 {
+            hasher.hash_one(self.word)
+        } else {
+            hasher.hash_one(self.long_text(all))
+        }
     }
 }
 
@@ -120,8 +135,8 @@ impl Interner {
 
     #[inline]
     pub fn find(&self, text: &str) -> Option<u32> {
-        let sought = Entry::new(text, 0);
-        self.find_entry(sought, sought.hash(&self.hasher, || text), || text)
+        let sought = Entry::new(text, 0, 0);
+        self.find_entry(sought, sought.hash(&self.hasher, text), text)
     }
 
     /// Looks up many texts, on all threads.
@@ -129,24 +144,31 @@ impl Interner {
         const GROUP: usize = 256;
         let mut found = vec![None; texts.len()];
         found.par_chunks_mut(GROUP).enumerate().for_each(|(group, found)| {
-            // With the hashes ready, the second loop is short enough for its cache misses to overlap.
+            // With the hashes ready, the later loops are short enough for their cache misses to overlap.
             let prepare = |index: usize| {
-                let entry = Entry::new(texts.get(index as u32), index as u32);
-                (entry, entry.hash(&self.hasher, || texts.get(entry.index)))
+                let text = texts.get(index as u32);
+                let entry = Entry::new(text, texts.ends[index] - text.len(), 0);
+                (entry, entry.hash(&self.hasher, &texts.text))
             };
             let sought: Vec<_> = (group * GROUP..).take(found.len()).map(prepare).collect();
+            for &(entry, hash) in sought.iter().filter(|(entry, _)| entry.len > 8) {
+                if let Some(likely) = self.table.find(hash, |known| known.len == entry.len) {
+                    prefetch(likely.long_text(&self.texts.text).as_ptr());
+                }
+            }
             for (found, (entry, hash)) in found.iter_mut().zip(sought) {
-                *found = self.find_entry(entry, hash, || texts.get(entry.index));
+                *found = self.find_entry(entry, hash, &texts.text);
             }
         });
         found
     }
 
+    /// `all` is the text that `sought` lies in.
     #[inline(always)]
-    fn find_entry<'a>(&self, sought: Entry, hash: u64, text: impl Fn() -> &'a str) -> Option<u32> {
-        let matches = |entry: &Entry| {
-            (entry.head, entry.len) == (sought.head, sought.len)
-                && (entry.is_whole() || self.texts.get(entry.index) == text())
+    fn find_entry(&self, sought: Entry, hash: u64, all: &str) -> Option<u32> {
+        let matches = |known: &Entry| match sought.len {
+            ..=8 => (known.len, known.word) == (sought.len, sought.word),
+            _ => known.long_text(&self.texts.text) == sought.long_text(all),
         };
         self.table.find(hash, matches).map(|entry| entry.index)
     }
@@ -157,9 +179,9 @@ impl Interner {
     }
 
     fn insert(&mut self, text: &str) -> u32 {
-        let entry = Entry::new(text, self.texts.len() as u32);
+        let entry = Entry::new(text, self.texts.text.len(), self.texts.len() as u32);
         self.texts.push(text);
-        let hash = |entry: &Entry| entry.hash(&self.hasher, || self.texts.get(entry.index));
+        let hash = |entry: &Entry| entry.hash(&self.hasher, &self.texts.text);
         self.table.insert_unique(hash(&entry), entry, hash);
         entry.index
     }
@@ -168,10 +190,7 @@ impl Interner {
     pub fn into_sorted(self) -> (Ids, Vec<u32>) {
         let texts = self.texts;
         let mut entries: Vec<Entry> = self.table.into_iter().collect();
-        entries.par_sort_unstable_by(|a, b| {
-            let whole = || texts.get(a.index).cmp(texts.get(b.index));
-            (a.len, a.head).cmp(&(b.len, b.head)).then_with(whole)
-        });
+        entries.par_sort_unstable_by_key(|entry| entry.key(&texts.text));
         let mut ranks = vec![0; entries.len()];
         for (rank, entry) in entries.iter().enumerate() {
             ranks[entry.index as usize] = rank as u32;

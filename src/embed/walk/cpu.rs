@@ -7,9 +7,13 @@ use super::Walks;
 use crate::error::Result;
 use crate::graph::NodeId;
 use crate::progress::Observer;
+use crate::rng::below;
 use crate::simd::{prefetch, zeroed_on_huge_pages};
+use crate::weigh::{AliasSlot, Slots};
 
 const WALKERS: usize = 64;
+/// A smaller table stays in the cache, and prefetching it only costs time.
+const CACHED_BYTES: usize = 1 << 20;
 
 /// Fills `nodes` with the walks from `first` on.
 pub fn fill(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {
@@ -30,36 +34,57 @@ pub fn repeat(walks: &Walks<'_>, observer: &dyn Observer) -> Result<()> {
 
 fn fill_group(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {
     // The hashes vectorise with the wider instructions.
-    dispatch!(Level::new(), _ => advance_together(walks, first, nodes));
+    dispatch!(Level::new(), _ => match &walks.transitions.slots {
+        Slots::Uniform(targets) => advance_together(walks, first, nodes, targets, |target, _| target),
+        Slots::Weighted(slots) => advance_together(walks, first, nodes, slots, AliasSlot::choose),
+    });
 }
 
 #[inline(always)]
-fn advance_together(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {
-    let (transitions, tokens) = (walks.transitions, walks.tokens());
-    let (slot_words, slot_width) = transitions.slot_words();
-    let count = nodes.len() / tokens;
-    let mut here = [0; WALKERS];
-    let mut slots = [0; WALKERS];
-    let mut random = [[0; WALKERS]; 2];
-    for walker in 0..count {
-        here[walker] = walks.start(first + walker as u32);
-        nodes[walker * tokens] = here[walker];
-    }
-    for position in 1..tokens {
-        for (draw, random) in (2 * position as u32..).zip(&mut random) {
-            for (walker, random) in random.iter_mut().enumerate() {
-                *random = walks.key.draw(first + walker as u32, draw);
+fn advance_together<T: Copy>(
+    walks: &Walks<'_>,
+    first: u32,
+    nodes: &mut [NodeId],
+    slots: &[T],
+    choose: impl Fn(T, u32) -> NodeId,
+) {
+    let (offsets, tokens) = (&walks.transitions.offsets[..], walks.tokens());
+    // Spare walkers in the last group walk too, which keeps every loop's length fixed.
+    let mut here: [NodeId; WALKERS] =
+        std::array::from_fn(|walker| walks.start(first + walker as u32));
+    let (mut random, mut chosen) = ([[0; WALKERS]; 2], [0; WALKERS]);
+    for position in 0..tokens {
+        if position > 0 {
+            for (draw, random) in (2 * position as u32..)
+                .zip(&mut random)
+                .take(if size_of::<T>() > 4 { 2 } else { 1 })
+            {
+                for (walker, random) in random.iter_mut().enumerate() {
+                    *random = walks.key.draw(first + walker as u32, draw);
+                }
+            }
+            let slot = |node: NodeId, random: u32| {
+                let end = offsets[node as usize + 1];
+                let start = offsets[node as usize];
+                (start + below(random, end - start)) as usize
+            };
+            if size_of_val(slots) <= CACHED_BYTES {
+                for walker in 0..WALKERS {
+                    here[walker] =
+                        choose(slots[slot(here[walker], random[0][walker])], random[1][walker]);
+                }
+            } else {
+                for walker in 0..WALKERS {
+                    chosen[walker] = slot(here[walker], random[0][walker]);
+                    prefetch(slots.as_ptr().wrapping_add(chosen[walker]));
+                }
+                for walker in 0..WALKERS {
+                    here[walker] = choose(slots[chosen[walker]], random[1][walker]);
+                    prefetch(offsets.as_ptr().wrapping_add(here[walker] as usize));
+                }
             }
         }
-        for walker in 0..count {
-            slots[walker] = transitions.slot(here[walker], random[0][walker]);
-            prefetch(slot_words.as_ptr().wrapping_add(slots[walker] * slot_width));
-        }
-        for walker in 0..count {
-            here[walker] = transitions.target(slots[walker], random[1][walker]);
-            prefetch(transitions.offsets.as_ptr().wrapping_add(here[walker] as usize));
-            nodes[walker * tokens + position] = here[walker];
-        }
+        nodes.chunks_exact_mut(tokens).zip(&here).for_each(|(walk, &node)| walk[position] = node);
     }
 }
 

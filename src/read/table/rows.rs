@@ -200,6 +200,12 @@ impl Rows {
     /// Unquotes the cell at `start` in place, reading on while its quotes are open. Returns
     /// where its text lies, and where the next cell starts.
     fn unquote(&mut self, start: usize) -> Result<(Range<usize>, usize)> {
+        // Most quoted cells hold no quote, and need no parsing.
+        if let Some(end) = memchr::memchr(b'"', &self.line[start + 1..]).map(|at| start + 1 + at)
+            && self.line.get(end + 1).is_none_or(|&next| self.delimiter.ends_cell(next))
+        {
+            return Ok((start + 1..end, end + 2));
+        }
         self.parser.reset();
         let (mut at, mut length, first_line) = (start, 0, self.lines.number);
         loop {
