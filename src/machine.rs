@@ -44,6 +44,14 @@ pub fn peak_memory() -> Option<u64> {
     None
 }
 
+/// Starts [`peak_memory`] afresh, where the system can.
+pub fn forget_peak_memory() {
+    if cfg!(target_os = "linux") {
+        // If this is not allowed, the peak merely stays an upper bound.
+        let _ = std::fs::write("/proc/self/clear_refs", "5");
+    }
+}
+
 /// Refuses work that would need more memory than there is.
 pub fn check_memory(needed: u64, remedy: &str) -> Result<()> {
     let available = memory();

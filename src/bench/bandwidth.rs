@@ -17,6 +17,7 @@ const PARTS: u32 = 4;
 
 /// Bytes read plus bytes written, each second.
 pub fn measure(backend: Backend<'_>, duration: Duration) -> Result<f64> {
+    crate::machine::check_memory(3 * BYTES as u64, "The test of the bandwidth needs that much.")?;
     stopwatch::rate(duration, |observer| match backend {
         Backend::Gpu(gpu) => copy_on_gpu(gpu, observer),
         _ => copy_on_cpu(observer),

@@ -54,7 +54,8 @@ pub struct Timing {
     pub tokens_per_second: f64,
     /// True pairs of a centre and a context.
     pub pairs_per_second: Option<f64>,
-    /// The least traffic that the work needs, over the device's copy bandwidth.
+    /// The least traffic that the work needs; and that over the device's copy bandwidth.
+    pub least_bytes_per_second: Option<f64>,
     pub bandwidth_share: Option<f64>,
     /// Of the whole job.
     pub seconds: Option<f64>,
@@ -68,7 +69,7 @@ pub struct DeviceReport {
     pub timings: Vec<Timing>,
     /// What was not timed, and why.
     pub left_out: Vec<String>,
-    /// The process's peak so far.
+    /// The process's peak: on Linux while this device was timed, and elsewhere so far.
     pub peak_memory_bytes: Option<u64>,
     /// The size of the job's tables on a GPU.
     pub gpu_memory_bytes: u64,
@@ -104,6 +105,7 @@ impl<'a> Bench<'a> {
         let (backend, record) = (device.backend(), device.record());
         let memory = Memory::estimate(self.graph, &self.settings.job.embed, backend);
         memory.check(backend)?;
+        crate::machine::forget_peak_memory();
         self.observer.note(format!("checking {}: {}", record.kind, record.name));
         let mut outcomes = Vec::new();
         check::check_small(backend, &mut |outcome| outcomes.push(outcome))?;
@@ -111,7 +113,7 @@ impl<'a> Bench<'a> {
 
         let mut report = DeviceReport {
             device: record,
-            copy_bytes_per_second: bandwidth::measure(backend, self.settings.duration / 4)?,
+            copy_bytes_per_second: 0.0,
             timings: Vec::new(),
             left_out: Vec::new(),
             peak_memory_bytes: None,
@@ -120,9 +122,7 @@ impl<'a> Bench<'a> {
         for &task in &self.settings.tasks {
             self.observer.note(format!("timing {}", task.name()));
             match task {
-                Task::Walks => {
-                    report.timings.push(self.time_walks(backend, report.copy_bytes_per_second)?)
-                }
+                Task::Walks => report.timings.push(self.time_walks(backend)?),
                 Task::Negative => self.time_objective(device, Objective::Negative, &mut report)?,
                 Task::Hierarchical => {
                     self.time_objective(device, Objective::Hierarchical, &mut report)?
@@ -131,10 +131,16 @@ impl<'a> Bench<'a> {
             }
         }
         report.peak_memory_bytes = crate::machine::peak_memory();
+        // Last, so that its large buffers do not count as the work's memory.
+        report.copy_bytes_per_second = bandwidth::measure(backend, self.settings.duration / 4)?;
+        for timing in &mut report.timings {
+            timing.bandwidth_share =
+                timing.least_bytes_per_second.map(|bytes| bytes / report.copy_bytes_per_second);
+        }
         Ok(report)
     }
 
-    fn time_walks(&self, backend: Backend<'_>, bandwidth: f64) -> Result<Timing> {
+    fn time_walks(&self, backend: Backend<'_>) -> Result<Timing> {
         let walks = Walks::new(&self.transitions, &self.settings.job.embed)?;
         let rate = stopwatch::rate(self.settings.duration / 2, |observer| match backend {
             Backend::Gpu(gpu) => walk::gpu::repeat(&walks, gpu, observer),
@@ -143,7 +149,7 @@ impl<'a> Bench<'a> {
         // Two offsets and a slot are read, and a node is written.
         let bytes = 4 * (3 + self.transitions.slot_words().1);
         Ok(Timing {
-            bandwidth_share: Some(rate * bytes as f64 / bandwidth),
+            least_bytes_per_second: Some(rate * bytes as f64),
             ..Timing::new(Task::Walks, rate)
         })
     }
@@ -159,8 +165,7 @@ impl<'a> Bench<'a> {
         let walks = Walks::new(&self.transitions, &settings)?;
         let frequencies = walks.frequencies(self.settings.job.device.cpu()?.backend())?;
         let mut training = Training::new(&walks, &settings, &frequencies);
-        let bandwidth = report.copy_bytes_per_second;
-        report.timings.push(time_training(&training, device, self.settings.duration, bandwidth)?);
+        report.timings.push(time_training(&training, device, self.settings.duration)?);
 
         let is_hardware =
             matches!(device, Device::Gpu(gpu) if gpu.adapter.kind() == AdapterKind::Hardware);
@@ -180,8 +185,7 @@ impl<'a> Bench<'a> {
             )
             .map_err(|error| error.about(&name))?;
             training.output.share_negatives(variant.sharing_tiles);
-            let timing =
-                time_training(&training, &variant.device, self.settings.duration / 2, bandwidth)?;
+            let timing = time_training(&training, &variant.device, self.settings.duration / 2)?;
             report.timings.push(Timing { variant: Some(variant.name), ..timing });
         }
         Ok(())
@@ -227,12 +231,7 @@ fn passed(outcome: &Outcome, device: &DeviceRecord) -> Result<()> {
     ))
 }
 
-fn time_training(
-    training: &Training<'_>,
-    device: &Device,
-    duration: Duration,
-    bandwidth: f64,
-) -> Result<Timing> {
+fn time_training(training: &Training<'_>, device: &Device, duration: Duration) -> Result<Timing> {
     let rate = stopwatch::rate(duration, |observer| training.run(device.backend(), 0, observer))?;
     // Counted on the first walks. At the least, a step reads and writes each of its rows once.
     let (mut tokens, mut pairs, mut rows) = (0, 0, 0);
@@ -255,7 +254,7 @@ fn time_training(
     let per_second = |count: usize| rate * count as f64 / tokens as f64;
     Ok(Timing {
         pairs_per_second: Some(per_second(pairs)),
-        bandwidth_share: Some(per_second(rows * 8 * training.dimensions()) / bandwidth),
+        least_bytes_per_second: Some(per_second(rows * 8 * training.dimensions())),
         ..Timing::new(training.settings.objective.into(), rate)
     })
 }
@@ -267,6 +266,7 @@ impl Timing {
             variant: None,
             tokens_per_second,
             pairs_per_second: None,
+            least_bytes_per_second: None,
             bandwidth_share: None,
             seconds: None,
         }

@@ -173,9 +173,7 @@ fn table(report: &DeviceReport) -> String {
     lines.extend(report.timings.iter().map(line));
     lines.extend(report.left_out.iter().map(|why| format!("  {why}")));
     lines.extend(
-        report
-            .peak_memory_bytes
-            .map(|bytes| format!("  peak memory so far: {}", DecimalBytes(bytes))),
+        report.peak_memory_bytes.map(|bytes| format!("  peak memory: {}", DecimalBytes(bytes))),
     );
     lines.extend(
         (report.gpu_memory_bytes > 0)

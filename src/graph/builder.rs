@@ -187,11 +187,31 @@ impl GraphBuilder {
         }
     }
 
-    /// A matrix of ones has no weights, so an edge in both directions is no stronger.
-    pub fn forget_unit_weights(&mut self) {
+    /// A matrix of ones has no weights, and a symmetric one holds each edge twice: neither makes
+    /// an edge in both directions stronger.
+    pub fn settle_matrix_weights(&mut self) {
         if self.weights.iter().all(|&weight| weight == 1.0) {
             self.weights = Vec::new();
+            return;
         }
+        let triangle = |is_upper: bool| {
+            let entries =
+                self.edges.iter().zip(&self.weights).filter(|([a, b], _)| (a < b) == is_upper);
+            let mut entries: Vec<_> =
+                entries.map(|(&[a, b], weight)| (a.min(b), a.max(b), weight.to_bits())).collect();
+            entries.par_sort_unstable();
+            entries
+        };
+        let upper = triangle(true);
+        if upper == triangle(false) {
+            self.cleaning.edge_rows -= upper.len();
+            (self.edges, self.weights) =
+                upper.into_iter().map(|(a, b, bits)| ([a, b], f64::from_bits(bits))).unzip();
+        }
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        !self.weights.is_empty()
     }
 
     pub fn has_features(&self) -> bool {
@@ -271,6 +291,7 @@ impl GraphBuilder {
     }
 
     pub fn finish(mut self, settings: &BuildSettings) -> Result<Graph> {
+        self.table.check_size(self.sources.len())?;
         let (ids, ranks) = self.ids.into_sorted();
         let unlisted = |node: &u32| self.sources[*node as usize] & Source::NodeTable as u8 == 0;
         let order = self.table_order.into_iter();

@@ -5,6 +5,9 @@ use super::{Ids, Interner, MISSING};
 use crate::error::{Error, Result};
 use crate::words::quoted;
 
+/// The most that a cell takes: as a text's number, as a quantity, and as a bin.
+const CELL_BYTES: u64 = 16;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct RawColumn {
     pub name: String,
@@ -22,6 +25,8 @@ pub(super) struct RawColumn {
 pub struct RawTable {
     pub(super) columns: Vec<RawColumn>,
     names: Interner,
+    /// The number of cells that is known to fit in memory.
+    checked_cells: usize,
 }
 
 impl RawTable {
@@ -77,6 +82,7 @@ impl RawTable {
         if text.is_empty() {
             return Ok(());
         }
+        self.check_size(node as usize + 1)?;
         let column = &mut self.columns[column];
         if column.cells.len() <= node as usize {
             column.cells.resize(node as usize + 1, MISSING);
@@ -99,6 +105,21 @@ impl RawTable {
             ),
             "Keep one row for each id, or name the right column with --id-column.",
         ))
+    }
+
+    /// Every column has a cell for every node, however few are filled.
+    pub(super) fn check_size(&mut self, nodes: usize) -> Result<()> {
+        let (columns, cells) = (self.columns.len(), nodes.saturating_mul(self.columns.len()));
+        if cells > self.checked_cells.max(1 << 20) {
+            self.checked_cells = cells.saturating_add(cells / 4);
+            let about = |error: Error| {
+                error.of_input().about(format!("{columns} columns for {nodes} nodes"))
+            };
+            let remedy = "Give attributes that are mostly empty as sparse --features.";
+            crate::machine::check_memory((cells as u64).saturating_mul(CELL_BYTES), remedy)
+                .map_err(about)?;
+        }
+        Ok(())
     }
 
     /// Moves each node's cells to its new number.

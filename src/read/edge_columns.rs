@@ -30,6 +30,12 @@ pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
     if header.len() > 2 && names::is_index(&header[0]) && numbers_rows {
         return Some(true);
     }
+    // pandas numbers the columns that have no names.
+    let counts_up = first.iter().zip(0_usize..).all(|(cell, number)| cell.parse() == Ok(number));
+    if counts_up && !below.is_empty() && !below.iter().any(|row| row.iter().take(2).any(is_number))
+    {
+        return Some(true);
+    }
     if first
         .iter()
         .filter(|cell| !cell.is_empty())
@@ -92,7 +98,13 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
             let weight = names::find_given(header, weight);
             let free: Vec<usize> =
                 table.data_columns().into_iter().filter(|&column| Some(column) != weight).collect();
-            let named = names::ends(header).or(names::paired(header).map(|pair| pair.0));
+            // Beside other columns, `start` and `end` are more often times.
+            let are_times = |ends: &[usize; 2]| {
+                ends[0] > free[0] && header[ends[0]].eq_ignore_ascii_case("start")
+            };
+            let named = names::ends(header)
+                .filter(|ends| free.is_empty() || !are_times(ends))
+                .or(names::paired(header).map(|pair| pair.0));
             named.or(free.try_into().ok()).ok_or_else(|| {
                 if looks_like_matrix(table) {
                     return matrix_error();
@@ -130,13 +142,19 @@ fn check_one_spelling(table: &Table, [a, b]: [usize; 2]) -> Result<()> {
     }
 }
 
-/// A square table whose diagonal is all zero: an adjacency matrix, not a list.
+/// A square table that is symmetric, or whose diagonal is all zero: an adjacency matrix, not a list.
 fn looks_like_matrix(table: &Table) -> bool {
     let (rows, width) = (table.sample(), table.width());
     let labels = usize::from(table.header().is_some_and(|header| header[0].is_empty()));
     let is_square = rows.len() + labels == width || width > rows.len() && rows.len() > 100;
     let zero_diagonal = |(at, row): (usize, &Row)| row.get(at + labels).parse() == Ok(0.0);
-    is_square && rows.len() > 3 && rows.iter().enumerate().all(zero_diagonal)
+    let cell = |i: usize, j: usize| rows[i].get(j + labels);
+    let is_symmetric =
+        (0..rows.len()).all(|i| (0..i).all(|j| is_number(cell(i, j)) && cell(i, j) == cell(j, i)));
+    let has_zero_diagonal = rows.iter().enumerate().all(zero_diagonal);
+    is_square
+        && (rows.len() > 3 && (has_zero_diagonal || is_symmetric)
+            || rows.len() == 3 && has_zero_diagonal && is_symmetric)
 }
 
 fn matrix_error() -> Error {

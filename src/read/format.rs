@@ -60,6 +60,7 @@ impl Format {
             () if starts(head, &["<?xml", "<!", "<graphml", "<gexf", "<html"]) => Ok(Self::Xml),
             () if starts(first, &["*vertices", "*network"]) => Ok(Self::Pajek),
             () if body.starts_with("graph[")
+                || head.lines().take(20).any(|line| line.trim() == "graph [")
                 || starts(&body, &["creator"]) && body.contains("graph[") =>
             {
                 Ok(Self::Gml)

@@ -180,6 +180,8 @@ fn read_graph(
             ));
         }
         understood.push(format!("nodes named by {}", quoted(name)));
+    } else if !has_node_table && builder.table.find_column("name").is_some() {
+        understood.push("--id-column name would name the nodes by that attribute".to_owned());
     }
     Ok(understood)
 }

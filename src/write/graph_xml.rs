@@ -57,7 +57,11 @@ impl<'a> Attribute<'a> {
                     Box::new(move |node| number(node).map(|number| format!("{number:?}").into())),
                 )
             }
-            _ if all(|text| text.contains('.') && text.parse::<f64>().is_ok()) => {
+            _ if all(|text| {
+                text.parse::<f64>()
+                    .is_ok_and(|number| number.is_finite() && format!("{number:?}") == text)
+            }) =>
+            {
                 ("double", as_written)
             }
             _ => ("string", as_written),

@@ -107,7 +107,8 @@ fn dates_in_any_format_are_days_and_ambiguous_ones_are_refused() {
 
 #[test]
 fn options_override_types_and_labels_are_never_used() {
-    let files = Files::new("a,b\nb,c\n", "id,Zip,name,truth\na,1.5,x,p\nb,2.5,y,p\nc,1.5,z,q\n");
+    let files =
+        Files::new("a,b\nb,c\n", "id,Zip,name,truth\na,1.1,x,1e1\nb,1.10,y,1e1\nc,1.1,z,10\n");
     let read = |columns| {
         files.read_with(&ReadSettings {
             build: BuildSettings { columns, ..Default::default() },
@@ -127,7 +128,8 @@ fn options_override_types_and_labels_are_never_used() {
         .map(|c| (c.schema.name.as_str(), c.schema.kind.name()))
         .collect();
     assert_eq!(used, [("Zip", "categorical"), ("name", "categorical")]);
-    assert_eq!(graph.labels, Some(vec![0, 0, 1]));
+    assert_eq!(graph.labels, Some(vec![1, 1, 0]));
+    assert_eq!(graph.attributes.schema.columns[0].code_count(), 2);
 
     let message = |columns| read(columns).unwrap_err().to_string();
     assert!(

@@ -147,6 +147,18 @@ fn numbers_name_the_nodes_if_labels_repeat_or_the_user_says_so() {
 }
 
 #[test]
+fn a_repeated_gml_key_is_a_list_and_ids_are_numbers() {
+    let graph = graph(
+        "name \"x\"\ngraph [\nnode [ id 1 t \"x\" u 1 t \"y\" ] node [ id 2 ] edge [ source 01 target 2 ] ]",
+        "",
+    );
+    assert_eq!(
+        (edge_texts(&graph), cells(&graph, "t")),
+        (vec!["1-2:1".to_owned()], vec!["x;y", ""])
+    );
+}
+
+#[test]
 fn pajek_lists_and_matrices_are_read() {
     for body in ["*Arcslist\n2 1 3\n1 2\n", "*Matrix\n0 1 0\n1 0 1\n0 1 0\n"] {
         assert_eq!(edge_texts(&graph(&format!("*vertices 3\n{body}"), "")), ["1-2:1", "2-3:1"]);

@@ -22,8 +22,16 @@ fn oversized_input_is_refused_within_a_gigabyte() {
     let shape = |shape: &str| {
         npy(&format!("{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}\n"))
     };
-    let cases: [(Vec<u8>, &str); 15] = [
+    let cases: [(Vec<u8>, &str); 16] = [
         ("*Vertices 1000000000000\n".into(), "declares 1000000000000 nodes"),
+        (
+            format!(
+                "*Vertices 300000\n300000 a {}\n",
+                String::from_iter((0..2000).map(|key| format!("k{key} 1 ")))
+            )
+            .into(),
+            "columns for 300000 nodes",
+        ),
         ("*Vertices 1000000000\n".into(), "declares 1000000000 nodes"),
         (
             MARKET.replace("4 4 3", "1000000000000 1000000000000 3").into(),

@@ -19,7 +19,9 @@ fn adjacency_matrices_keep_their_isolated_nodes() {
         );
     }
     let dense = "%%MatrixMarket matrix array real symmetric\n4 4\n0\n1.5\n0\n0\n0\n2\n0\n0\n0\n1\n";
-    for graph in [graph(MARKET, ""), graph(dense, "")] {
+    let mirrored =
+        "%%MatrixMarket matrix coordinate real general\n4 4 4\n2 1 1.5\n1 2 1.5\n3 2 2\n2 3 2\n";
+    for graph in [graph(mirrored, ""), graph(MARKET, ""), graph(dense, "")] {
         assert_eq!(
             (edge_texts(&graph), graph.node_count()),
             (vec!["1-2:1.5".into(), "2-3:2".into()], 4)

@@ -35,6 +35,7 @@ fn dialects_give_the_same_graph() {
         ",source,target,weight\n,a,b,1.5\n,b,c,2\n,c,a,3\n",
         ",a,b,1.5\n,b,c,2\n,c,a,3\n",
         "#FromNode ToNode and their weight\na b 1.5\nb c 2\nc a 3\n",
+        "0,1,2\na,b,1.5\nb,c,2\nc,a,3\n",
         "a|b|1.5\nb|c|2\nc|a|3\n",
         "source, target, weight,,\n\"a\", \"b\" , 1.5,,\n b ,c,\"2\",,\nc,a,3,,\n",
         ",source,target,weight\n0,a,b,1.5\n1,b,c,2\n2,c,a,3\n",
@@ -93,6 +94,9 @@ fn unknown_headers_are_told_from_data() {
     assert_eq!(graph("user1,user2\nuser3,user4\n", "").node_count(), 4);
     assert_eq!(edge_texts(&graph("1 2\n#old edges\n#3 4\n2 3\n", "")), ["1-2:1", "2-3:1"]);
     assert_eq!(graph("a,b\nparent,child\nb,child\n", "").links.edge_count(), 3);
+    for rows in ["#a,#b\n1,2\n2,3\n".to_owned(), "1,2\n2,3\n".repeat(900) + "#a,#b\n"] {
+        assert_eq!(graph(&rows, "").links.edge_count(), 3);
+    }
     assert_eq!(graph("hub,1\n2,3\n", "").node_count(), 4);
     assert_eq!(edge_texts(&graph("1 2 1247658439\n2 3 1247660019\n", "")), ["1-2:1", "2-3:1"]);
     assert_eq!(
@@ -173,6 +177,8 @@ fn bad_input_is_refused_with_its_line() {
         ("a,b\n\"b,c\nc\",d\n", "", "line 2: the id \"b,c\\nc\" holds a line break"),
         ("day,buyer,seller\n1,x,y\n", "", "--source-column"),
         ("0,1,1,0\n1,0,0,1\n1,0,0,1\n0,1,1,0\n", "", "adjacency matrix"),
+        ("1 1 0 0\n1 1 1 0\n0 1 1 1\n0 0 1 1\n", "", "adjacency matrix"),
+        ("person,firm,start,end\na,b,2001,2005\n", "", "--source-column"),
         ("1 2 {'weight': 3}\n", "", "write_weighted_edgelist"),
         (
             "123,124\n",

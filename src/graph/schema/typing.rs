@@ -36,7 +36,10 @@ pub(super) fn fit(
         Some(Request::Categorical | Request::Label) => match numbers(raw) {
             Ok(Some(numbers))
                 if let distinct = distinct(&numbers)
-                    && are_plain_integers(raw, &distinct) =>
+                    && are_plain_integers(raw, &distinct)
+                    && raw.texts.texts().iter().all(|text| {
+                        means_missing(text) || category_key(text).parse::<i64>().is_ok()
+                    }) =>
             {
                 Typed::numbered_codes(codes_of(raw, &numbers, &distinct), &distinct)
             }

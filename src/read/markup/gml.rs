@@ -1,5 +1,7 @@
 //! GML: nested lists of keys and values.
 
+use std::collections::HashMap;
+
 use quick_xml::escape::unescape;
 
 use super::{Attributes, MAX_DEPTH, Records, malformed, several_graphs, too_deep};
@@ -78,7 +80,8 @@ fn read_lists(tokens: &mut Tokens, records: &mut Records<'_>) -> Result<()> {
 fn add(kind: &str, mut attributes: Attributes, records: &mut Records<'_>) -> Result<()> {
     let mut take = |key: &str| {
         let at = attributes.iter().position(|own| own.0 == key);
-        at.map(|at| attributes.remove(at).1)
+        let as_number = |id: String| id.parse::<i64>().map_or(id, |number| number.to_string());
+        at.map(|at| as_number(attributes.remove(at).1))
             .ok_or_else(|| malformed(format!("this {kind} has no {key}")))
     };
     if kind == "edge" {
@@ -87,6 +90,12 @@ fn add(kind: &str, mut attributes: Attributes, records: &mut Records<'_>) -> Res
     }
     let node = records.node(&take("id")?)?;
     // A key that repeats is a list.
+    let mut places = HashMap::new();
+    for (key, _) in &attributes {
+        let next = places.len();
+        places.entry(key.clone()).or_insert(next);
+    }
+    attributes.sort_by_key(|own| places[&own.0]);
     attributes.chunk_by(|a, b| a.0 == b.0).try_for_each(|items| {
         let values: Vec<_> = items.iter().map(|item| item.1.as_str()).collect();
         records.set(node, &items[0].0, &values.join(";"))

@@ -53,7 +53,11 @@ pub fn read(
         network.add(&row).map_err(|error| error.at_line(row.line))?;
     }
     network.end_section()?;
-    network.records.builder.forget_unit_weights();
+    network.records.builder.settle_matrix_weights();
+    if !network.records.builder.is_weighted() && settings.weight_column.is_none() {
+        network.records.weighed_by = None;
+        network.records.unused.remove("weight");
+    }
     let naming = network.records.name_nodes_by_label();
     Ok(network.records.finish("Pajek")?.into_iter().chain(naming).collect())
 }

@@ -60,6 +60,15 @@ impl<'a> Sink<'a> {
                     "Features go to --features; a list of edges is read from CSV.",
                 ));
             }
+            Role::Adjacency
+                if self.settings.weight_column.is_some()
+                    || self.settings.source_column.is_some() =>
+            {
+                return Err(Error::input(
+                    "a matrix has no columns of ends or weights",
+                    "Leave out the options that name them.",
+                ));
+            }
             Role::Adjacency => {
                 self.builder.numbered_nodes(first_number, rows)?;
             }
@@ -110,7 +119,7 @@ impl<'a> Sink<'a> {
     /// Says how the matrix was understood.
     fn finish(mut self, format: &str) -> Vec<String> {
         if self.role == Role::Adjacency {
-            self.builder.forget_unit_weights();
+            self.builder.settle_matrix_weights();
         }
         self.understood.insert(0, format.to_owned());
         self.understood

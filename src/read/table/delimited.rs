@@ -12,6 +12,7 @@ pub struct Delimited {
     pub first_comment: String,
     /// Whether a row of data has started with `#` or `%`.
     has_tags: bool,
+    repeated_headers: usize,
 }
 
 impl Delimited {
@@ -41,20 +42,31 @@ impl Delimited {
         let layout = Layout::find(&preview, last_comment.as_deref(), delimiter, expected);
         let mut rows = Rows::new(lines, layout.delimiter);
         while rows.lines.number < layout.header_line && rows.read(&mut Row::default())? {}
-        (rows.marks_are_comments, rows.comments) = (layout.marks_are_comments, 0);
+        rows.comments = 0;
         let has_tags = layout.sample.iter().any(Row::is_marked);
-        Ok((Self { rows, first_comment: first_comment.unwrap_or_default(), has_tags }, layout))
+        Ok((
+            Self {
+                rows,
+                first_comment: first_comment.unwrap_or_default(),
+                has_tags,
+                repeated_headers: 0,
+            },
+            layout,
+        ))
     }
 
     #[inline]
     pub fn read(&mut self, row: &mut Row, layout: &Layout) -> Result<bool> {
         let width = layout.width;
         while self.rows.read(row)? {
-            if row.len() == width || (row.filled_len()..=row.len()).contains(&width) {
+            if layout.marks_are_comments && row.is_marked() && !row.is_all_tags() {
+                self.rows.comments += 1;
+            } else if row.len() == width || (row.filled_len()..=row.len()).contains(&width) {
                 // Files that were joined end to end repeat their header.
                 if !layout.header.as_ref().is_some_and(|header| row.iter().take(width).eq(header)) {
                     return Ok(true);
                 }
+                self.repeated_headers += 1;
             } else if row.is_marked() && !self.has_tags {
                 self.rows.comments += 1;
             } else {
@@ -83,6 +95,10 @@ impl Delimited {
             let titles = layout.titles.iter().map(|row| cells(row).join(" "));
             phrases.push(format!("skipped {} above the header", quoted_list(titles, 3)));
         }
+        let repeats = self.repeated_headers;
+        phrases.extend(
+            (repeats > 0).then(|| format!("skipped {} equal to the header", count(repeats, "row"))),
+        );
         let comments = self.rows.comments;
         phrases.extend(
             (comments > 0)

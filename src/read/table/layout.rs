@@ -30,7 +30,7 @@ pub struct Layout {
     pub width: usize,
     /// The first rows of data.
     pub sample: Vec<Row>,
-    /// Lines such as `#tag` are comments here, whatever their width.
+    /// The ids are numbers, so `#3 4` is a comment, whatever its width.
     pub marks_are_comments: bool,
     /// Better layouts compare greater.
     rank: (bool, bool, usize),
@@ -84,15 +84,16 @@ impl Layout {
         let plain: Vec<Row> =
             sample[below..].iter().filter(|row| !row.is_marked()).cloned().collect();
         let plain_length = usual_length(&plain);
-        let is_tagged = |row: &Row| row.iter().skip(1).any(|cell| cell.starts_with(['#', '%']));
-        let has_numeric_ids =
-            plain.iter().skip(usize::from(plain.len() > 1)).all(|row| is_number(row.get(0)));
-        let marks_are_comments =
-            has_numeric_ids && !plain.is_empty() && !sample[below..].iter().any(is_tagged);
-        let none_fits = plain_length.is_some()
-            && !sample.iter().any(|row| row.is_marked() && Some(row.len()) == plain_length);
-        if marks_are_comments || none_fits {
-            sample.splice(below.., plain);
+        let marks_are_comments = !plain.is_empty()
+            && plain.iter().skip(usize::from(plain.len() > 1)).all(|row| is_number(row.get(0)));
+        let is_data = |row: &Row| {
+            !row.is_marked()
+                || plain_length.is_none_or(|length| row.len() == length)
+                    && (row.is_all_tags() || !marks_are_comments)
+        };
+        if marks_are_comments || !sample.iter().any(|row| row.is_marked() && is_data(row)) {
+            let mut number = 0..;
+            sample.retain(|row| number.next() < Some(below) || is_data(row));
         }
         let data = &sample[named.map_or(0, |at| at + 1)..];
         let usual = usual_length(data).or(named.map(|at| sample[at].len())).unwrap_or(0);

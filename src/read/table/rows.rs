@@ -98,6 +98,11 @@ impl Row {
         self.text.starts_with('"')
     }
 
+    /// Has a second id that starts with `#` or `%` too, which no comment does.
+    pub fn is_all_tags(&self) -> bool {
+        self.is_marked() && self.get(1).starts_with(['#', '%'])
+    }
+
     /// Starts with `#` or `%`, like a comment or a hashtag.
     pub fn is_marked(&self) -> bool {
         self.text.starts_with(['#', '%'])
