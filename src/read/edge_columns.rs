@@ -30,6 +30,9 @@ pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
     if header.len() > 2 && names::is_index(&header[0]) && numbers_rows {
         return Some(true);
     }
+    if first.is_all_tags() {
+        return Some(false);
+    }
     // pandas numbers the columns that have no names.
     let counts_up = first.iter().zip(0_usize..).all(|(cell, number)| cell.parse() == Ok(number));
     if counts_up && !below.is_empty() && !below.iter().any(|row| row.iter().take(2).any(is_number))
@@ -53,7 +56,7 @@ impl EdgeColumns {
     pub fn choose(table: &Table, settings: &ReadSettings) -> Result<Self> {
         let ends = choose_ends(table, settings)?;
         let mut description = Vec::new();
-        let weight = match (&settings.weight_column, table.header()) {
+        let weight = match (&settings.weight_column, named_header(table)) {
             _ if settings.unweighted => None,
             (Some(name), _) => Some(table.given_column("--weight-column", name)?),
             (None, Some(header)) => ["weight", "weights", "edge weight"]
@@ -84,9 +87,14 @@ impl EdgeColumns {
     }
 }
 
+/// A header that only numbers the columns says no more than none.
+fn named_header(table: &Table) -> Option<&[String]> {
+    table.header().filter(|header| !header.iter().all(|name| is_number(name)))
+}
+
 fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
     let remedy = "Name them with --source-column and --target-column.";
-    match (&settings.source_column, &settings.target_column, table.header()) {
+    match (&settings.source_column, &settings.target_column, named_header(table)) {
         (Some(source), Some(target), _) => Ok([
             table.given_column("--source-column", source)?,
             table.given_column("--target-column", target)?,
