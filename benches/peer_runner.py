@@ -4,6 +4,7 @@ usage: peer_runner.py PEER EDGES VECTORS SETTINGS
 """
 
 import json
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -28,7 +29,8 @@ def uniform_walks(path: str, settings: Settings) -> Any:
     arcs = arcs[np.argsort(arcs[:, 0])]
     offsets = np.concatenate([[0], np.cumsum(np.bincount(arcs[:, 0]))])
     random = np.random.default_rng(settings["seed"])
-    starts = [random.permutation(len(offsets) - 1) for _ in range(settings["walks"])]
+    rounds = math.ceil(settings["walks"] * settings["share"])
+    starts = [random.permutation(len(offsets) - 1) for _ in range(rounds)]
     positions = [np.concatenate(starts)]
     for _ in range(STEPS):
         here = positions[-1]
@@ -42,7 +44,7 @@ def run_gensim(path: str, settings: Settings) -> Result:
 
     walks = uniform_walks(path, settings)
     counts = np.bincount(walks.ravel())
-    walks = walks[: int(len(walks) * settings["share"])]
+    walks = walks[: int(len(counts) * settings["walks"] * settings["share"])]
     corpus = path + ".walks"
     np.savetxt(corpus, walks, "%d")
     is_tree = settings["objective"] == "hierarchical"

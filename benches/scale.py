@@ -4,19 +4,37 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from program import generate, kithmap, print_header, print_row
 
 STAGES = ["read", "weigh", "embed", "cluster", "write"]
 SHORT = "--method deepwalk --num-walks 1 --walk-length"
-# Nodes, edges, options of the graph, options of the run.
+# Nodes, edges, options of the graph, options of the run. A graph without columns gets words.
 CASES = {
-    "100k": (100_000, 500_000, "", "--method deepwalk --num-walks 2"),
-    "1m": (1_000_000, 5_000_000, "", "--method deepwalk --num-walks 2"),
+    "100k": (100_000, 500_000, "", "--method deepwalk"),
+    "1m": (1_000_000, 5_000_000, "", "--method deepwalk"),
+    "1m-fused": (1_000_000, 5_000_000, "", "--method fused"),
     "1m-aa": (1_000_000, 5_000_000, "", "--method aa-cluster --num-walks 1"),
     "1m-hub": (1_000_000, 5_000_000, "--hub-degree 900000", "--method aa-cluster --num-walks 1"),
-    "10m": (10_000_000, 50_000_000, "", f"{SHORT} 10"),
+    "200k-words": (200_000, 1_000_000, "--columns 0", "--method deepwalk"),
+    "200k-words-fused": (200_000, 1_000_000, "--columns 0", "--method fused"),
+    "10m": (10_000_000, 50_000_000, "", f"{SHORT} 5"),
     "400k-software": (400_000, 2_000_000, "", f"{SHORT} 2 --device software"),
 }
+
+
+def write_words(graph: Path, path: Path) -> Path:
+    """Gives each node 30 of 10,000 words, a third of them from its own group's hundred."""
+    random = np.random.default_rng(0)
+    with path.open("w") as file:
+        file.write("id,feature\n")
+        for node, group in np.loadtxt(graph / "labels.csv", int, delimiter=",", skiprows=1):
+            words = [
+                *(100 * group + random.integers(100, size=10)),
+                *random.integers(10_000, size=20),
+            ]
+            file.writelines(f"{node},{word}\n" for word in words)
+    return path
 
 
 def main() -> None:
@@ -32,6 +50,8 @@ def main() -> None:
             graph = generate(Path(scratch) / "graph", nodes, edges, 100, *shape.split())
             arguments = [graph / "edges.csv", "--nodes", graph / "nodes.csv", *job.split()]
             arguments += ["--labels", graph / "labels.csv", "--threads", options.threads]
+            if "--columns 0" in shape:
+                arguments += ["--features", write_words(graph, Path(scratch) / "words.csv")]
             arguments += [] if "--device" in job else ["--device", "cpu"]
             run = kithmap(Path(scratch) / "run", "cluster", "-k", 100, *arguments)
         seconds = run["seconds"]

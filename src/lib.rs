@@ -3,8 +3,8 @@
 //! Data flows one way, and [`pipeline`] alone knows the order:
 //!
 //! ```text
-//! files -> Graph -> Transitions -> Embedding -> Clustering -> files
-//!     read       weigh         embed        cluster       write
+//! files -> Graph -> Transitions -> Embedding -> Views -> Clustering -> files
+//!     read       weigh         embed      views     cluster       write
 //! ```
 //!
 //! ```
@@ -13,8 +13,8 @@
 //! use kithmap::progress::Silent;
 //!
 //! let graph = Planted::new(300, 1500, 3).graph()?;
-//! let settings = Settings::new(Method::AaCluster);
-//! let outcome = Run::new(&settings, &Silent)?.compute(&graph, Some(3))?;
+//! let settings = Settings::new(Method::Fused);
+//! let outcome = Run::new(&settings, &Silent)?.compute(&graph, Some(3..=3))?;
 //! assert_eq!(outcome.embedding.vectors.dim(), (300, 128));
 //! assert!(outcome.record.metrics.unwrap().density > 0.7);
 //! # Ok::<(), kithmap::Error>(())
@@ -36,6 +36,7 @@ pub mod read;
 mod rng;
 pub mod simd;
 mod spreadsheet;
+pub mod views;
 pub mod weigh;
 mod words;
 pub mod write;

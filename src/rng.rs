@@ -19,6 +19,10 @@ pub enum Purpose {
     Negatives,
     Medoids,
     Generate,
+    Relevance,
+    Views,
+    Neighbours,
+    Means,
 }
 
 /// A sequential generator for work on one thread. ChaCha gives the same numbers everywhere.

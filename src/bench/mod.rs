@@ -207,7 +207,9 @@ impl<'a> Bench<'a> {
         // A GPU that fails here must be an error, not a time of the CPU's.
         let mut job = job.clone();
         job.device = DeviceSettings { device: DeviceChoice::Cpu, ..Default::default() };
-        Run::new(&job, &Silent)?.on(device.clone()).compute(self.graph, Some(self.settings.k))?;
+        Run::new(&job, &Silent)?
+            .on(device.clone())
+            .compute(self.graph, Some(self.settings.k..=self.settings.k))?;
         let seconds = started.elapsed().as_secs_f64();
         report
             .timings

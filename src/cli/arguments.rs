@@ -1,5 +1,6 @@
 //! The commands and their options, as typed, and the settings that they resolve to.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -7,10 +8,12 @@ use clap::{Args, Parser, Subcommand, value_parser};
 
 use super::bench::BenchArguments;
 use super::input_arguments::InputArguments;
+use crate::cluster::Clusterer;
 use crate::device::{DeviceChoice, DeviceSettings};
 use crate::embed::{EmbedSettings, Objective};
 use crate::generate::Planted;
 use crate::pipeline::{Method, Settings};
+use crate::views::Part;
 use crate::write::Export;
 
 /// Cluster and embed a graph whose nodes have attributes.
@@ -31,9 +34,9 @@ pub struct Arguments {
 pub enum Command {
     /// Find clusters that are well linked and alike inside
     Cluster {
-        /// The number of clusters
-        #[arg(short, allow_negative_numbers = true, value_parser = cluster_count)]
-        k: u32,
+        /// The number of clusters, or a range to choose it from [default: 2..64]
+        #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = cluster_counts)]
+        k: Option<RangeInclusive<usize>>,
         #[command(flatten)]
         job: JobArguments,
     },
@@ -60,11 +63,15 @@ pub enum Command {
     Bench(BenchArguments),
 }
 
-fn cluster_count(text: &str) -> Result<u32, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&k| k > 0)
-        .ok_or("the number of clusters must be at least 1, and whole")
+fn cluster_counts(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let count =
+        |text: &str| {
+            text.trim().parse().ok().filter(|&k| k > 0).ok_or(
+                "the number of clusters must be at least 1, and whole; a range is written 3..9",
+            )
+        };
+    let (least, most) = text.split_once("..").unwrap_or((text, text));
+    Ok(count(least)?..=count(most.trim_start_matches('='))?)
 }
 
 /// A parser for one of a few named values.
@@ -108,15 +115,24 @@ pub struct JobArguments {
 
 #[derive(Debug, Args)]
 pub struct MethodArguments {
-    /// aa-cluster steers walks by the attributes; deepwalk uses the links alone
-    #[arg(long, default_value = "aa-cluster", value_parser = one_of(&[("aa-cluster", Method::AaCluster), ("deepwalk", Method::Deepwalk)]))]
+    /// fused weighs links and attributes; aa-cluster is the paper's method; deepwalk uses the links alone
+    #[arg(long, default_value = "fused", value_parser = one_of(&[("fused", Method::Fused), ("aa-cluster", Method::AaCluster), ("deepwalk", Method::Deepwalk)]))]
     method: Method,
     /// SkipGram's output layer [default: negative; hierarchical for aa-cluster]
     #[arg(long, value_parser = one_of(&[("negative", Objective::Negative), ("hierarchical", Objective::Hierarchical)]))]
     objective: Option<Objective>,
-    /// How far around an edge's ends the attributes are compared
+    /// For aa-cluster: how far around an edge's ends the attributes are compared
     #[arg(long, value_name = "N", default_value_t = Settings::new(Method::default()).hops)]
     hops: u32,
+    /// From 0 (the links alone) to 1 (the attributes alone) [default: by their evidence]
+    #[arg(long, value_name = "W", allow_negative_numbers = true)]
+    attribute_weight: Option<f64>,
+    /// Cluster the embedding directly [default: the method's own last step]
+    #[arg(long, value_parser = one_of(&[("kmeans", Clusterer::Kmeans), ("kmedoids", Clusterer::Kmedoids)]))]
+    clusterer: Option<Clusterer>,
+    /// Leave parts of the fused method out, to see what they add
+    #[arg(long, value_name = "PARTS", hide = true, value_delimiter = ',', value_parser = one_of(&Part::NAMED))]
+    without: Vec<Part>,
     #[command(flatten)]
     training: TrainingArguments,
 }
@@ -198,10 +214,21 @@ impl DeviceArguments {
 
 impl MethodArguments {
     pub fn settings(&self, device: &DeviceArguments) -> Settings {
-        let &Self { method, objective, hops, ref training } = self;
+        let &Self {
+            method,
+            objective,
+            hops,
+            attribute_weight,
+            clusterer,
+            ref without,
+            ref training,
+        } = self;
         Settings {
             method,
             hops,
+            attribute_weight,
+            clusterer,
+            without: without.clone(),
             embed: training.settings(objective.unwrap_or(method.default_objective())),
             device: device.settings(),
         }

@@ -1,5 +1,7 @@
 //! The commands that read or write a graph.
 
+use std::ops::RangeInclusive;
+
 use super::arguments::{GenerateArguments, JobArguments, ScoreArguments};
 use super::console::Console;
 use super::input_arguments::InputArguments;
@@ -12,7 +14,11 @@ use crate::read::{self, Inspection, Partition, RUN_COLUMNS};
 use crate::words::count;
 use crate::write::{self, Destination};
 
-pub fn embed_or_cluster(job: &JobArguments, k: Option<usize>, console: &Console) -> Result<()> {
+pub fn embed_or_cluster(
+    job: &JobArguments,
+    k: Option<RangeInclusive<usize>>,
+    console: &Console,
+) -> Result<()> {
     let (inputs, settings, folder) =
         (job.input.inputs(), job.method.settings(&job.device), &job.output.output);
     let destination = Destination::new(folder, job.output.force, inputs.paths())?;

@@ -48,7 +48,9 @@ fn execute(arguments: Arguments, console: &Console) -> Result<()> {
         )
     })?;
     threads.install(|| match arguments.command {
-        Command::Cluster { job, k } => commands::embed_or_cluster(&job, Some(k as usize), console),
+        Command::Cluster { job, k } => {
+            commands::embed_or_cluster(&job, Some(k.unwrap_or(crate::pipeline::ANY_K)), console)
+        }
         Command::Embed { job } => commands::embed_or_cluster(&job, None, console),
         Command::Score(arguments) => commands::score(&arguments, console),
         Command::Inspect { input, json } => commands::inspect(&input, json, console),

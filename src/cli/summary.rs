@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::cluster::Clustering;
+use crate::cluster::fused::Contribution;
 use crate::graph::Graph;
 use crate::metrics::Metrics;
 use crate::pipeline::Outcome;
@@ -21,6 +22,7 @@ pub fn run(graph: &Graph, outcome: &Outcome, folder: &Path) -> String {
     let (nodes, edges) = (count(record.nodes, "node"), count(record.edges, "edge"));
     let mut parts = vec![format!("{made} of {nodes} and {edges}, in {seconds:.1} s")];
     parts.extend(outcome.clustering.as_ref().map(|clustering| clusters(graph, clustering)));
+    parts.extend((!record.contributions.is_empty()).then(|| contributions(&record.contributions)));
     parts.extend(record.metrics.as_ref().map(metrics));
     parts.push(format!("Wrote {}", folder.display()));
     parts.join("\n\n")
@@ -40,6 +42,21 @@ fn clusters(graph: &Graph, clustering: &Clustering) -> String {
     let more = clustering.sizes.len().saturating_sub(SHOWN_CLUSTERS);
     lines.extend((more > 0).then(|| format!("and {}", count(more, "smaller cluster"))));
     lines.join("\n")
+}
+
+fn contributions(all: &[Contribution]) -> String {
+    let mut sorted: Vec<_> = all.iter().collect();
+    sorted.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let phrase = |own: &&Contribution| {
+        format!(
+            "{} {:.0}%",
+            own.column.as_deref().map_or(own.source.to_owned(), quoted),
+            100.0 * own.share
+        )
+    };
+    let mut phrases: Vec<_> = sorted.iter().take(SHOWN_COLUMNS).map(phrase).collect();
+    phrases.extend((all.len() > SHOWN_COLUMNS).then(|| "…".to_owned()));
+    format!("What counted: {}", phrases.join(", "))
 }
 
 pub fn metrics(metrics: &Metrics) -> String {

@@ -10,7 +10,9 @@ use crate::graph::{Graph, MISSING, NodeId};
 /// Gives each node whose cluster is [`MISSING`] the one whose members it is most like, on
 /// average; of equals, the largest.
 pub fn place(graph: &Graph, clusters: &mut [u32], k: usize) -> Vec<Placement> {
-    let mut placements = vec![Placement::Links; clusters.len()];
+    let by_degree =
+        |node| if graph.links.degree(node) > 0 { Placement::Links } else { Placement::Attributes };
+    let mut placements: Vec<_> = graph.links.nodes().map(by_degree).collect();
     let isolated: Vec<NodeId> =
         graph.links.nodes().filter(|&node| clusters[node as usize] == MISSING).collect();
     if isolated.is_empty() {

@@ -1,19 +1,26 @@
 //! `Embedding -> Clustering`.
 
+mod beliefs;
+pub mod choose_k;
 mod fasterpam;
+pub mod fused;
 mod isolated;
+pub mod kmeans;
 mod kmedoids;
 pub mod points;
 
 use std::cmp::Reverse;
 
 use ndarray::Array2;
+use serde::Serialize;
 
 pub use kmedoids::{Medoids, kmedoids};
 
 use crate::error::{Error, Result};
 use crate::graph::{Graph, MISSING, NodeId};
 use crate::progress::Observer;
+
+const KMEANS_TRIES: u32 = 10;
 
 /// How a node came by its cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,11 +43,13 @@ impl Placement {
 }
 
 /// Clusters count from 0, largest first, and none is empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Clustering {
     /// For each node.
     pub clusters: Vec<u32>,
     pub placements: Vec<Placement>,
+    /// From 0 to 1: how sure it is that the node belongs to its cluster.
+    pub confidences: Vec<f32>,
     /// For each cluster.
     pub medoids: Vec<NodeId>,
     pub sizes: Vec<usize>,
@@ -63,34 +72,55 @@ pub fn check_k(graph: &Graph, k: usize) -> Result<()> {
     ))
 }
 
-/// k-medoids on the linked nodes' vectors; the other nodes are placed by their attributes.
+/// A way to cluster an embedding directly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Clusterer {
+    Kmeans,
+    Kmedoids,
+}
+
+/// Clusters the vectors of the nodes that `is_seen` accepts; the others go by their attributes.
 pub fn cluster(
     graph: &Graph,
     vectors: &Array2<f32>,
-    k: usize,
+    is_seen: impl Fn(NodeId) -> bool,
+    (clusterer, k): (Clusterer, usize),
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Clustering> {
     check_k(graph, k)?;
-    let linked: Vec<NodeId> = graph.links.linked_nodes().collect();
-    let found = kmedoids(points::unit_rows(vectors, &linked).view(), k, seed, observer)?;
-    let mut clusters = vec![MISSING; graph.node_count()];
-    for (&node, &cluster) in linked.iter().zip(&found.clusters) {
-        clusters[node as usize] = cluster;
+    let seen: Vec<NodeId> = graph.links.nodes().filter(|&node| is_seen(node)).collect();
+    let points = points::unit_rows(vectors, &seen);
+    let found = match clusterer {
+        Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,
+        Clusterer::Kmeans => kmeans::kmeans(points.view(), k, KMEANS_TRIES, seed),
+    };
+    let own = beliefs::confidences(&[points.view()], &found, k);
+    drop(points);
+    let (mut clusters, mut confidences) =
+        (vec![MISSING; graph.node_count()], vec![1.0 / k as f32; graph.node_count()]);
+    for ((&node, cluster), confidence) in seen.iter().zip(found).zip(own) {
+        (clusters[node as usize], confidences[node as usize]) = (cluster, confidence);
     }
-    let placements = isolated::place(graph, &mut clusters, k);
-    let medoids = found.medoids.iter().map(|&point| linked[point]).collect();
-    Ok(Clustering::largest_first(clusters, placements, medoids))
+    Ok(Clustering::new(graph, vectors, clusters, confidences, k))
 }
 
 impl Clustering {
-    fn largest_first(
+    /// Completes a partition: fills empty clusters, places the nodes that have none, finds the
+    /// medoids, and numbers the clusters by size.
+    pub fn new(
+        graph: &Graph,
+        vectors: &Array2<f32>,
         mut clusters: Vec<u32>,
-        placements: Vec<Placement>,
-        medoids: Vec<NodeId>,
+        mut confidences: Vec<f32>,
+        k: usize,
     ) -> Self {
-        let sizes = sizes(&clusters, medoids.len());
-        let mut order: Vec<usize> = (0..medoids.len()).collect();
+        fill_empty(graph, &mut clusters, &mut confidences, k);
+        let medoids = medoids(vectors, &clusters, k);
+        let placements = isolated::place(graph, &mut clusters, k);
+        let sizes = sizes(&clusters, k);
+        let mut order: Vec<usize> = (0..k).collect();
         order.sort_unstable_by_key(|&cluster| (Reverse(sizes[cluster]), medoids[cluster]));
         let mut numbers = vec![0; order.len()];
         (0..).zip(&order).for_each(|(number, &cluster)| numbers[cluster] = number);
@@ -98,10 +128,50 @@ impl Clustering {
         Self {
             clusters,
             placements,
+            confidences,
             medoids: order.iter().map(|&cluster| medoids[cluster]).collect(),
             sizes: order.iter().map(|&cluster| sizes[cluster]).collect(),
         }
     }
+}
+
+/// Gives each empty cluster the linked node that is least sure of its own.
+fn fill_empty(graph: &Graph, clusters: &mut [u32], confidences: &mut [f32], k: usize) {
+    let mut sizes = sizes(clusters, k);
+    let mut empty: Vec<u32> =
+        (0..k as u32).filter(|&cluster| sizes[cluster as usize] == 0).collect();
+    if empty.is_empty() {
+        return;
+    }
+    let mut nodes: Vec<usize> = graph.links.linked_nodes().map(|node| node as usize).collect();
+    nodes.sort_by(|&a, &b| confidences[a].total_cmp(&confidences[b]));
+    for node in nodes {
+        let size = sizes.get_mut(clusters[node] as usize);
+        if size.as_ref().is_none_or(|size| **size > 1) {
+            let Some(cluster) = empty.pop() else { return };
+            size.into_iter().for_each(|size| *size -= 1);
+            (clusters[node], confidences[node]) = (cluster, 1.0 / k as f32);
+        }
+    }
+}
+
+/// Each cluster's member whose direction is most in line with the others'.
+fn medoids(vectors: &Array2<f32>, clusters: &[u32], k: usize) -> Vec<NodeId> {
+    let members = || {
+        vectors.outer_iter().zip(clusters).zip(0..).filter(|((_, cluster), _)| **cluster != MISSING)
+    };
+    let scale = |row: ndarray::ArrayView1<'_, f32>| row.dot(&row).sqrt().max(1e-12).recip();
+    let mut sums = Array2::zeros((k, vectors.ncols()));
+    members().for_each(|((row, &cluster), _)| {
+        sums.row_mut(cluster as usize).scaled_add(scale(row), &row)
+    });
+    let mut best = vec![(f32::MIN, 0); k];
+    for ((row, &cluster), node) in members() {
+        let (score, best) =
+            (scale(row) * row.dot(&sums.row(cluster as usize)), &mut best[cluster as usize]);
+        *best = if score > best.0 { (score, node) } else { *best };
+    }
+    best.into_iter().map(|best| best.1).collect()
 }
 
 fn sizes(clusters: &[u32], k: usize) -> Vec<usize> {

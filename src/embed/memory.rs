@@ -52,6 +52,17 @@ impl Memory {
         Self { host: resident + (tables + training).max(2 * nodes * row), gpu }
     }
 
+    /// With the fused method's views, and its beliefs in `k` clusters.
+    #[must_use]
+    pub fn with_views(self, graph: &Graph, settings: &EmbedSettings, k: usize) -> Self {
+        let nodes = graph.node_count() as u64;
+        let attribute_views = if graph.attributes.count() > 0 { 3 } else { 0 };
+        let values = attribute_views * 128
+            + u64::from(settings.dimensions)
+            + (k as u64).min((1 << 28) / nodes.max(1));
+        Self { host: self.host + 4 * nodes * values, ..self }
+    }
+
     pub fn check(self, backend: Backend<'_>) -> Result<()> {
         if let Backend::Gpu(gpu) = backend {
             gpu.check_memory(self.gpu)?;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::NodeId;
 
 /// Each edge is two arcs, one from either end. A node's arcs are sorted by target.
@@ -36,6 +38,14 @@ impl Csr {
             }
         }
         Self { offsets, targets, weights: arc_weights }
+    }
+
+    /// An unweighted graph from pairs of different nodes, in any order and with repeats.
+    pub fn from_pairs(nodes: usize, mut pairs: Vec<[NodeId; 2]>) -> Self {
+        pairs.par_iter_mut().for_each(|pair| pair.sort_unstable());
+        pairs.par_sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+        pairs.dedup();
+        Self::new(nodes, &pairs, None)
     }
 
     pub fn node_count(&self) -> usize {

@@ -9,9 +9,7 @@ use crate::words::quoted_list;
 pub fn edges(ids: &Ids, mut edges: Vec<[NodeId; 2]>, mut weights: Vec<f64>) -> Result<Csr> {
     let key = |[a, b]: [NodeId; 2]| u64::from(a) << 32 | u64::from(b);
     if weights.is_empty() {
-        edges.par_sort_unstable_by_key(|&edge| key(edge));
-        edges.dedup();
-        return Ok(Csr::new(ids.len(), &edges, None));
+        return Ok(Csr::from_pairs(ids.len(), edges));
     }
     let mut rows: Vec<_> = edges.drain(..).zip(weights.drain(..)).collect();
     // Sorting by weight too makes each sum independent of the order of the rows.

@@ -16,7 +16,7 @@ pub use csr::Csr;
 pub use ids::{Ids, Interner};
 pub use raw_table::RawTable;
 pub use schema::{
-    CLUSTER, ColumnSchema, ColumnSettings, ColumnType, PLACED_BY, Schema, category_key,
+    CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, PLACED_BY, Schema, category_key,
 };
 pub use sparse::SparseRows;
 

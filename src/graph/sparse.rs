@@ -20,6 +20,20 @@ impl SparseRows {
         self.offsets.push(self.entries.len());
     }
 
+    pub fn transposed(&self) -> Self {
+        let mut offsets = vec![0; self.width + 1];
+        self.entries.iter().for_each(|entry| offsets[entry.0 as usize + 1] += 1);
+        (0..self.width).for_each(|column| offsets[column + 1] += offsets[column]);
+        let (mut next, mut entries) = (offsets.clone(), vec![(0, 0.0); self.entries.len()]);
+        for row in 0..self.row_count() as u32 {
+            for &(column, value) in self.row(row) {
+                entries[next[column as usize]] = (row, value);
+                next[column as usize] += 1;
+            }
+        }
+        Self { width: self.row_count(), offsets, entries }
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.entries.shrink_to_fit();
     }

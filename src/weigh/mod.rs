@@ -1,13 +1,19 @@
 //! `Graph -> Transitions`: how likely a walk is to follow each edge.
 
 mod alias;
+mod balance;
+mod relevance;
 mod rings;
 mod similarity;
+mod steps;
 
 use rayon::prelude::*;
 
 pub use alias::{AliasBuilder, AliasSlot};
+pub use balance::Balance;
+pub use relevance::has_structure;
 pub use similarity::{MAX_HOPS, similarities};
+pub use steps::Steps;
 
 use crate::graph::{Csr, NodeId};
 use crate::rng::below;
@@ -33,23 +39,37 @@ pub enum Slots {
 impl Transitions {
     /// Steps in proportion to the input's weight, times each arc's similarity plus the floor.
     pub fn new(links: &Csr, similarities: Option<&[f32]>) -> Self {
-        let offsets = links.offsets().to_vec();
-        if links.weights().is_none() && similarities.is_none() {
-            let slots = Slots::Uniform(links.targets().to_vec());
-            return Self { offsets, slots };
+        Self::of(&Steps::along(links, similarities))
+    }
+
+    pub fn of(steps: &Steps<'_>) -> Self {
+        let links = steps.links;
+        if links.weights().is_none() && steps.similarities.is_none() && steps.jumps.is_none() {
+            return Self {
+                offsets: links.offsets().to_vec(),
+                slots: Slots::Uniform(links.targets().to_vec()),
+            };
         }
-        let mut slots = vec![AliasSlot::default(); links.targets().len()];
-        let rows = links.split_by_node(&mut slots).into_par_iter().zip(links.nodes());
-        rows.for_each_init(AliasBuilder::default, |builder, (row, node)| {
-            let heaviest = links.arcs(node).map(|arc| links.weight(arc)).fold(0.0, f64::max);
-            let weights = links.arcs(node).map(|arc| {
-                let similarity = similarities.map(|s| f64::from(s[arc]) + SIMILARITY_FLOOR);
-                links.weight(arc) / heaviest * similarity.unwrap_or(1.0)
-            });
-            builder.fill(row, links.neighbours(node), weights);
-        });
-        let slots = Slots::Weighted(slots);
-        Self { offsets, slots }
+        let counts: Vec<usize> =
+            links.nodes().into_par_iter().map(|node| steps.row(node).count()).collect();
+        let mut slots = vec![AliasSlot::default(); counts.iter().sum()];
+        let (mut offsets, mut rest) = (vec![0], &mut slots[..]);
+        let mut claim = |count: usize| {
+            offsets.push(offsets[offsets.len() - 1] + count as u32);
+            rest.split_off_mut(..count).expect("the counts add up")
+        };
+        let rows: Vec<_> = counts.into_iter().map(&mut claim).collect();
+        let scratch = || (AliasBuilder::default(), Vec::new());
+        rows.into_par_iter().zip(links.nodes()).for_each_init(
+            scratch,
+            |(builder, targets), (row, node)| {
+                let steps = steps.row(node);
+                targets.clear();
+                targets.extend(steps.clone().map(|step| step.0));
+                builder.fill(row, targets, steps.map(|step| step.1));
+            },
+        );
+        Self { offsets, slots: Slots::Weighted(slots) }
     }
 
     pub fn node_count(&self) -> usize {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use crate::cluster::Clustering;
-use crate::graph::{CLUSTER, Column, ColumnType, Graph, NodeId, PLACED_BY, Values};
+use crate::graph::{CLUSTER, CONFIDENCE, Column, ColumnType, Graph, NodeId, PLACED_BY, Values};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
@@ -74,10 +74,10 @@ impl<'a> Attribute<'a> {
 fn attributes<'a>(graph: &'a Graph, clustering: Option<&'a Clustering>) -> Vec<Attribute<'a>> {
     let columns = graph.attributes.columns().filter(|column| !column.texts.distinct.is_empty());
     let mut all: Vec<_> = columns.map(Attribute::of).collect();
-    let Some(Clustering { clusters, placements, .. }) = clustering else { return all };
+    let Some(Clustering { clusters, placements, confidences, .. }) = clustering else { return all };
     for at in 0..all.len() {
         let is_taken = |all: &[Attribute<'_>]| {
-            [CLUSTER, PLACED_BY].contains(&all[at].name.as_str())
+            [CLUSTER, CONFIDENCE, PLACED_BY].contains(&all[at].name.as_str())
                 || all.iter().filter(|other| other.name == all[at].name).count() > 1
         };
         while is_taken(&all) {
@@ -93,6 +93,11 @@ fn attributes<'a>(graph: &'a Graph, clustering: Option<&'a Clustering>) -> Vec<A
         name: PLACED_BY.into(),
         kind: "string",
         value: Box::new(|node| Some(placements[node as usize].name().into())),
+    });
+    all.push(Attribute {
+        name: CONFIDENCE.into(),
+        kind: "double",
+        value: Box::new(|node| Some(format!("{:.6}", confidences[node as usize]).into())),
     });
     all
 }

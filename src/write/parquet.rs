@@ -12,7 +12,7 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
 use crate::cluster::Clustering;
-use crate::graph::{CLUSTER, Graph, PLACED_BY};
+use crate::graph::{CLUSTER, CONFIDENCE, Graph, PLACED_BY};
 
 const GROUP_ROWS: usize = 1 << 15;
 
@@ -23,7 +23,7 @@ pub fn nodes(
     clustering: Option<&Clustering>,
 ) -> Result<()> {
     let clusters = clustering
-        .map(|_| format!("required int32 {CLUSTER}; required binary {PLACED_BY} (STRING);"));
+        .map(|_| format!("required int32 {CLUSTER}; required binary {PLACED_BY} (STRING); required float {CONFIDENCE};"));
     let schema = parse_message_type(&format!(
         "message nodes {{ required binary id (STRING); {} \
          required group embedding (LIST) {{ repeated group list {{ required float element; }} }} }}",
@@ -43,13 +43,14 @@ pub fn nodes(
             nodes.iter().map(|&node| graph.ids.get(node).into()),
             None,
         )?;
-        if let Some(Clustering { clusters, placements, .. }) = clustering {
+        if let Some(Clustering { clusters, placements, confidences, .. }) = clustering {
             column::<Int32Type>(&mut group, rows().map(|row| clusters[row] as i32), None)?;
             column::<ByteArrayType>(
                 &mut group,
                 rows().map(|row| ByteArray::from(placements[row].name())),
                 None,
             )?;
+            column::<FloatType>(&mut group, rows().map(|row| confidences[row]), None)?;
         }
         column::<FloatType>(
             &mut group,

@@ -7,7 +7,7 @@ use super::Draft;
 use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::generate::Generated;
-use crate::graph::{CLUSTER, Graph, PLACED_BY};
+use crate::graph::{CLUSTER, CONFIDENCE, Graph, PLACED_BY};
 use crate::spreadsheet;
 
 /// Writes a row for each node, in the input's order, starting with its id. Returns how many ids
@@ -43,9 +43,13 @@ pub fn clusters_csv(
     clustering: &Clustering,
 ) -> io::Result<usize> {
     let cells = |node: usize| {
-        [clustering.clusters[node].to_string(), clustering.placements[node].name().to_owned()]
+        [
+            clustering.clusters[node].to_string(),
+            clustering.placements[node].name().to_owned(),
+            format!("{:.6}", clustering.confidences[node]),
+        ]
     };
-    node_rows(file, graph, [CLUSTER, PLACED_BY], cells)
+    node_rows(file, graph, [CLUSTER, PLACED_BY, CONFIDENCE], cells)
 }
 
 /// `edges.csv`, `nodes.csv` and `labels.csv`. No generated cell needs quotes.

@@ -36,7 +36,7 @@ fn a_run_writes_its_folder_and_score_agrees() {
         [&run["nodes"], &run["edges"], &run["k"], &run["tokens"]],
         [300, 1500, 3, 300 * 4 * 41]
     );
-    assert_eq!([&run["device"]["kind"], &run["settings"]["objective"]], ["cpu", "hierarchical"]);
+    assert_eq!([&run["device"]["kind"], &run["settings"]["objective"]], ["cpu", "negative"]);
     assert!(
         run["seconds"]
             .as_object()
@@ -65,6 +65,10 @@ fn a_run_writes_its_folder_and_score_agrees() {
 
 #[test]
 fn shuffled_rows_give_the_same_clusters_and_vectors() {
+    ["fused", "aa-cluster"].into_iter().for_each(check_shuffled_rows);
+}
+
+fn check_shuffled_rows(method: &str) {
     let scratch = with_graph();
     let shuffled = |name: &str, flip: bool| {
         let text = scratch.text(name);
@@ -76,7 +80,9 @@ fn shuffled_rows_give_the_same_clusters_and_vectors() {
         scratch.file(name, lines.join("\n"));
     };
     let results = |folder: &str, threads| {
-        scratch.run(&format!("{CLUSTER} --hops 2 --threads {threads} -o {folder}"));
+        scratch.run(&format!(
+            "{CLUSTER} --method {method} --hops 2 --threads {threads} -o {folder} --force"
+        ));
         let file = npyz::NpyFile::new(
             fs::File::open(scratch.path(&format!("{folder}/embedding.npy"))).unwrap(),
         )
@@ -107,6 +113,8 @@ fn bad_input_gets_a_clear_error_and_no_folder() {
         ("ok.csv -k 0", "must be at least 1"),
         ("ok.csv -k 5", "cannot make 5 clusters of 4 nodes"),
         ("ok.csv -k 4", "Give a -k from 1 to 3"),
+        ("ok.csv -k 3..2", "cannot choose k from 3 to 2"),
+        ("ok.csv --attribute-weight 2", "--attribute-weight cannot be 2"),
         ("absent.csv -k 2", "absent.csv: cannot read"),
         ("ok.csv --nodes absent.csv -k 2", "absent.csv: cannot read"),
         (". -k 2", "cannot read"),

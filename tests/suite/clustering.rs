@@ -1,5 +1,5 @@
 use kithmap::cluster::points::unit_rows;
-use kithmap::cluster::{Placement, cluster, kmedoids};
+use kithmap::cluster::{Clusterer, Placement, cluster, kmedoids};
 use kithmap::device::DeviceChoice;
 use kithmap::generate::Planted;
 use kithmap::metrics::Agreement;
@@ -70,9 +70,15 @@ fn isolated_nodes_go_by_their_attributes_or_else_to_the_largest_cluster() {
     let graph = graph("a,b\nb,c\nd,e\n", nodes);
     // The isolated nodes' own vectors point the wrong way, and must not count.
     let (big, small) = ([1.0, 0.0], [0.0, 1.0]);
-    let found =
-        cluster(&graph, &array![big, big, big, small, small, big, small, small], 2, 0, &Silent)
-            .unwrap();
+    let found = cluster(
+        &graph,
+        &array![big, big, big, small, small, big, small, small],
+        |node| node < 5,
+        (Clusterer::Kmedoids, 2),
+        0,
+        &Silent,
+    )
+    .unwrap();
     assert_eq!(found.clusters, [0, 0, 0, 1, 1, 1, 0, 0]);
     assert_eq!(
         found.placements[4..],
@@ -96,12 +102,14 @@ fn awkward_graphs_give_finite_results_on_every_device() {
         for (graph, objective) in
             graphs.iter().flat_map(|graph| OBJECTIVES.map(|objective| (graph, objective)))
         {
-            let mut settings = Settings::new(Method::AaCluster);
+            let method = if objective == OBJECTIVES[0] { Method::Fused } else { Method::AaCluster };
+            let mut settings = Settings::new(method);
             (settings.embed.objective, settings.embed.dimensions, settings.embed.num_walks) =
                 (objective, 8, 3);
             settings.device.device = device;
             settings.device.adapter = (device == DeviceChoice::Auto).then(|| "0".into());
-            let outcome = Run::new(&settings, &Silent).unwrap().compute(graph, Some(2)).unwrap();
+            let outcome =
+                Run::new(&settings, &Silent).unwrap().compute(graph, Some(2..=2)).unwrap();
             assert!(outcome.embedding.vectors.iter().all(|value| value.abs() < 10.0));
             assert!(outcome.record.metrics.unwrap().modularity.is_finite());
             let sizes = outcome.clustering.unwrap().sizes;
@@ -123,7 +131,7 @@ fn planted_groups_are_found_and_attributes_help() {
             (settings.embed.objective, settings.embed.dimensions) = (objective, 32);
             Run::new(&settings, &Silent)
                 .unwrap()
-                .compute(&graph, Some(6))
+                .compute(&graph, Some(6..=6))
                 .unwrap()
                 .record
                 .metrics

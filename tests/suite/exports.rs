@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use kithmap::cluster::cluster;
+use kithmap::cluster::{Clusterer, cluster};
 use kithmap::progress::Silent;
 use kithmap::write::{Destination, Export};
 use ndarray::Array2;
@@ -32,10 +32,15 @@ fn word2vec_and_parquet_hold_the_runs_vectors_and_clusters() {
         let row = row.unwrap();
         let id = row.get_string(0).unwrap();
         assert_eq!(
-            format!("{id},{},{}", row.get_int(1).unwrap(), row.get_string(2).unwrap()),
+            format!(
+                "{id},{},{},{:.6}",
+                row.get_int(1).unwrap(),
+                row.get_string(2).unwrap(),
+                row.get_float(3).unwrap()
+            ),
             expected
         );
-        assert!((0..16).all(|at| row.get_list(3).unwrap().get_float(at).unwrap() == vector[at]));
+        assert!((0..16).all(|at| row.get_list(4).unwrap().get_float(at).unwrap() == vector[at]));
         let values = line.strip_prefix(&format!("{id} ")).unwrap().split(' ');
         assert_eq!(values.map(|value| value.parse().unwrap()).collect::<Vec<f32>>(), vector);
     }
@@ -43,7 +48,7 @@ fn word2vec_and_parquet_hold_the_runs_vectors_and_clusters() {
     let again = scratch.run("inspect g/edges.csv --nodes out/nodes.parquet");
     assert_eq!(
         (again.matches("it is a result").count(), again.matches(": used").count()),
-        (3, 0),
+        (4, 0),
         "{again}"
     );
 }
@@ -98,7 +103,7 @@ proptest! {
         let graph = Files { edges: &edges, nodes: &nodes, features: b"" }.graph();
 
         let vectors = Array2::from_shape_fn((ids.len(), 2), |(row, at)| ((row + at) as f32).sin());
-        let clustering = cluster(&graph, &vectors, 2, 0, &Silent).unwrap();
+        let clustering = cluster(&graph, &vectors, |_| true, (Clusterer::Kmeans, 2), 0, &Silent).unwrap();
         let scratch = Scratch::new();
         let destination = Destination::new(&scratch.path("out"), false, []).unwrap();
         let mut draft = destination.draft().unwrap();

@@ -7,6 +7,7 @@ mod columns;
 mod exports;
 mod folders;
 mod formats;
+mod fused;
 mod limits;
 mod matrices;
 mod metrics;

@@ -14,6 +14,7 @@ use crate::words::{quoted, quoted_list};
 
 /// The names of the columns that kithmap writes.
 pub const CLUSTER: &str = "cluster";
+pub const CONFIDENCE: &str = "confidence";
 pub const PLACED_BY: &str = "placed_by";
 
 /// The user's word on columns, by name in any case.
@@ -130,7 +131,8 @@ fn mark_results(table: &mut RawTable) {
     let has_placements = table.find_column(PLACED_BY).is_some();
     for column in &mut table.columns {
         let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-        let is_own = has_placements && [CLUSTER, PLACED_BY].contains(&column.name.as_str());
+        let is_own =
+            has_placements && [CLUSTER, CONFIDENCE, PLACED_BY].contains(&column.name.as_str());
         column.is_result |= is_own || letters == "modularityclass";
     }
 }

@@ -1,64 +1,33 @@
 //! The only module that knows the order of the stages.
 
+mod grouping;
+mod settings;
+
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::cluster::{self, Clustering, Placement};
-use crate::device::{Device, DeviceChoice, DeviceRecord, DeviceSettings};
-use crate::embed::{self, EmbedSettings, Embedding, Memory, Objective};
-use crate::error::{Error, ErrorKind, Result, check_range};
+pub use settings::{Method, Settings};
+
+use crate::cluster::Clustering;
+use crate::cluster::choose_k::Evidence;
+use crate::cluster::fused::Contribution;
+use crate::device::{Device, DeviceChoice, DeviceRecord};
+use crate::embed::{self, Embedding, Memory};
+use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Graph;
 use crate::metrics::{self, Metrics};
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings};
-use crate::weigh::{self, Transitions};
-use crate::words::count;
+use crate::views::{Part, Sources, dense};
+use crate::weigh::{self, Balance, Transitions};
+use crate::words::{count, quoted_list};
 use crate::write::{self, Destination, Export};
+use grouping::Grouping;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    /// Walks prefer edges whose ends, and their surroundings, have similar attributes.
-    #[default]
-    AaCluster,
-    /// Walks follow the links alone.
-    Deepwalk,
-}
-
-impl Method {
-    pub fn default_objective(self) -> Objective {
-        match self {
-            Self::AaCluster => Objective::Hierarchical,
-            Self::Deepwalk => Objective::Negative,
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Settings {
-    pub method: Method,
-    /// How far around an edge's ends the attributes are compared.
-    pub hops: u32,
-    #[serde(flatten)]
-    pub embed: EmbedSettings,
-    #[serde(flatten)]
-    pub device: DeviceSettings,
-}
-
-impl Settings {
-    pub fn new(method: Method) -> Self {
-        Self {
-            method,
-            hops: 1,
-            embed: EmbedSettings {
-                objective: method.default_objective(),
-                ..EmbedSettings::default()
-            },
-            device: DeviceSettings::default(),
-        }
-    }
-}
+/// The numbers of clusters to choose among, where the user has no idea.
+pub const ANY_K: RangeInclusive<usize> = 2..=64;
 
 /// What `run.json` holds.
 #[derive(Clone, Debug, Serialize)]
@@ -66,6 +35,10 @@ pub struct Record {
     pub nodes: usize,
     pub edges: usize,
     pub k: Option<usize>,
+    /// If k was chosen: how well each candidate did.
+    pub k_evidence: Vec<Evidence>,
+    /// With the fused method's last step: what the links and each attribute counted for.
+    pub contributions: Vec<Contribution>,
     pub settings: Settings,
     pub device: DeviceRecord,
     pub threads: usize,
@@ -100,8 +73,7 @@ impl<'a> Run<'a> {
     /// Checks the settings and opens the device, so that neither fails after long work.
     pub fn new(settings: &'a Settings, observer: &'a dyn Observer) -> Result<Self> {
         let started = Instant::now();
-        settings.embed.check()?;
-        check_range("--hops", settings.hops, 0..=weigh::MAX_HOPS)?;
+        settings.check()?;
         let chosen = settings.device.open()?;
         let device_follows_size = chosen.is_none();
         let device = chosen.map_or_else(|| settings.device.cpu(), Ok)?;
@@ -119,7 +91,7 @@ impl<'a> Run<'a> {
         mut self,
         inputs: &Inputs,
         read_settings: &ReadSettings,
-        k: Option<usize>,
+        k: Option<RangeInclusive<usize>>,
         destination: &Destination,
         exports: &[Export],
     ) -> Result<(Graph, Outcome)> {
@@ -166,27 +138,44 @@ impl<'a> Run<'a> {
         Ok((graph, outcome))
     }
 
-    /// Embeds a graph, and clusters it if there is a `k`.
-    pub fn compute(&mut self, graph: &Graph, k: Option<usize>) -> Result<Outcome> {
+    /// Embeds a graph, and clusters it if there is a `k`, or a range to choose it from.
+    pub fn compute(&mut self, graph: &Graph, k: Option<RangeInclusive<usize>>) -> Result<Outcome> {
         let (settings, observer) = (self.settings, self.observer);
-        k.map_or(Ok(()), |k| cluster::check_k(graph, k))?;
-        self.prepare(graph)?;
-        let transitions = self.stage(Stage::Weigh, |run| run.weigh(graph))?;
-        let embedding = self.stage(Stage::Embed, |run| run.embed(&transitions))?;
-        drop(transitions);
-        let cluster = |k| {
+        let k = k.map(|k| grouping::possible(graph, k)).transpose()?;
+        self.prepare(graph, k.as_ref().map_or(0, |k| *k.end()))?;
+        let (transitions, sources) = self.stage(Stage::Weigh, |run| run.weigh(graph))?;
+        let (mut embedding, views) = self.stage(Stage::Embed, |run| {
+            let Embedding { vectors, tokens } = run.embed(&transitions)?;
+            drop(transitions);
+            let Some(sources) = sources else { return Ok((Embedding { vectors, tokens }, None)) };
+            let views = sources.into_views(vectors);
+            let mut weighted = views.weighted();
+            weighted.drain(
+                ..usize::from(weighted.len() > 1 && settings.without.contains(&Part::Walks)),
+            );
+            Ok((
+                Embedding { vectors: dense::join(&weighted, views.walks.ncols()), tokens },
+                Some(views),
+            ))
+        })?;
+        let group = |k| {
             self.stage(Stage::Cluster, |_| {
-                let clustering =
-                    cluster::cluster(graph, &embedding.vectors, k, settings.embed.seed, observer)?;
-                note_placements(&clustering, observer);
-                Ok((Metrics::new(graph, &clustering.clusters), clustering))
+                Grouping::new(graph, &mut embedding.vectors, views, k, settings, observer)
             })
         };
-        let (metrics, clustering) = k.map(cluster).transpose()?.unzip();
+        let grouping = k.map(group).transpose()?;
+        let (clustering, metrics, k_evidence, contributions) = match grouping {
+            Some(own) => {
+                (Some(own.clustering), Some(own.metrics), own.k_evidence, own.contributions)
+            }
+            None => Default::default(),
+        };
         let record = Record {
             nodes: graph.node_count(),
             edges: graph.links.edge_count(),
-            k,
+            k: clustering.as_ref().map(|own| own.sizes.len()),
+            k_evidence,
+            contributions,
             settings: settings.clone(),
             device: self.device.record(),
             threads: rayon::current_num_threads(),
@@ -198,8 +187,11 @@ impl<'a> Run<'a> {
         Ok(Outcome { embedding, clustering, record })
     }
 
-    fn weigh(&self, graph: &Graph) -> Result<Transitions> {
-        let Settings { method, hops, embed, .. } = self.settings;
+    fn weigh<'g>(&self, graph: &'g Graph) -> Result<(Transitions, Option<Sources<'g>>)>
+    where
+        'a: 'g,
+    {
+        let Settings { method, hops, embed, attribute_weight, without, .. } = self.settings;
         let similarities = match method {
             Method::Deepwalk => None,
             Method::AaCluster if graph.attributes.count() == 0 => {
@@ -209,8 +201,35 @@ impl<'a> Run<'a> {
             Method::AaCluster => {
                 Some(weigh::similarities(graph, *hops, embed.seed, self.observer)?)
             }
+            Method::Fused => {
+                let given = attribute_weight.or(without.contains(&Part::Relevance).then_some(0.5));
+                let balance = Balance::new(graph, given, embed.seed);
+                self.note_balance(graph, &balance);
+                let sources = Sources::new(graph, balance, without, embed.seed, self.observer)?;
+                return Ok((Transitions::of(&sources.steps()), Some(sources)));
+            }
         };
-        Ok(Transitions::new(&graph.links, similarities.as_deref()))
+        Ok((Transitions::new(&graph.links, similarities.as_deref()), None))
+    }
+
+    fn note_balance(&self, graph: &Graph, balance: &Balance) {
+        let names = graph
+            .attributes
+            .used_columns()
+            .map(|column| column.schema.name.as_str())
+            .chain(["features"]);
+        let dropped: Vec<_> =
+            names.zip(&balance.weights).filter(|own| *own.1 == 0.0).map(|own| own.0).collect();
+        match (self.settings.attribute_weight, balance.attribute_weight) {
+            (Some(_), _) => {}
+            (_, 0.0) if !dropped.is_empty() => self.observer.note(
+                "the attributes did not help: linked nodes are no more alike in them than others, so \
+                 the links alone count (--attribute-weight overrides this)",
+            ),
+            (_, 1.0) => self.observer.note("the links look random, so the attributes alone count"),
+            _ if !dropped.is_empty() => self.observer.note(format!("left out, as linked nodes are no more alike in them than others: {}", quoted_list(dropped, 8))),
+            _ => {}
+        }
     }
 
     /// Runs `work` on the chosen device. Under `auto`, the CPU takes over from a GPU that fails.
@@ -235,7 +254,7 @@ impl<'a> Run<'a> {
     }
 
     /// Settles the device, and refuses a job that cannot fit.
-    fn prepare(&mut self, graph: &Graph) -> Result<()> {
+    fn prepare(&mut self, graph: &Graph, k: usize) -> Result<()> {
         let settings = self.settings;
         let tokens = settings.embed.tokens(graph.links.linked_nodes().count());
         if let Some(adapter) =
@@ -247,7 +266,13 @@ impl<'a> Run<'a> {
             }
         }
         self.on_device(|device| {
-            Memory::estimate(graph, &settings.embed, device.backend()).check(device.backend())
+            let memory = Memory::estimate(graph, &settings.embed, device.backend());
+            let memory = if settings.method == Method::Fused {
+                memory.with_views(graph, &settings.embed, k)
+            } else {
+                memory
+            };
+            memory.check(device.backend())
         })
     }
 
@@ -277,17 +302,5 @@ impl<'a> Run<'a> {
             .copied()
             .chain([("total", self.started.elapsed().as_secs_f64())])
             .collect()
-    }
-}
-
-fn note_placements(clustering: &Clustering, observer: &dyn Observer) {
-    for (placement, how) in [
-        (Placement::Attributes, "by their attributes"),
-        (Placement::Size, "in the largest cluster"),
-    ] {
-        let nodes = clustering.placements.iter().filter(|&&own| own == placement).count();
-        if nodes > 0 {
-            observer.note(format!("placed {} without links {how}", count(nodes, "node")));
-        }
     }
 }

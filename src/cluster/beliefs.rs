@@ -1,0 +1,92 @@
+//! How sure each node is of each cluster.
+
+use ndarray::parallel::prelude::*;
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
+
+use super::kmeans::sums_of;
+use crate::graph::MISSING;
+use crate::views::dense::is_zero;
+
+const BLOCK: usize = 1024;
+
+/// Turns logarithms of odds into chances.
+pub fn softmax(mut logits: ArrayViewMut1<'_, f32>) {
+    let highest = logits.fold(f32::MIN, |highest, &logit| highest.max(logit));
+    // Smaller chances do not matter, and denormal numbers are slow.
+    logits
+        .mapv_inplace(|logit| if logit - highest > -30.0 { (logit - highest).exp() } else { 0.0 });
+    let sum = logits.sum();
+    logits /= sum;
+}
+
+/// Spherical Gaussians around the clusters' means in one view.
+pub struct Gaussians<'a> {
+    view: ArrayView2<'a, f32>,
+    means: Array2<f32>,
+    precision: f32,
+}
+
+impl<'a> Gaussians<'a> {
+    /// The variance is that towards the nearest other cluster, which is what decides a node's.
+    pub fn fit(view: ArrayView2<'a, f32>, clusters: &[u32], k: usize) -> Self {
+        let (mut means, sizes) = sums_of(view, clusters, k);
+        means.outer_iter_mut().zip(sizes).for_each(|(mut mean, size)| mean /= size.max(1.0));
+        let mut fitted = Self { view, means, precision: 1.0 };
+        let (mut squares, mut count) = (0.0, 0.0);
+        for node in (0..clusters.len()).step_by(clusters.len().div_ceil(4096)) {
+            let (row, own) = (view.row(node), clusters[node] as usize);
+            if clusters[node] == MISSING || is_zero(row) {
+                continue;
+            }
+            let logits = fitted.logits(node..node + 1);
+            if let Some(rival) = (0..k)
+                .filter(|&other| other != own)
+                .max_by(|&a, &b| logits[(0, a)].total_cmp(&logits[(0, b)]))
+            {
+                let axis = &fitted.means.row(rival) - &fitted.means.row(own);
+                squares +=
+                    (&row - &fitted.means.row(own)).dot(&axis).powi(2) / axis.dot(&axis).max(1e-12);
+                count += 1.0;
+            }
+        }
+        fitted.precision = (count / squares.max(1e-12)).clamp(1.0, 1e4);
+        fitted
+    }
+
+    /// The log-likelihood of each cluster for some nodes, up to a constant for each node.
+    pub fn logits(&self, nodes: std::ops::Range<usize>) -> Array2<f32> {
+        let halves = self.means.map_axis(Axis(1), |mean| mean.dot(&mean) / 2.0);
+        let rows = self.view.slice_axis(Axis(0), nodes.into());
+        let mut logits = (rows.dot(&self.means.t()) - halves) * self.precision;
+        logits
+            .outer_iter_mut()
+            .zip(rows.outer_iter())
+            .filter(|(_, row)| is_zero(*row))
+            .for_each(|(mut own, _)| own.fill(0.0));
+        logits
+    }
+}
+
+/// For each node, the chance of its own cluster, averaged over the views.
+pub fn confidences(views: &[ArrayView2<'_, f32>], clusters: &[u32], k: usize) -> Vec<f32> {
+    let models: Vec<_> =
+        views.iter().map(|view| Gaussians::fit(view.view(), clusters, k)).collect();
+    let mut confidences = ndarray::Array1::zeros(clusters.len());
+    confidences.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(
+        |(block, mut own)| {
+            let nodes = block * BLOCK..block * BLOCK + own.len();
+            for model in &models {
+                let mut logits = model.logits(nodes.clone());
+                for ((confidence, mut row), &cluster) in
+                    own.iter_mut().zip(logits.outer_iter_mut()).zip(&clusters[nodes.clone()])
+                {
+                    softmax(row.view_mut());
+                    *confidence +=
+                        row.get(cluster as usize).map_or(1.0 / k as f32, |&chance| chance)
+                            / models.len() as f32;
+                }
+            }
+        },
+    );
+    confidences.to_vec()
+}

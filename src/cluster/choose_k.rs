@@ -1,0 +1,61 @@
+//! Chooses the number of clusters from an embedding.
+
+use std::ops::RangeInclusive;
+
+use ndarray::{ArrayView2, Axis};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::kmeans::{Merger, lloyd, sample, sums_of};
+use super::points::spread_seeds;
+use crate::rng::{Purpose, sequence};
+
+const ROUNDS: usize = 6;
+/// A wider range is tried at steps of this ratio.
+const STEP: f64 = 1.015;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Evidence {
+    pub k: usize,
+    pub silhouette: f64,
+}
+
+/// The mean silhouette of k-means at each k, on a sample. The best k has the highest.
+pub fn evidence(
+    points: ArrayView2<'_, f32>,
+    range: RangeInclusive<usize>,
+    seed: u64,
+) -> Vec<Evidence> {
+    let rows = sample(points, *range.end(), seed);
+    let most = (*range.end()).min(rows.nrows());
+    let next = |&k: &usize| (k < most).then(|| ((k as f64 * STEP) as usize).clamp(k + 1, most));
+    let ks: Vec<usize> =
+        std::iter::successors(Some(*range.start()).filter(|&k| k <= most), next).collect();
+    let surplus = (3 * most).min(most + 300).min(rows.nrows());
+    let seeds = spread_seeds(rows.view(), surplus, &mut sequence(seed, Purpose::Means, 0));
+    let (clusters, _) = lloyd(rows.view(), rows.select(Axis(0), &seeds), ROUNDS);
+    let mut merger = Merger::new(rows.view(), &clusters, surplus);
+    let starts: Vec<_> = ks.iter().rev().map(|&k| (k, merger.merge_to(k))).collect();
+    let judge = |(k, centres)| Evidence {
+        k,
+        silhouette: silhouette(rows.view(), &lloyd(rows.view(), centres, ROUNDS).0, k),
+    };
+    starts.into_par_iter().rev().map(judge).collect()
+}
+
+/// Under cosine distance, the mean distance to a cluster follows from its sum, so this is exact
+/// in linear time.
+fn silhouette(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> f64 {
+    let (sums, sizes) = sums_of(points, clusters, k);
+    let products = points.dot(&sums.t());
+    let of_point = |(products, &own): (ndarray::ArrayView1<'_, f32>, &u32)| {
+        let own = own as usize;
+        let within = 1.0 - (products[own] - 1.0) / (sizes[own] - 1.0);
+        let others = (0..k).filter(|&other| other != own && sizes[other] > 0.0);
+        let between =
+            others.map(|other| 1.0 - products[other] / sizes[other]).fold(f32::INFINITY, f32::min);
+        Some(f64::from((between - within) / between.max(within)))
+            .filter(|width| width.is_finite() && sizes[own] > 1.0)
+    };
+    products.outer_iter().zip(clusters).filter_map(of_point).sum::<f64>() / clusters.len() as f64
+}

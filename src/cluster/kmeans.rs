@@ -1,0 +1,139 @@
+//! k-means on rows of unit length. Zero rows take no part, and get no cluster.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+use super::points::{nearest, spread_seeds};
+use crate::graph::MISSING;
+use crate::rng::{Purpose, sequence};
+use crate::views::dense::{is_zero, normalise};
+
+const SAMPLE_ROUNDS: usize = 30;
+const FINAL_ROUNDS: usize = 3;
+/// Merging takes cubic time.
+const MOST_MERGED: usize = 600;
+
+/// Rows that stand for all: those that are not zero, or a sample of them that suits `k`.
+pub fn sample(points: ArrayView2<'_, f32>, k: usize, seed: u64) -> Array2<f32> {
+    let seen: Vec<usize> = (0..points.nrows()).filter(|&row| !is_zero(points.row(row))).collect();
+    let rows = seen.sample(
+        &mut sequence(seed, Purpose::Means, u32::MAX),
+        (100 * k).clamp(8192, 32_768).max(2 * k),
+    );
+    points.select(Axis(0), &rows.copied().collect::<Vec<_>>())
+}
+
+/// The best of several tries. There are fewer than `k` clusters only if there are too few distinct rows.
+pub fn kmeans(points: ArrayView2<'_, f32>, k: usize, tries: u32, seed: u64) -> Vec<u32> {
+    let rows = sample(points, k, seed);
+    if rows.nrows() == 0 {
+        return vec![MISSING; points.nrows()];
+    }
+    let k = k.min(rows.nrows());
+    let attempt = |number: u32| {
+        let mut random = sequence(seed, Purpose::Means, number);
+        // With many clusters, seeds miss some and split others. Merging a surplus mends that.
+        let surplus = if number.is_multiple_of(2) && 3 * k <= MOST_MERGED {
+            (3 * k).min(rows.nrows())
+        } else {
+            k
+        };
+        let mut centres = rows.select(Axis(0), &spread_seeds(rows.view(), surplus, &mut random));
+        if surplus > k {
+            let (clusters, _) = lloyd(rows.view(), centres, SAMPLE_ROUNDS / 4);
+            centres = Merger::new(rows.view(), &clusters, surplus).merge_to(k);
+        }
+        let (clusters, loss) = lloyd(rows.view(), centres, SAMPLE_ROUNDS);
+        (loss, centres_of(rows.view(), &clusters, k))
+    };
+    let attempts: Vec<_> = (0..tries).into_par_iter().map(attempt).collect();
+    let (_, centres) = attempts.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("some tries");
+    let (mut clusters, _) = lloyd(points, centres, FINAL_ROUNDS);
+    clusters
+        .iter_mut()
+        .zip(points.outer_iter())
+        .filter(|(_, row)| is_zero(*row))
+        .for_each(|(cluster, _)| *cluster = MISSING);
+    clusters
+}
+
+/// Each cluster's sum of rows, and its size.
+pub fn sums_of(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> (Array2<f32>, Vec<f32>) {
+    let (mut sums, mut sizes) = (Array2::zeros((k, points.ncols())), vec![0.0; k]);
+    for (row, &cluster) in
+        points.outer_iter().zip(clusters).filter(|(_, cluster)| **cluster != MISSING)
+    {
+        sums.row_mut(cluster as usize).scaled_add(1.0, &row);
+        sizes[cluster as usize] += f32::from(!is_zero(row));
+    }
+    (sums, sizes)
+}
+
+fn centres_of(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Array2<f32> {
+    let (mut centres, _) = sums_of(points, clusters, k);
+    normalise(&mut centres);
+    centres
+}
+
+/// Lloyd's rounds, until hardly anything changes. Returns the clusters and their loss.
+pub fn lloyd(
+    points: ArrayView2<'_, f32>,
+    mut centres: Array2<f32>,
+    rounds: usize,
+) -> (Vec<u32>, f64) {
+    let (mut clusters, mut loss) = (Vec::new(), f64::MAX);
+    for round in 0..rounds {
+        if round > 0 {
+            centres = centres_of(points, &clusters, centres.nrows());
+        }
+        let found = nearest(points, centres.view());
+        clusters = found.iter().map(|found| found.0).collect();
+        let earlier =
+            std::mem::replace(&mut loss, found.iter().map(|found| f64::from(found.1)).sum());
+        if loss >= earlier * (1.0 - 2e-5) {
+            break;
+        }
+    }
+    (clusters, loss)
+}
+
+/// Merges clusters two at a time, always those that raise the loss least.
+pub struct Merger {
+    /// Dot products of the clusters' sums. A cluster's loss is its size less its sum's length.
+    products: Array2<f32>,
+    sums: Array2<f32>,
+    alive: Vec<usize>,
+}
+
+impl Merger {
+    pub fn new(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Self {
+        let (sums, _) = sums_of(points, clusters, k);
+        Self { products: sums.dot(&sums.t()), sums, alive: (0..k).collect() }
+    }
+
+    /// The centres once `k` clusters are left.
+    pub fn merge_to(&mut self, k: usize) -> Array2<f32> {
+        while self.alive.len() > k {
+            let product = |a: usize, b: usize| self.products[(a, b)];
+            let cost = |&(a, b): &(usize, usize)| {
+                product(a, a).sqrt() + product(b, b).sqrt()
+                    - (product(a, a) + product(b, b) + 2.0 * product(a, b)).max(0.0).sqrt()
+            };
+            let pairs =
+                (0..self.alive.len()).flat_map(|at| self.alive[..at].iter().map(move |&a| (a, at)));
+            let pairs = pairs.map(|(a, at)| (a, self.alive[at])).map(|pair| (cost(&pair), pair));
+            let (_, (kept, gone)) =
+                pairs.min_by(|a, b| a.0.total_cmp(&b.0)).expect("two clusters are left");
+            self.alive.retain(|&cluster| cluster != gone);
+            let sum = &self.sums.row(kept) + &self.sums.row(gone);
+            self.sums.row_mut(kept).assign(&sum);
+            let products = self.sums.dot(&sum);
+            self.products.row_mut(kept).assign(&products);
+            self.products.column_mut(kept).assign(&products);
+        }
+        let mut centres = self.sums.select(Axis(0), &self.alive);
+        normalise(&mut centres);
+        centres
+    }
+}

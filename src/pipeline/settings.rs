@@ -1,0 +1,81 @@
+//! What a user can set about a run.
+
+use serde::Serialize;
+
+use crate::cluster::Clusterer;
+use crate::device::DeviceSettings;
+use crate::embed::{EmbedSettings, Objective};
+use crate::error::{Error, Result, check_range};
+use crate::views::Part;
+use crate::weigh::MAX_HOPS;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    /// Walks, smoothed attributes and a last step that weighs them.
+    #[default]
+    Fused,
+    /// Walks prefer edges whose ends, and their surroundings, have similar attributes.
+    AaCluster,
+    /// Walks follow the links alone.
+    Deepwalk,
+}
+
+impl Method {
+    pub fn default_objective(self) -> Objective {
+        match self {
+            Self::AaCluster => Objective::Hierarchical,
+            Self::Fused | Self::Deepwalk => Objective::Negative,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Settings {
+    pub method: Method,
+    /// For AA-Cluster: how far around an edge's ends the attributes are compared.
+    pub hops: u32,
+    /// Clusters the embedding directly, in place of the method's own last step.
+    pub clusterer: Option<Clusterer>,
+    /// For the fused method: 0 is the links alone and 1 the attributes alone.
+    pub attribute_weight: Option<f64>,
+    /// Parts of the fused method to leave out.
+    pub without: Vec<Part>,
+    #[serde(flatten)]
+    pub embed: EmbedSettings,
+    #[serde(flatten)]
+    pub device: DeviceSettings,
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<()> {
+        self.embed.check()?;
+        check_range("--hops", self.hops, 0..=MAX_HOPS)?;
+        match self.attribute_weight {
+            Some(_) if self.method != Method::Fused => Err(Error::input(
+                "--attribute-weight is for --method fused",
+                "Leave out one of the two.",
+            )),
+            Some(weight) if !(0.0..=1.0).contains(&weight) => Err(Error::input(
+                format!("--attribute-weight cannot be {weight}"),
+                "Give a number from 0 (the links alone) to 1 (the attributes alone).",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            hops: 1,
+            clusterer: None,
+            attribute_weight: None,
+            without: Vec::new(),
+            embed: EmbedSettings {
+                objective: method.default_objective(),
+                ..EmbedSettings::default()
+            },
+            device: DeviceSettings::default(),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The attributes as one dense view: TF-IDF, and a truncated SVD that keeps them sparse.
+
+use ndarray::parallel::prelude::*;
+use ndarray::{Array2, s};
+
+use super::dense;
+use crate::graph::{Graph, NodeId, SparseRows};
+use crate::rng::{Key, Purpose, unit};
+
+const RANK: usize = 128;
+const SPARE_RANK: usize = 16;
+const ITERATIONS: usize = 4;
+
+/// `weights` has one entry for each attribute in use; its part of a row has that squared length.
+pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> {
+    let matrix = weighted_rows(graph, weights);
+    let transposed = matrix.transposed();
+    let (key, rank) =
+        (Key::new(seed, Purpose::Views, 0), (RANK + SPARE_RANK).min(matrix.width()).max(1));
+    let mut basis = Array2::from_shape_fn((matrix.width(), rank), |(value, at)| {
+        unit(key.draw(value as u32, at as u32)) - 0.5
+    });
+    for _ in 0..ITERATIONS {
+        basis = multiply(&transposed, &multiply(&matrix, &basis));
+        // Twice, since single precision loses the weak directions the first time.
+        basis = orthonormal(&orthonormal(&basis));
+    }
+    let (axes, _) = dense::axes(multiply(&matrix, &basis).view());
+    let mut view =
+        multiply(&matrix, &dense::product(basis.view(), axes.slice(s![.., ..rank.min(RANK)])));
+    dense::standardise(&mut view);
+    view
+}
+
+/// The values that several nodes share, with rare ones weighing more.
+fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
+    let (vectors, parts) = graph.attributes.unit_vectors(graph.node_count());
+    let mut counts = vec![0_u32; vectors.width()];
+    graph
+        .links
+        .nodes()
+        .flat_map(|node| vectors.row(node))
+        .for_each(|entry| counts[entry.0 as usize] += 1);
+    let (mut places, mut width) = (vec![None; counts.len()], 0);
+    for (part, _) in parts.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+        for value in part.clone().filter(|&value| counts[value as usize] > 1) {
+            let rarity =
+                ((1 + graph.node_count()) as f32 / (1 + counts[value as usize]) as f32).ln() + 1.0;
+            places[value as usize] = Some((width, rarity));
+            width += 1;
+        }
+    }
+    let mut rows = SparseRows::new(width as usize);
+    let part_of = |value: u32| parts.partition_point(|part| part.end <= value);
+    for node in graph.links.nodes() {
+        let by_part = vectors.row(node).chunk_by(|a, b| part_of(a.0) == part_of(b.0));
+        rows.push(by_part.flat_map(|entries| {
+            let kept = entries.iter().filter_map(|&(value, amount)| {
+                places[value as usize].map(|(place, rarity)| (place, amount * rarity))
+            });
+            let square =
+                kept.clone().map(|entry| entry.1 * entry.1).sum::<f32>().max(f32::MIN_POSITIVE);
+            let scale = weights[part_of(entries[0].0)].sqrt() / square.sqrt();
+            kept.map(move |(place, amount)| (place, amount * scale))
+        }));
+    }
+    rows
+}
+
+fn multiply(sparse: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
+    let mut result = Array2::zeros((sparse.row_count(), dense.ncols()));
+    result.outer_iter_mut().into_par_iter().enumerate().for_each(|(row, mut sum)| {
+        for &(column, value) in sparse.row(row as NodeId) {
+            sum.scaled_add(value, &dense.row(column as usize));
+        }
+    });
+    result
+}
+
+/// Directions that rounding has lost become zero.
+fn orthonormal(basis: &Array2<f32>) -> Array2<f32> {
+    let (mut axes, lengths) = dense::axes(basis.view());
+    for (mut axis, &length) in axes.columns_mut().into_iter().zip(&lengths) {
+        axis *= if lengths[0] > 0.0 { length.max(1e-4 * lengths[0]).recip() } else { 0.0 };
+    }
+    dense::product(basis.view(), axes.view())
+}

@@ -1,0 +1,84 @@
+//! Dense linear algebra whose rounding does not depend on the number of threads.
+
+use nalgebra::DMatrix;
+use ndarray::parallel::prelude::*;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+
+const BLOCK: usize = 1024;
+/// Principal axes are found from about this many rows.
+const AXIS_ROWS: usize = 1 << 15;
+
+pub fn is_zero(row: ArrayView1<'_, f32>) -> bool {
+    row.iter().all(|&value| value == 0.0)
+}
+
+pub fn normalise(rows: &mut Array2<f32>) {
+    rows.outer_iter_mut().into_par_iter().for_each(|mut row| {
+        let length = row.dot(&row).sqrt();
+        row *= if length > 1e-12 { length.recip() } else { 0.0 };
+    });
+}
+
+/// Centres the rows that are not zero, and scales them to unit length.
+pub fn standardise(rows: &mut Array2<f32>) {
+    let (mut sum, mut count) = (Array1::<f64>::zeros(rows.ncols()), 0.0);
+    for row in rows.outer_iter().filter(|row| !is_zero(*row)) {
+        sum.zip_mut_with(&row, |sum, &value| *sum += f64::from(value));
+        count += 1.0;
+    }
+    let mean = sum.mapv(|sum| (sum / count) as f32);
+    rows.outer_iter_mut()
+        .into_par_iter()
+        .filter(|row| !is_zero(row.view()))
+        .for_each(|mut row| row -= &mean);
+    normalise(rows);
+}
+
+pub fn product(rows: ArrayView2<'_, f32>, by: ArrayView2<'_, f32>) -> Array2<f32> {
+    let mut result = Array2::zeros((rows.nrows(), by.ncols()));
+    let blocks = result.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter();
+    blocks.zip(rows.axis_chunks_iter(Axis(0), BLOCK)).for_each(|(mut result, rows)| {
+        ndarray::linalg::general_mat_mul(1.0, &rows, &by, 0.0, &mut result);
+    });
+    result
+}
+
+/// The right singular vectors as columns, and the singular values, the largest first.
+pub fn axes(rows: ArrayView2<'_, f32>) -> (Array2<f32>, Vec<f32>) {
+    let width = rows.ncols();
+    let blocks = rows.axis_chunks_iter(Axis(0), 4 * BLOCK).into_par_iter();
+    let grams: Vec<_> = blocks.map(|block| block.t().dot(&block)).collect();
+    let gram = DMatrix::from_fn(width, width, |i, j| {
+        grams.iter().map(|gram| f64::from(gram[(i, j)])).sum::<f64>()
+    });
+    let eigen = gram.symmetric_eigen();
+    let mut order: Vec<usize> = (0..width).collect();
+    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
+    let vectors =
+        Array2::from_shape_fn((width, width), |(i, j)| eigen.eigenvectors[(i, order[j])] as f32);
+    (vectors, order.iter().map(|&at| eigen.eigenvalues[at].max(0.0).sqrt() as f32).collect())
+}
+
+/// Views side by side, each times its weight, on their first `dimensions` principal axes and at
+/// unit length. Further dimensions than they have stay zero.
+pub fn join(views: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) -> Array2<f32> {
+    let nodes = views[0].0.nrows();
+    let side_by_side = |rows: ndarray::Slice| {
+        let parts: Vec<_> =
+            views.iter().map(|(view, weight)| &view.slice_axis(Axis(0), rows) * *weight).collect();
+        ndarray::concatenate(Axis(1), &parts.iter().map(|own| own.view()).collect::<Vec<_>>())
+            .expect("equally many rows")
+    };
+    let (axes, _) =
+        axes(side_by_side(ndarray::Slice::new(0, None, nodes.div_ceil(AXIS_ROWS) as isize)).view());
+    let kept = dimensions.min(axes.ncols());
+    let mut joined = Array2::zeros((nodes, dimensions));
+    joined.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(
+        |(block, mut rows)| {
+            let own = side_by_side((block * BLOCK..block * BLOCK + rows.nrows()).into());
+            rows.slice_mut(s![.., ..kept]).assign(&own.dot(&axes.slice(s![.., ..kept])));
+        },
+    );
+    normalise(&mut joined);
+    joined
+}

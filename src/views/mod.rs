@@ -1,0 +1,148 @@
+//! `Embedding -> Views`: ways to see the nodes as vectors. A view's rows have unit length, or are
+//! zero for the nodes that it cannot see.
+
+mod attributes;
+pub mod dense;
+mod neighbours;
+mod smooth;
+
+use ndarray::{Array2, ArrayView2};
+use serde::Serialize;
+
+pub use attributes::attribute_view;
+pub use neighbours::similar_nodes;
+pub use smooth::smooth;
+
+use crate::error::Result;
+use crate::graph::{Csr, Graph};
+use crate::progress::Observer;
+use crate::weigh::{Balance, Steps};
+
+/// The share of the walks' steps that jump to a similar node.
+const WALK_JUMPS: f64 = 0.4;
+/// The same for smoothing. Sparse or weak links need many jumps, and good ones few.
+const SMOOTHING_JUMPS: [f64; 2] = [0.3, 0.1];
+
+/// A part of the fused method, which can be left out to see what it adds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Relevance,
+    Jumps,
+    Smoothing,
+    Walks,
+    Choice,
+    Refinement,
+}
+
+impl Part {
+    pub const NAMED: [(&str, Self); 6] = [
+        ("relevance", Self::Relevance),
+        ("jumps", Self::Jumps),
+        ("smoothing", Self::Smoothing),
+        ("walks", Self::Walks),
+        ("choice", Self::Choice),
+        ("refinement", Self::Refinement),
+    ];
+}
+
+/// What the fused method knows before training.
+pub struct Sources<'a> {
+    graph: &'a Graph,
+    pub balance: Balance,
+    without: &'a [Part],
+    /// The features if they count, or else the columns that do.
+    attributes: Option<Array2<f32>>,
+    /// Only features rank a node's neighbours. Columns would tie whole groups into cliques.
+    similar: Option<Csr>,
+}
+
+pub struct Views {
+    pub balance: Balance,
+    pub walks: Array2<f32>,
+    pub attributes: Option<Array2<f32>>,
+    /// The attributes, averaged over each node's surroundings: once for each share of jumps.
+    pub smoothed: Vec<Array2<f32>>,
+    pub similar: Option<Csr>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(
+        graph: &'a Graph,
+        balance: Balance,
+
+        without: &'a [Part],
+        seed: u64,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let mut weights = balance.weights.clone();
+        if balance.has_features {
+            weights
+                .iter_mut()
+                .rev()
+                .enumerate()
+                .for_each(|(at, weight)| *weight = f32::from(at == 0));
+        }
+        let attributes =
+            (balance.attribute_weight > 0.0).then(|| attribute_view(graph, &weights, seed));
+        observer.proceed()?;
+        let jumps = balance.has_features && !without.contains(&Part::Jumps);
+        let similar = attributes.as_ref().filter(|_| jumps).map(|view| similar_nodes(view, seed));
+        Ok(Self { graph, balance, without, attributes, similar })
+    }
+
+    fn steps_with(&self, usual_share: f64) -> Steps<'_> {
+        let jumps =
+            self.similar.as_ref().map(|similar| (similar, self.balance.jump_share(usual_share)));
+        Steps { jumps, ..Steps::along(&self.graph.links, None) }
+    }
+
+    /// The steps of the walks.
+    pub fn steps(&self) -> Steps<'_> {
+        self.steps_with(WALK_JUMPS)
+    }
+
+    /// `walks` is the embedding that was trained on [`Self::steps`].
+    pub fn into_views(self, mut walks: Array2<f32>) -> Views {
+        let steps = self.steps();
+        let unvisited =
+            walks.outer_iter_mut().zip(0..).filter(|&(_, node)| steps.row(node).next().is_none());
+        unvisited.for_each(|(mut row, _)| row.fill(0.0));
+        dense::normalise(&mut walks);
+        dense::standardise(&mut walks);
+        let smooths = !self.without.contains(&Part::Smoothing);
+        let shares = if self.similar.is_some() { &SMOOTHING_JUMPS[..] } else { &[0.0] };
+        let uses_links = self.similar.is_some() || self.balance.attribute_weight < 1.0;
+        let smoothed = self.attributes.iter().flat_map(|view| {
+            shares.iter().map(|&share| {
+                if smooths && uses_links {
+                    smooth(view, &self.steps_with(share))
+                } else {
+                    view.clone()
+                }
+            })
+        });
+        let smoothed = smoothed.collect();
+        Views {
+            walks,
+            smoothed,
+            attributes: self.attributes,
+            balance: self.balance,
+            similar: self.similar,
+        }
+    }
+}
+
+impl Views {
+    /// The views that make the embedding, and their weights.
+    pub fn weighted(&self) -> Vec<(ArrayView2<'_, f32>, f32)> {
+        let Some(smoothed) = self.smoothed.first() else { return vec![(self.walks.view(), 1.0)] };
+        let attributes = self.balance.attribute_weight as f32;
+        // Smoothed features hold the links' structure already; smoothed columns hold little of it.
+        let [for_walks, for_smoothed] = match self.balance.has_features {
+            true => [0.5, 1.0],
+            false => [2.0 * (1.0 - attributes), attributes],
+        };
+        vec![(self.walks.view(), for_walks), (smoothed.view(), for_smoothed)]
+    }
+}

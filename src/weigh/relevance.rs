@@ -1,0 +1,129 @@
+//! Whether each attribute has anything to do with the links, and whether the links say anything.
+
+use rayon::prelude::*;
+
+use crate::graph::{Csr, Graph, NodeId, SparseRows};
+use crate::rng::{Key, Purpose, below, unit};
+
+const MOST_PAIRS: usize = 200_000;
+/// An attribute is related to the links if it passes chance by this many standard errors.
+const STANDARD_ERRORS: f64 = 3.5;
+const STRUCTURE_ROUNDS: usize = 120;
+/// A finite random graph overshoots the bound a little.
+const STRUCTURE_MARGIN: f64 = 1.05;
+
+/// How much more alike linked nodes are than the ends of two different edges.
+#[derive(Clone, Copy, Debug)]
+pub struct Assortativity {
+    /// 0 by chance, and 1 if linked nodes are always equal.
+    pub value: f64,
+    pub is_significant: bool,
+}
+
+/// One for each attribute in use.
+pub fn assortativities(graph: &Graph, seed: u64) -> Vec<Assortativity> {
+    let (vectors, parts) = graph.attributes.unit_vectors(graph.node_count());
+    let (links, key) = (&graph.links, Key::new(seed, Purpose::Relevance, 0));
+    let stride = links.edge_count().div_ceil(MOST_PAIRS).max(1);
+    let edges: Vec<_> = links.edges().step_by(stride).collect();
+    let measure = |part: &std::ops::Range<u32>| {
+        let cosine = |a: NodeId, b: NodeId| cosine(&vectors, part, a, b);
+        let any_end = |pair: u32, draw: u32| {
+            links.targets()[below(key.draw(pair, draw), links.targets().len() as u32) as usize]
+        };
+        let linked = Moments::of(edges.iter().filter_map(|&(a, b, _)| cosine(a, b)));
+        let pairs = (0..(4 * edges.len()).clamp(2000, MOST_PAIRS) as u32)
+            .map(|pair| (any_end(pair, 0), any_end(pair, 1)));
+        let random = Moments::of(pairs.filter(|(a, b)| a != b).filter_map(|(a, b)| cosine(a, b)));
+        let error = (random.variance * (1.0 / linked.count + 1.0 / random.count)
+            + linked.variance / linked.count)
+            .sqrt();
+        let value = (linked.mean - random.mean) / (1.0 - random.mean);
+        Assortativity {
+            value: if value.is_finite() { value } else { 0.0 },
+            is_significant: (linked.mean - random.mean).abs() > STANDARD_ERRORS * error,
+        }
+    };
+    if edges.is_empty() {
+        return vec![Assortativity { value: 0.0, is_significant: false }; parts.len()];
+    }
+    parts.par_iter().map(measure).collect()
+}
+
+/// `None` if either node has no value.
+fn cosine(vectors: &SparseRows, part: &std::ops::Range<u32>, a: NodeId, b: NodeId) -> Option<f64> {
+    let [mut a, mut b] = [a, b].map(|node| {
+        let row = vectors.row(node);
+        &row[row.partition_point(|entry| entry.0 < part.start)
+            ..row.partition_point(|entry| entry.0 < part.end)]
+    });
+    let mut sum = (!a.is_empty() && !b.is_empty()).then_some(0.0)?;
+    while let (Some(x), Some(y)) = (a.first(), b.first()) {
+        sum += if x.0 == y.0 { f64::from(x.1 * y.1) } else { 0.0 };
+        (a, b) = (&a[usize::from(x.0 <= y.0)..], &b[usize::from(y.0 <= x.0)..]);
+    }
+    Some(sum)
+}
+
+struct Moments {
+    count: f64,
+    mean: f64,
+    variance: f64,
+}
+
+impl Moments {
+    fn of(values: impl Iterator<Item = f64>) -> Self {
+        let (count, sum, squares) = values
+            .fold((0.0, 0.0, 0.0), |(n, sum, squares), x| (n + 1.0, sum + x, squares + x * x));
+        Self {
+            count,
+            mean: sum / count,
+            variance: (squares / count - (sum / count).powi(2)).max(0.0),
+        }
+    }
+}
+
+/// Whether the links hold more structure than a random graph's. In one, the second eigenvalue
+/// of the non-backtracking walk is at most the square root of the first. Weights, which this
+/// does not see, count as structure; so does a graph without cycles, where it cannot tell.
+pub fn has_structure(links: &Csr, seed: u64) -> bool {
+    let key = Key::new(seed, Purpose::Relevance, 1);
+    // For each node: two vectors, now and one round ago. Orthogonal iteration gives their growth.
+    let start = |node: NodeId| [[1.0, f64::from(unit(key.draw(node, 0))) - 0.5], [0.0; 2]];
+    let mut state: Vec<[[f64; 2]; 2]> = links.nodes().map(start).collect();
+    let mut growth = [0.0; 2];
+    for round in 0..STRUCTURE_ROUNDS {
+        let advance = |node: NodeId| {
+            let [now, before] = state[node as usize];
+            let around = |at: usize| {
+                links
+                    .neighbours(node)
+                    .iter()
+                    .map(|&other| state[other as usize][0][at])
+                    .sum::<f64>()
+            };
+            [
+                [0, 1].map(|at| {
+                    around(at) - links.degree(node).saturating_sub(1) as f64 * before[at]
+                }),
+                now,
+            ]
+        };
+        state = links.nodes().into_par_iter().map(advance).collect();
+        let dot = |a: usize, b: usize| {
+            state.as_flattened().iter().map(|pair| pair[a] * pair[b]).sum::<f64>()
+        };
+        let (first, overlap) = (dot(0, 0), dot(0, 1));
+        let lengths = [first.sqrt(), (dot(1, 1) - overlap * overlap / first).sqrt()];
+        for pair in state.as_flattened_mut() {
+            *pair = [pair[0] / lengths[0], (pair[1] - overlap / first * pair[0]) / lengths[1]];
+        }
+        if round >= STRUCTURE_ROUNDS / 2 {
+            growth = [0, 1].map(|at| growth[at] + lengths[at].ln() / (STRUCTURE_ROUNDS / 2) as f64);
+        }
+    }
+    let [first, second] = growth.map(f64::exp);
+    let is_like_random =
+        first > STRUCTURE_MARGIN.powi(4) && second <= STRUCTURE_MARGIN * first.sqrt();
+    links.weights().is_some() || !is_like_random
+}

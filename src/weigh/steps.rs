@@ -1,0 +1,61 @@
+//! Where a step from a node can lead: along a link, or by a jump to a similar node.
+
+use super::SIMILARITY_FLOOR;
+use crate::graph::{Csr, NodeId};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Steps<'a> {
+    pub links: &'a Csr,
+    /// One for each arc.
+    pub similarities: Option<&'a [f32]>,
+    /// The similar nodes, and the share of steps that jump to one.
+    pub jumps: Option<(&'a Csr, f64)>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn along(links: &'a Csr, similarities: Option<&'a [f32]>) -> Self {
+        Self { links, similarities, jumps: None }
+    }
+
+    /// A node's neighbours and their chances, which add up to 1. A node that has only links, or
+    /// only jumps, always takes those.
+    pub fn row(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> + Clone {
+        self.with_stay(node, false)
+    }
+
+    /// As [`Self::row`], but staying counts as one more link, which damps oscillation.
+    pub fn lazy_row(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> + Clone {
+        self.with_stay(node, true)
+    }
+
+    fn with_stay(
+        &self,
+        node: NodeId,
+        can_stay: bool,
+    ) -> impl Iterator<Item = (NodeId, f64)> + Clone {
+        let Self { links, similarities, jumps } = *self;
+        let (similar, jump_share) =
+            jumps.map_or((&[][..], 0.0), |(similar, share)| (similar.neighbours(node), share));
+        let arcs = if jump_share < 1.0 || similar.is_empty() { links.arcs(node) } else { 0..0 };
+        let link_share = if similar.is_empty() {
+            1.0
+        } else if arcs.is_empty() {
+            0.0
+        } else {
+            1.0 - jump_share
+        };
+        let similar = if link_share < 1.0 { similar } else { &[] };
+
+        let heaviest = arcs.clone().map(|arc| links.weight(arc)).fold(0.0, f64::max);
+        let weight = move |arc: usize| {
+            links.weight(arc) / heaviest
+                * similarities.map_or(1.0, |own| f64::from(own[arc]) + SIMILARITY_FLOOR)
+        };
+        let stay = if can_stay { link_share / (arcs.len() + 1) as f64 } else { 0.0 };
+        let scale = (link_share - stay) / arcs.clone().map(weight).sum::<f64>();
+        let along = arcs.map(move |arc| (links.targets()[arc], weight(arc) * scale));
+        let across =
+            similar.iter().map(move |&other| (other, (1.0 - link_share) / similar.len() as f64));
+        along.chain(across).chain(can_stay.then_some((node, stay)))
+    }
+}

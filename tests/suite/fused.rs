@@ -1,0 +1,225 @@
+//! The default method, its views, and the choice of k.
+
+use kithmap::cluster::{Clusterer, Placement, kmeans::kmeans, points::unit_rows};
+use kithmap::generate::Planted;
+use kithmap::graph::{Features, Graph, SparseRows, Values};
+use kithmap::metrics::Agreement;
+use kithmap::pipeline::{ANY_K, Method, Outcome, Run, Settings};
+use kithmap::progress::Silent;
+use kithmap::views::{attribute_view, dense, similar_nodes};
+use kithmap::weigh::{Balance, Steps, has_structure};
+use ndarray::Array2;
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
+
+use crate::support::{assert_near, graph, on_threads};
+
+fn planted(link_noise: f64, columns: u32, column_noise: f64) -> Graph {
+    Planted { link_noise, columns, column_noise, ..Planted::new(1500, 7000, 5) }.graph().unwrap()
+}
+
+/// Each node gets 12 of 500 words; about half come from its own group's hundred.
+fn with_words(mut graph: Graph) -> Graph {
+    let (mut random, mut rows) = (ChaCha8Rng::seed_from_u64(0), SparseRows::new(500));
+    for &group in graph.labels.as_ref().unwrap() {
+        let word = |_| {
+            if random.random_bool(0.4) {
+                100 * group + random.random_range(0..100)
+            } else {
+                random.random_range(0..500)
+            }
+        };
+        rows.push(
+            (0..12)
+                .map(word)
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .map(|word| (word, 1.0)),
+        );
+    }
+    graph.attributes.features =
+        Some(Features { names: (0..500).map(|word| word.to_string()).collect(), rows });
+    graph
+}
+
+fn run(graph: &Graph, change: impl FnOnce(&mut Settings)) -> Outcome {
+    let mut settings = Settings::new(Method::Fused);
+    settings.embed.dimensions = 32;
+    change(&mut settings);
+    Run::new(&settings, &Silent).unwrap().compute(graph, Some(5..=5)).unwrap()
+}
+
+fn nmi(outcome: &Outcome) -> f64 {
+    outcome.record.metrics.as_ref().unwrap().agreement.unwrap().nmi
+}
+
+#[test]
+fn links_and_attributes_together_beat_either_alone() {
+    for graph in
+        [planted(0.5, 1, 0.4), with_words(planted(0.5, 0, 0.0)), with_words(planted(0.6, 1, 0.5))]
+    {
+        let [links, attributes] =
+            [0.0, 1.0].map(|weight| nmi(&run(&graph, |own| own.attribute_weight = Some(weight))));
+        let both = run(&graph, |_| {});
+        assert!(
+            nmi(&both) > links.max(attributes) + 0.03,
+            "{} against {links} and {attributes}",
+            nmi(&both)
+        );
+
+        let (labels, clustering) =
+            (graph.labels.as_ref().unwrap(), both.clustering.as_ref().unwrap());
+        let again =
+            Agreement::new(&kmeans(both.embedding.vectors.view(), 5, 4, 9), labels).unwrap();
+        assert_near(again.nmi, nmi(&both), 0.04);
+        let mut nodes: Vec<usize> = (0..1500).collect();
+        nodes.sort_by(|&a, &b| clustering.confidences[a].total_cmp(&clustering.confidences[b]));
+        let is_right = |node: &&usize| {
+            labels[**node]
+                == labels[clustering.medoids[clustering.clusters[**node] as usize] as usize]
+        };
+        assert!(
+            nodes[750..].iter().filter(is_right).count()
+                > nodes[..750].iter().filter(is_right).count()
+        );
+        assert!(clustering.confidences.iter().all(|own| (0.0..=1.0001).contains(own)));
+        assert_near(both.record.contributions.iter().map(|own| own.share).sum(), 1.0, 1e-9);
+        assert!(both.record.contributions.iter().all(|own| own.share > 0.02));
+    }
+}
+
+#[test]
+fn shuffled_attributes_are_dropped_and_random_links_do_not_judge() {
+    let mut shuffled = planted(0.4, 3, 0.1);
+    for values in &mut shuffled.attributes.values {
+        let Values::Categories(codes) = values else {
+            panic!("the first three columns are categorical")
+        };
+        codes.shuffle(&mut ChaCha8Rng::seed_from_u64(1));
+    }
+    let outcome = run(&shuffled, |_| {});
+    assert_eq!(
+        outcome.clustering,
+        run(&shuffled, |own| own.attribute_weight = Some(0.0)).clustering
+    );
+    assert!(outcome.record.contributions.iter().map(|own| own.share).eq([1.0, 0.0, 0.0, 0.0]));
+
+    let random_links = planted(1.0, 3, 0.2);
+    assert_eq!(Balance::new(&random_links, None, 0).attribute_weight, 1.0);
+    assert!(nmi(&run(&random_links, |_| {})) > 0.75);
+}
+
+#[test]
+fn structure_is_told_from_chance() {
+    for (link_noise, expected) in [(0.1, true), (0.55, true), (1.0, false)] {
+        assert_eq!(has_structure(&planted(link_noise, 0, 0.0).links, 0), expected, "{link_noise}");
+    }
+}
+
+#[test]
+fn nodes_without_links_are_placed_by_their_attributes() {
+    let sparse =
+        Planted { link_noise: 0.0, columns: 3, column_noise: 0.1, ..Planted::new(1500, 900, 5) };
+    for graph in
+        [sparse.graph().unwrap(), with_words(Planted { columns: 0, ..sparse }.graph().unwrap())]
+    {
+        let clustering = run(&graph, |_| {}).clustering.unwrap();
+        let isolated: Vec<_> = graph
+            .links
+            .nodes()
+            .filter(|&node| graph.links.degree(node) == 0)
+            .map(|node| node as usize)
+            .collect();
+        assert!(
+            isolated.len() > 200
+                && isolated
+                    .iter()
+                    .all(|&node| clustering.placements[node] == Placement::Attributes)
+        );
+        let of_isolated = |all: &[u32]| isolated.iter().map(|&node| all[node]).collect::<Vec<_>>();
+        let agreement = Agreement::new(
+            &of_isolated(&clustering.clusters),
+            &of_isolated(graph.labels.as_ref().unwrap()),
+        );
+        assert!(agreement.unwrap().accuracy.unwrap() > 0.7, "{agreement:?}");
+    }
+}
+
+#[test]
+fn k_is_chosen_and_its_evidence_recorded() {
+    for (groups, method) in [(2, Method::Fused), (7, Method::Deepwalk), (24, Method::Fused)] {
+        let mut settings = Settings::new(method);
+        (settings.embed.dimensions, settings.clusterer) =
+            (48, (groups == 7).then_some(Clusterer::Kmeans));
+        let record = Run::new(&settings, &Silent)
+            .unwrap()
+            .compute(&Planted::new(1200, 6000, groups).graph().unwrap(), Some(ANY_K))
+            .unwrap()
+            .record;
+        assert_eq!(record.k, Some(groups as usize));
+        assert!(record.k_evidence.iter().map(|own| own.k).eq(ANY_K));
+        assert!(record.metrics.unwrap().agreement.unwrap().nmi > 0.9);
+    }
+}
+
+#[test]
+fn the_result_is_the_same_at_any_thread_count() {
+    for graph in [planted(0.4, 4, 0.5), with_words(planted(0.4, 1, 0.5))] {
+        let [one, five] = [1, 5]
+            .map(|threads| on_threads(threads, || run(&graph, |own| own.embed.num_walks = 2)));
+        assert!(
+            one.clustering == five.clustering && one.embedding.vectors == five.embedding.vectors
+        );
+    }
+}
+
+#[test]
+fn steps_mix_links_and_jumps() {
+    let (links, similar) =
+        (graph("a,b,3\na,c,1\nd,d,1\n", "").links, graph("a,d\na,c\nb,b\n", "").links);
+    let steps = Steps { jumps: Some((&similar, 0.2)), ..Steps::along(&links, None) };
+    let rounded = |node| {
+        steps
+            .row(node)
+            .map(|(other, share)| (other, (share * 100.0).round() as u32))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        [0, 1, 3].map(rounded),
+        [vec![(1, 60), (2, 20), (2, 10), (3, 10)], vec![(0, 100)], vec![(0, 100)]]
+    );
+    assert_near(steps.lazy_row(0).map(|step| step.1).sum(), 1.0, 1e-12);
+}
+
+#[test]
+fn the_attribute_view_keeps_cosines_when_nothing_is_cut() {
+    let graph = graph("a,b\n", "id,x,y\na,p,r\nb,p,s\nc,q,r\nd,q,s\ne,,\n");
+    let view = attribute_view(&graph, &[1.0, 1.0], 0);
+    for (other, cosine) in [(0, 1.0), (1, 0.0), (2, 0.0), (3, -1.0), (4, 0.0)] {
+        assert_near(view.row(0).dot(&view.row(other)).into(), cosine, 1e-4);
+    }
+    assert!(dense::is_zero(view.row(4)));
+}
+
+#[test]
+fn neighbours_are_exact_on_small_views_and_close_on_large_ones() {
+    for (nodes, least_recall) in [(500, 1.0), (20_000, 0.8)] {
+        let mut random = ChaCha8Rng::seed_from_u64(0);
+        let view = unit_rows(
+            &Array2::from_shape_simple_fn((nodes, 8), || random.random_range(-1.0..1.0)),
+            &Vec::from_iter(0..nodes as u32),
+        );
+        let similar = similar_nodes(&view, 0);
+        let found = |node: usize| {
+            let cosines = view.dot(&view.row(node));
+            let mut others: Vec<u32> =
+                (0..nodes as u32).filter(|&other| other as usize != node).collect();
+            others.sort_by(|&a, &b| cosines[b as usize].total_cmp(&cosines[a as usize]));
+            others[..20]
+                .iter()
+                .filter(|other| similar.neighbours(node as u32).contains(other))
+                .count()
+        };
+        assert!((0..50).map(found).sum::<usize>() as f64 >= least_recall * 1000.0);
+    }
+}
