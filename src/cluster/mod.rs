@@ -3,6 +3,7 @@
 mod beliefs;
 pub mod choose_k;
 mod fasterpam;
+mod fill;
 pub mod fused;
 mod isolated;
 pub mod kmeans;
@@ -116,7 +117,8 @@ impl Clustering {
         mut confidences: Vec<f32>,
         k: usize,
     ) -> Self {
-        fill_empty(graph, &mut clusters, &mut confidences, k);
+        fill::split_largest(vectors, &mut clusters, &mut confidences, k);
+        fill::fill_empty(graph, &mut clusters, &mut confidences, k);
         let medoids = medoids(vectors, &clusters, k);
         let placements = isolated::place(graph, &mut clusters, k);
         let sizes = sizes(&clusters, k);
@@ -131,26 +133,6 @@ impl Clustering {
             confidences,
             medoids: order.iter().map(|&cluster| medoids[cluster]).collect(),
             sizes: order.iter().map(|&cluster| sizes[cluster]).collect(),
-        }
-    }
-}
-
-/// Gives each empty cluster the linked node that is least sure of its own.
-fn fill_empty(graph: &Graph, clusters: &mut [u32], confidences: &mut [f32], k: usize) {
-    let mut sizes = sizes(clusters, k);
-    let mut empty: Vec<u32> =
-        (0..k as u32).filter(|&cluster| sizes[cluster as usize] == 0).collect();
-    if empty.is_empty() {
-        return;
-    }
-    let mut nodes: Vec<usize> = graph.links.linked_nodes().map(|node| node as usize).collect();
-    nodes.sort_by(|&a, &b| confidences[a].total_cmp(&confidences[b]));
-    for node in nodes {
-        let size = sizes.get_mut(clusters[node] as usize);
-        if size.as_ref().is_none_or(|size| **size > 1) {
-            let Some(cluster) = empty.pop() else { return };
-            size.into_iter().for_each(|size| *size -= 1);
-            (clusters[node], confidences[node]) = (cluster, 1.0 / k as f32);
         }
     }
 }

@@ -56,7 +56,8 @@ impl Memory {
     #[must_use]
     pub fn with_views(self, graph: &Graph, settings: &EmbedSettings, k: usize) -> Self {
         let nodes = graph.node_count() as u64;
-        let attribute_views = if graph.attributes.count() > 0 { 3 } else { 0 };
+        let attribute_views = 3 * u64::from(graph.attributes.count() > 0)
+            + 2 * u64::from(graph.attributes.features.is_some());
         let values = attribute_views * 128
             + u64::from(settings.dimensions)
             + (k as u64).min((1 << 28) / nodes.max(1));

@@ -21,6 +21,21 @@ pub enum Values {
 }
 
 impl Values {
+    /// For numbers: each node's place, from 0 to 1, between the 1st and the 99th percentile.
+    pub fn places(&self) -> Option<Vec<f32>> {
+        let Self::Numbers { numbers, .. } = self else { return None };
+        let mut sorted: Vec<f64> =
+            numbers.iter().copied().filter(|number| !number.is_nan()).collect();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let (low, high) =
+            (*sorted.get(sorted.len() / 100)?, sorted[sorted.len() - 1 - sorted.len() / 100]);
+        // Halves cannot overflow.
+        let place = |number: &f64| {
+            ((number / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)).clamp(0.0, 1.0) as f32
+        };
+        (high > low).then(|| numbers.iter().map(place).collect())
+    }
+
     /// The codes that a node has: none if its cell is empty.
     pub fn codes(&self, node: NodeId) -> impl Iterator<Item = u32> + Clone {
         let (single, list) = match self {

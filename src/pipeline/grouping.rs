@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use ndarray::Array2;
 
-use super::{ANY_K, Settings};
+use super::Settings;
 use crate::cluster::choose_k::{self, Evidence};
 use crate::cluster::fused::{Contribution, Fused, Fuser};
 use crate::cluster::{self, Clusterer, Clustering, Placement, points};
@@ -63,8 +63,8 @@ impl Grouping {
                 .rev()
                 .max_by(|a, b| a.silhouette.total_cmp(&b.silhouette))
                 .map_or(k, |best| best.k);
-            let at_end = if k == *range.end() && k >= *ANY_K.end() {
-                "; a wider range, such as -k 2..200, may do better"
+            let at_end = if k * 8 >= range.end() * 7 {
+                "; it rises to the range's end, so there may be groups at many scales"
             } else {
                 ""
             };
@@ -75,28 +75,22 @@ impl Grouping {
             ));
         }
 
-        let mut contributions = Vec::new();
-        let clustering = match (views, settings.clusterer) {
-            (Some(views), None) => {
-                let fuser = Fuser {
-                    graph,
-                    views: &views,
-                    embedding: vectors,
-                    without: &settings.without,
-                    k,
-                    seed,
-                };
-                let Fused { mut clusters, confidences } = fuser.fuse(observer)?;
-                graph
-                    .links
-                    .nodes()
-                    .filter(|&node| !is_seen(node))
-                    .for_each(|node| clusters[node as usize] = MISSING);
-                let clustering = Clustering::new(graph, vectors, clusters, confidences, k);
-                contributions = fuser.contributions(&clustering.clusters);
-                drop(views);
-                cluster::fused::draw_together(vectors, &clustering);
-                clustering
+        let fuser = views.as_ref().map(|views| Fuser {
+            graph,
+            views,
+            embedding: vectors,
+            without: &settings.without,
+            k,
+            seed,
+        });
+        let clustering = match (&fuser, settings.clusterer) {
+            (Some(fuser), None) => {
+                let Fused { mut clusters, mut confidences } = fuser.fuse(observer)?;
+                for node in graph.links.nodes().filter(|&node| !is_seen(node)) {
+                    (clusters[node as usize], confidences[node as usize]) =
+                        (MISSING, 1.0 / k as f32);
+                }
+                Clustering::new(graph, vectors, clusters, confidences, k)
             }
             (_, clusterer) => cluster::cluster(
                 graph,
@@ -107,6 +101,11 @@ impl Grouping {
                 observer,
             )?,
         };
+        let contributions =
+            fuser.map_or(Vec::new(), |fuser| fuser.contributions(&clustering.clusters));
+        if has_views && settings.clusterer.is_none() {
+            cluster::fused::draw_together(vectors, &clustering);
+        }
         note_placements(&clustering, observer);
         Ok(Self {
             metrics: Metrics::new(graph, &clustering.clusters),

@@ -204,8 +204,8 @@ impl<'a> Run<'a> {
             Method::Fused => {
                 let given = attribute_weight.or(without.contains(&Part::Relevance).then_some(0.5));
                 let balance = Balance::new(graph, given, embed.seed);
-                self.note_balance(graph, &balance);
                 let sources = Sources::new(graph, balance, without, embed.seed, self.observer)?;
+                self.note_balance(graph, &sources.balance);
                 return Ok((Transitions::of(&sources.steps()), Some(sources)));
             }
         };

@@ -1,5 +1,7 @@
 //! The attributes as one dense view: TF-IDF, and a truncated SVD that keeps them sparse.
 
+use std::f32::consts::PI;
+
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, s};
 
@@ -42,7 +44,18 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
         .flat_map(|node| vectors.row(node))
         .for_each(|entry| counts[entry.0 as usize] += 1);
     let (mut places, mut width) = (vec![None; counts.len()], 0);
-    for (part, _) in parts.iter().zip(weights).filter(|(_, weight)| **weight > 0.0) {
+    let (mut columns, mut arcs) = (graph.attributes.used_columns(), Vec::new());
+    for (part, &weight) in parts.iter().zip(weights) {
+        let column = columns.next();
+        if weight == 0.0 {
+            continue;
+        }
+        // A quantity is a point on a half circle, so that near values are alike.
+        if let Some(places) = column.and_then(|column| column.values.places()) {
+            arcs.push((width, weight.sqrt(), places));
+            width += 2;
+            continue;
+        }
         for value in part.clone().filter(|&value| counts[value as usize] > 1) {
             let rarity =
                 ((1 + graph.node_count()) as f32 / (1 + counts[value as usize]) as f32).ln() + 1.0;
@@ -54,7 +67,13 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
     let part_of = |value: u32| parts.partition_point(|part| part.end <= value);
     for node in graph.links.nodes() {
         let by_part = vectors.row(node).chunk_by(|a, b| part_of(a.0) == part_of(b.0));
-        rows.push(by_part.flat_map(|entries| {
+        let on_arcs = arcs.iter().filter(|arc| !arc.2[node as usize].is_nan()).flat_map(
+            |(first, scale, places)| {
+                let (sine, cosine) = (PI * places[node as usize]).sin_cos();
+                [(*first, scale * sine), (first + 1, scale * cosine)]
+            },
+        );
+        rows.push(on_arcs.chain(by_part.flat_map(|entries| {
             let kept = entries.iter().filter_map(|&(value, amount)| {
                 places[value as usize].map(|(place, rarity)| (place, amount * rarity))
             });
@@ -62,7 +81,7 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
                 kept.clone().map(|entry| entry.1 * entry.1).sum::<f32>().max(f32::MIN_POSITIVE);
             let scale = weights[part_of(entries[0].0)].sqrt() / square.sqrt();
             kept.map(move |(place, amount)| (place, amount * scale))
-        }));
+        })));
     }
     rows
 }

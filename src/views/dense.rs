@@ -4,6 +4,8 @@ use nalgebra::DMatrix;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
 
+/// A shorter row is what rounding leaves of a zero one.
+const LEAST_LENGTH: f32 = 1e-5;
 const BLOCK: usize = 1024;
 /// Principal axes are found from about this many rows.
 const AXIS_ROWS: usize = 1 << 15;
@@ -15,7 +17,7 @@ pub fn is_zero(row: ArrayView1<'_, f32>) -> bool {
 pub fn normalise(rows: &mut Array2<f32>) {
     rows.outer_iter_mut().into_par_iter().for_each(|mut row| {
         let length = row.dot(&row).sqrt();
-        row *= if length > 1e-12 { length.recip() } else { 0.0 };
+        row *= if length > LEAST_LENGTH { length.recip() } else { 0.0 };
     });
 }
 

@@ -51,8 +51,8 @@ pub struct Sources<'a> {
     graph: &'a Graph,
     pub balance: Balance,
     without: &'a [Part],
-    /// The features if they count, or else the columns that do.
-    attributes: Option<Array2<f32>>,
+    features: Option<Array2<f32>>,
+    columns: Option<Array2<f32>>,
     /// Only features rank a node's neighbours. Columns would tie whole groups into cliques.
     similar: Option<Csr>,
 }
@@ -60,8 +60,9 @@ pub struct Sources<'a> {
 pub struct Views {
     pub balance: Balance,
     pub walks: Array2<f32>,
-    pub attributes: Option<Array2<f32>>,
-    /// The attributes, averaged over each node's surroundings: once for each share of jumps.
+    pub features: Option<Array2<f32>>,
+    pub columns: Option<Array2<f32>>,
+    /// The features, or else the columns, averaged over each node's surroundings: once for each share of jumps.
     pub smoothed: Vec<Array2<f32>>,
     pub similar: Option<Csr>,
 }
@@ -69,26 +70,30 @@ pub struct Views {
 impl<'a> Sources<'a> {
     pub fn new(
         graph: &'a Graph,
-        balance: Balance,
-
+        mut balance: Balance,
         without: &'a [Part],
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let mut weights = balance.weights.clone();
-        if balance.has_features {
-            weights
-                .iter_mut()
-                .rev()
-                .enumerate()
-                .for_each(|(at, weight)| *weight = f32::from(at == 0));
-        }
-        let attributes =
-            (balance.attribute_weight > 0.0).then(|| attribute_view(graph, &weights, seed));
+        let column_count = graph.attributes.used_columns().count();
+        let [features, columns] = [true, false].map(|is_features| {
+            let mut own = balance.clone();
+            own.drop(!is_features, column_count);
+            let view =
+                (own.attribute_weight > 0.0).then(|| attribute_view(graph, &own.weights, seed));
+            // Attributes that are the same for all nodes leave nothing.
+            let view = view.filter(|view| view.iter().any(|&value| value != 0.0));
+            if view.is_none() {
+                balance.drop(is_features, column_count);
+            }
+            view
+        });
         observer.proceed()?;
-        let jumps = balance.has_features && !without.contains(&Part::Jumps);
-        let similar = attributes.as_ref().filter(|_| jumps).map(|view| similar_nodes(view, seed));
-        Ok(Self { graph, balance, without, attributes, similar })
+        let similar = features
+            .as_ref()
+            .filter(|_| !without.contains(&Part::Jumps))
+            .map(|view| similar_nodes(view, seed));
+        Ok(Self { graph, balance, without, features, columns, similar })
     }
 
     fn steps_with(&self, usual_share: f64) -> Steps<'_> {
@@ -113,7 +118,7 @@ impl<'a> Sources<'a> {
         let smooths = !self.without.contains(&Part::Smoothing);
         let shares = if self.similar.is_some() { &SMOOTHING_JUMPS[..] } else { &[0.0] };
         let uses_links = self.similar.is_some() || self.balance.attribute_weight < 1.0;
-        let smoothed = self.attributes.iter().flat_map(|view| {
+        let smoothed = self.features.iter().chain(&self.columns).take(1).flat_map(|view| {
             shares.iter().map(|&share| {
                 if smooths && uses_links {
                     smooth(view, &self.steps_with(share))
@@ -126,7 +131,8 @@ impl<'a> Sources<'a> {
         Views {
             walks,
             smoothed,
-            attributes: self.attributes,
+            features: self.features,
+            columns: self.columns,
             balance: self.balance,
             similar: self.similar,
         }
@@ -143,6 +149,14 @@ impl Views {
             true => [0.5, 1.0],
             false => [2.0 * (1.0 - attributes), attributes],
         };
-        vec![(self.walks.view(), for_walks), (smoothed.view(), for_smoothed)]
+        let columns = self
+            .columns
+            .iter()
+            .filter(|_| self.balance.has_features)
+            .map(|view| (view.view(), 0.5 * attributes));
+        [(self.walks.view(), for_walks), (smoothed.view(), for_smoothed)]
+            .into_iter()
+            .chain(columns)
+            .collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Decides, before training, which attributes count and how much beside the links.
 
-use super::relevance::{Assortativity, assortativities, has_structure};
+use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
 use crate::graph::Graph;
 
 /// For an attribute that weak links cannot vouch for, beside one that they can.
@@ -16,25 +16,33 @@ pub struct Balance {
     pub attribute_weight: f64,
     /// Whether features count.
     pub has_features: bool,
+    /// Whether the links differ from a random graph's. Not tested if there are no attributes.
+    pub links_have_structure: bool,
 }
 
 impl Balance {
     /// Attributes that have nothing to do with the links are dropped: they describe another
     /// grouping, if any. But links that look random are no judge of that.
     pub fn new(graph: &Graph, attribute_weight: Option<f64>, seed: u64) -> Self {
-        let measured = assortativities(graph, seed);
+        let heavy = heavy_links(&graph.links).filter(|_| graph.attributes.count() > 0);
+        let mut measured = assortativities(graph, &graph.links, seed);
+        for (own, other) in measured
+            .iter_mut()
+            .zip(heavy.iter().flat_map(|heavy| assortativities(graph, heavy, seed)))
+        {
+            *own = if own.is_significant || !other.is_significant { *own } else { other };
+        }
         let strongest = measured
             .iter()
             .filter(|own| own.is_significant)
             .map(|own| own.value.abs())
             .fold(0.0, f64::max);
-        let all_count = || measured.iter().all(|own| own.is_significant);
-        let links_judge =
-            attribute_weight.is_some() || all_count() || has_structure(&graph.links, seed);
+        let links_have_structure = !measured.is_empty()
+            && heavy.iter().chain([&graph.links]).any(|links| has_structure(links, seed));
         let weigh = |own: &Assortativity| match attribute_weight {
             Some(given) => f32::from(given > 0.0),
             None if own.is_significant => (own.value.abs() / strongest) as f32,
-            None if links_judge => 0.0,
+            None if links_have_structure => 0.0,
             None if strongest > 0.0 => DOUBTFUL_WEIGHT,
             None => 1.0,
         };
@@ -50,7 +58,18 @@ impl Balance {
                 && weights.last().is_some_and(|&weight| weight > 0.0),
             assortativities: measured.iter().map(|own| own.value).collect(),
             weights,
+            links_have_structure,
             attribute_weight,
+        }
+    }
+
+    /// Drops the features, or the columns.
+    pub fn drop(&mut self, features: bool, columns: usize) {
+        let dropped = if features { columns..self.weights.len() } else { 0..columns };
+        self.weights[dropped].fill(0.0);
+        self.has_features &= !features;
+        if self.weights.iter().all(|&weight| weight == 0.0) {
+            self.attribute_weight = 0.0;
         }
     }
 

@@ -9,8 +9,8 @@ const MOST_PAIRS: usize = 200_000;
 /// An attribute is related to the links if it passes chance by this many standard errors.
 const STANDARD_ERRORS: f64 = 3.5;
 const STRUCTURE_ROUNDS: usize = 120;
-/// A finite random graph overshoots the bound a little.
-const STRUCTURE_MARGIN: f64 = 1.05;
+/// A graph whose walks branch less than this has hardly any cycles.
+const LEAST_BRANCHING: f64 = 1.2;
 
 /// How much more alike linked nodes are than the ends of two different edges.
 #[derive(Clone, Copy, Debug)]
@@ -20,10 +20,20 @@ pub struct Assortativity {
     pub is_significant: bool,
 }
 
+/// The edges that weigh more than the median, if they are a tenth of all. In a dense weighted
+/// graph, they are where the structure is.
+pub fn heavy_links(links: &Csr) -> Option<Csr> {
+    let mut weights = links.weights().filter(|all| !all.is_empty())?.to_vec();
+    let (_, &mut median, _) = weights.select_nth_unstable_by(links.edge_count(), f64::total_cmp);
+    let heavy: Vec<_> =
+        links.edges().filter(|edge| edge.2 > median).map(|(a, b, _)| [a, b]).collect();
+    (10 * heavy.len() >= links.edge_count()).then(|| Csr::from_pairs(links.node_count(), heavy))
+}
+
 /// One for each attribute in use.
-pub fn assortativities(graph: &Graph, seed: u64) -> Vec<Assortativity> {
+pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativity> {
     let (vectors, parts) = graph.attributes.unit_vectors(graph.node_count());
-    let (links, key) = (&graph.links, Key::new(seed, Purpose::Relevance, 0));
+    let key = Key::new(seed, Purpose::Relevance, 0);
     let stride = links.edge_count().div_ceil(MOST_PAIRS).max(1);
     let edges: Vec<_> = links.edges().step_by(stride).collect();
     let measure = |part: &std::ops::Range<u32>| {
@@ -32,11 +42,11 @@ pub fn assortativities(graph: &Graph, seed: u64) -> Vec<Assortativity> {
             links.targets()[below(key.draw(pair, draw), links.targets().len() as u32) as usize]
         };
         let linked = Moments::of(edges.iter().filter_map(|&(a, b, _)| cosine(a, b)));
-        let pairs = (0..(4 * edges.len()).clamp(2000, MOST_PAIRS) as u32)
+        let pairs = (0..(16 * edges.len()).clamp(20_000, MOST_PAIRS) as u32)
             .map(|pair| (any_end(pair, 0), any_end(pair, 1)));
         let random = Moments::of(pairs.filter(|(a, b)| a != b).filter_map(|(a, b)| cosine(a, b)));
-        let error = (random.variance * (1.0 / linked.count + 1.0 / random.count)
-            + linked.variance / linked.count)
+        let error = (random.variance.max(linked.variance) / linked.count
+            + random.variance / random.count)
             .sqrt();
         let value = (linked.mean - random.mean) / (1.0 - random.mean);
         Assortativity {
@@ -84,8 +94,8 @@ impl Moments {
 }
 
 /// Whether the links hold more structure than a random graph's. In one, the second eigenvalue
-/// of the non-backtracking walk is at most the square root of the first. Weights, which this
-/// does not see, count as structure; so does a graph without cycles, where it cannot tell.
+/// of the non-backtracking walk is at most the square root of the first. A graph with
+/// hardly any cycles, where this cannot tell, counts as structured.
 pub fn has_structure(links: &Csr, seed: u64) -> bool {
     let key = Key::new(seed, Purpose::Relevance, 1);
     // For each node: two vectors, now and one round ago. Orthogonal iteration gives their growth.
@@ -123,7 +133,8 @@ pub fn has_structure(links: &Csr, seed: u64) -> bool {
         }
     }
     let [first, second] = growth.map(f64::exp);
-    let is_like_random =
-        first > STRUCTURE_MARGIN.powi(4) && second <= STRUCTURE_MARGIN * first.sqrt();
-    links.weights().is_some() || !is_like_random
+    // A finite random graph overshoots the bound, and a small one by more.
+    let margin = 1.03 + (links.node_count() as f64).sqrt().recip();
+    let is_like_random = first > LEAST_BRANCHING && second <= margin * first.sqrt();
+    !is_like_random
 }

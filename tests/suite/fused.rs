@@ -109,6 +109,55 @@ fn shuffled_attributes_are_dropped_and_random_links_do_not_judge() {
     assert!(nmi(&run(&random_links, |_| {})) > 0.75);
 }
 
+/// A graph whose column is `cell` of each node's group and number, and whose edges join the
+/// groups that `joins` accepts.
+fn built(joins: impl Fn(u32, u32) -> bool, cell: impl Fn(u32, u32) -> String) -> Graph {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let pairs =
+        std::iter::repeat_with(|| (random.random_range(0..500), random.random_range(0..500)));
+    let edges = pairs.filter(|(a, b)| joins(a % 5, b % 5)).take(2500).enumerate();
+    let edges: String =
+        edges.map(|(row, (a, b))| format!("{a},{b},{}\n", if row == 0 { 9 } else { 1 })).collect();
+    let nodes: String = (0..500).map(|node| format!("{node},{}\n", cell(node % 5, node))).collect();
+    Graph {
+        labels: Some((0..500).map(|node| node % 5).collect()),
+        ..graph(&edges, &format!("id,x\n{nodes}"))
+    }
+}
+
+#[test]
+fn a_perfect_column_is_not_lost_to_useless_links_or_features() {
+    let (category, quantity) = (
+        |group, _| format!("g{group}"),
+        |group: u32, node: u32| format!("{}.{}", 10 * group, node % 7),
+    );
+    let mut with_noise = built(|_, _| true, category);
+    let labels = with_noise.labels.replace((0..500).map(|node| node / 100).collect());
+    let with_noise = Graph { labels, ..with_words(with_noise) };
+    let unlike = built(|a, b| a / 2 == b / 2 && (a != b || a == 4), category);
+    for (number, graph) in
+        [built(|_, _| true, category), built(|_, _| true, quantity), unlike, with_noise]
+            .iter()
+            .enumerate()
+    {
+        assert!(nmi(&run(graph, |_| {})) > 0.98, "graph {number}");
+    }
+}
+
+#[test]
+fn surplus_clusters_split_groups_and_constant_features_are_dropped() {
+    let mut graph =
+        Planted { column_noise: 0.0, columns: 3, ..Planted::new(600, 3000, 2) }.graph().unwrap();
+    assert!(run(&graph, |_| {}).clustering.unwrap().sizes[4] > 10);
+
+    let mut rows = SparseRows::new(1);
+    (0..600).for_each(|_| rows.push([(0, 1.0)]));
+    graph.attributes = Default::default();
+    graph.attributes.features = Some(Features { names: ["word"].into_iter().collect(), rows });
+    let contributions = run(&graph, |own| own.attribute_weight = Some(1.0)).record.contributions;
+    assert!(contributions.iter().map(|own| own.share).eq([1.0, 0.0]));
+}
+
 #[test]
 fn structure_is_told_from_chance() {
     for (link_noise, expected) in [(0.1, true), (0.55, true), (1.0, false)] {

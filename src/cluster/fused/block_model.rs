@@ -12,6 +12,7 @@ const ROUNDS: usize = 12;
 const TURNS: usize = 8;
 /// A column keeps this many of its commonest values.
 const MOST_VALUES: usize = 2048;
+const STEPS: usize = 16;
 /// An edge counts as at most this many average ones.
 const HEAVIEST: f64 = 4.0;
 /// The share of its belief that a node starts with for its first cluster.
@@ -25,18 +26,22 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn new(column: Column<'_>, nodes: usize) -> Self {
-        let mut counts = vec![0_u32; column.schema.code_count()];
-        (0..nodes as NodeId)
-            .flat_map(|node| column.values.codes(node))
-            .for_each(|code| counts[code as usize] += 1);
+        // Quantile bins straddle the gaps between groups, so even steps cut them further.
+        let places = column.values.places();
+        let step = |node: NodeId| {
+            places.as_ref().map_or(0, |places| (places[node as usize] * STEPS as f32) as u32)
+        };
+        let codes = |node: NodeId| column.values.codes(node).map(move |code| code + step(node));
+        let mut counts = vec![0_u32; column.schema.code_count() + STEPS];
+        (0..nodes as NodeId).flat_map(codes).for_each(|code| counts[code as usize] += 1);
         let mut kept: Vec<usize> = (0..counts.len()).filter(|&code| counts[code] > 1).collect();
         kept.sort_by_key(|&code| std::cmp::Reverse(counts[code]));
         kept.truncate(MOST_VALUES);
-        let mut places = vec![None; counts.len()];
-        (0..).zip(&kept).for_each(|(place, &code)| places[code] = Some(place));
+        let mut numbers = vec![None; counts.len()];
+        (0..).zip(&kept).for_each(|(place, &code)| numbers[code] = Some(place));
         let (mut rows, mut shares) = (SparseRows::new(kept.len()), vec![0.0; kept.len()]);
         for node in 0..nodes as NodeId {
-            let own = column.values.codes(node).filter_map(|code| places[code as usize]);
+            let own = codes(node).filter_map(|code| numbers[code as usize]);
             let share = (own.clone().count() as f32).recip();
             rows.push(own.map(|place| (place, share)));
             rows.row(node).iter().for_each(|&(place, share)| shares[place as usize] += share);
@@ -119,20 +124,22 @@ impl<'a> Links<'a> {
         }
     }
 
-    /// How much better the clusters predict the edges than the degrees alone do; in nats.
+    /// How much better the clusters predict the edges than the degrees alone do; in nats. Each
+    /// pair of clusters has its own rate here, so links that join unlike nodes count too.
     pub fn gain(&self, clusters: &[u32], k: usize) -> f64 {
-        let (mut shares, mut inside) = (vec![0.0; k], 0.0);
+        let (mut volumes, mut blocks) = (vec![0.0; k], hashbrown::HashMap::new());
         for (node, &cluster) in (0..).zip(clusters) {
-            shares[cluster as usize] += f64::from(self.strengths[node as usize]) / self.total;
-            inside += self
-                .arcs(node)
-                .filter(|arc| clusters[arc.0] == cluster)
-                .map(|arc| f64::from(arc.1))
-                .sum::<f64>()
-                / self.total;
+            volumes[cluster as usize] += f64::from(self.strengths[node as usize]);
+            for (other, weight) in self.arcs(node).filter(|arc| arc.1 > 0.0) {
+                *blocks.entry((cluster, clusters[other])).or_insert(0.0) += f64::from(weight);
+            }
         }
-        let [within, between] = self.rates(inside, &shares);
-        self.total / 2.0 * (inside * within.ln() + (1.0 - inside).max(0.0) * between.ln())
+        let mut blocks: Vec<((u32, u32), f64)> = blocks.into_iter().collect();
+        blocks.sort_unstable_by_key(|block| block.0);
+        let gain = |&((a, b), weight): &((u32, u32), f64)| {
+            weight * (weight * self.total / (volumes[a as usize] * volumes[b as usize])).ln()
+        };
+        blocks.iter().map(gain).sum::<f64>() / 2.0
     }
 }
 
@@ -149,14 +156,21 @@ pub struct BlockModel<'a> {
 
 impl BlockModel<'_> {
     /// The log-likelihood of a partition, against that of no clusters.
-    pub fn score(&self, clusters: &[u32]) -> f64 {
-        let sizes = crate::cluster::sizes(clusters, self.k).into_iter().filter(|&size| size > 0);
-        let naming: f64 =
-            sizes.map(|size| size as f64 * (size as f64 / clusters.len() as f64).ln()).sum();
-        let columns: f64 = self.columns.iter().map(|column| column.gain(clusters, self.k)).sum();
-        naming
-            + f64::from(self.link_trust) * self.links.gain(clusters, self.k)
+    ///
+    /// A partition that copies one column fits it perfectly, and has found nothing. So where the
+    /// links have something to say, the best column counts for half.
+    pub fn score(&self, clusters: &[u32], links_have_structure: bool) -> f64 {
+        let gains = self.column_gains(clusters);
+        let copied = gains.iter().copied().fold(0.0, f64::max)
+            * f64::from(self.link_trust)
+            * f64::from(links_have_structure);
+        let columns = gains.iter().sum::<f64>() - copied / 2.0;
+        f64::from(self.link_trust) * self.links.gain(clusters, self.k)
             + f64::from(self.column_trust) * columns
+    }
+
+    pub fn column_gains(&self, clusters: &[u32]) -> Vec<f64> {
+        self.columns.iter().map(|column| column.gain(clusters, self.k)).collect()
     }
 
     /// Mean-field rounds from a first partition. Returns each node's chance of each cluster.

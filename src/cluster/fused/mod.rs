@@ -7,14 +7,14 @@
 
 mod block_model;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 use serde::Serialize;
 
 use super::Clustering;
 use super::beliefs::{Gaussians, confidences};
 use super::kmeans::{kmeans, sums_of};
 use crate::error::Result;
-use crate::graph::{Graph, MISSING};
+use crate::graph::Graph;
 use crate::metrics::density_and_modularity;
 use crate::progress::Observer;
 use crate::views::{Part, Views, dense};
@@ -27,9 +27,28 @@ const MOST_BELIEFS: usize = 1 << 28;
 const RESULT_WEIGHT: f32 = 0.5;
 
 pub struct Fused {
-    /// [`MISSING`] for a node about which nothing is known.
+    /// Not below k for a node about which nothing is known.
     pub clusters: Vec<u32>,
     pub confidences: Vec<f32>,
+}
+
+impl Fused {
+    /// Each node's likeliest cluster.
+    fn of(beliefs: &Array2<f32>) -> Self {
+        let surest =
+            |row: ArrayView1<'_, f32>| best((0..).zip(row.iter().copied()), |own| own.1.into());
+        let (clusters, confidences) = beliefs.outer_iter().map(surest).unzip();
+        Self { clusters, confidences }
+    }
+}
+
+/// The first of those with the highest score.
+fn best<T>(all: impl Iterator<Item = T>, score: impl Fn(&T) -> f64) -> T {
+    let scored = all.map(|own| (score(&own), own));
+    scored
+        .reduce(|best, own| if own.0 > best.0 { own } else { best })
+        .expect("there is one at least")
+        .1
 }
 
 /// How much one source says about the clusters.
@@ -56,75 +75,82 @@ pub struct Fuser<'a> {
 
 impl Fuser<'_> {
     pub fn fuse(&self, observer: &dyn Observer) -> Result<Fused> {
-        let (balance, k) = (&self.views.balance, self.k);
-        let views = self.candidates();
+        let (k, views) = (self.k, self.candidates());
         let partition = |(number, view): (usize, &ArrayView2<'_, f32>)| {
-            observer.advance(number as u64, 2 * views.len() as u64, "views")?;
+            observer.proceed()?;
             Ok(kmeans(view.view(), k, TRIES, self.seed.wrapping_add(number as u64)))
         };
         let mut starts: Vec<_> = views.iter().enumerate().map(partition).collect::<Result<_>>()?;
-        if balance.has_features {
-            let scored = starts.into_iter().map(|start| (self.modularity(&start), start));
-            starts =
-                Vec::from_iter(scored.rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1));
+        let has_features = self.views.features.is_some();
+        if has_features {
+            starts = vec![best(starts.into_iter(), |start| self.modularity(start))];
         }
         let columns = self.columns();
-        let has_more_to_weigh = !balance.has_features || !columns.is_empty();
-        if !has_more_to_weigh
+        let is_too_large = self.graph.node_count() * k > MOST_BELIEFS;
+        if has_features && columns.is_empty()
             || self.without.contains(&Part::Refinement)
-            || self.graph.node_count() * k > MOST_BELIEFS
+            || is_too_large
         {
+            if is_too_large {
+                observer.note(
+                    "with this many nodes and clusters, the block model's refinement is left out",
+                );
+            }
             let clusters = starts.swap_remove(0);
             return Ok(Fused { confidences: confidences(&views, &clusters, k), clusters });
         }
 
-        let links = Links::new(&self.graph.links);
-        let [link_trust, column_trust] = self.trusts();
-        // The chosen partition has counted the links and the features; only the columns are left.
-        let (link_trust, prior) = match balance.has_features {
-            true => (0.0, Some(Gaussians::fit(self.embedding.view(), &starts[0], k))),
-            false => (link_trust, None),
-        };
+        let (links, [link_trust, column_trust]) = (Links::new(&self.graph.links), self.trusts());
         let model = BlockModel {
             links: &links,
             columns: &columns,
-            prior: prior.as_ref(),
+            prior: None,
             link_trust,
             column_trust,
             k,
         };
-        let mut best: Option<(f64, Fused)> = None;
-        for (number, start) in starts.iter().enumerate() {
-            observer.advance((views.len() + number) as u64, 2 * views.len() as u64, "views")?;
-            let surest = |row: ndarray::ArrayView1<'_, f32>| {
-                (0..).zip(row).fold((0, 0.0), |best, (cluster, &belief)| {
-                    if belief > best.1 { (cluster, belief) } else { best }
-                })
-            };
-            let (clusters, confidences): (Vec<u32>, _) =
-                model.refine(start).outer_iter().map(surest).unzip();
-            // A model that finds fewer clusters than were asked for keeps the view's own.
-            let fused = match super::sizes(&clusters, k).contains(&0) && !start.contains(&MISSING) {
-                true => Fused {
-                    confidences: super::beliefs::confidences(&views, start, k),
-                    clusters: start.clone(),
-                },
-                false => Fused { clusters, confidences },
-            };
-            let score = model.score(&fused.clusters);
-            best = best.filter(|best| best.0 >= score).or(Some((score, fused)));
+        starts.extend(
+            self.views
+                .columns
+                .iter()
+                .filter(|_| has_features)
+                .map(|view| kmeans(view.view(), k, TRIES, self.seed)),
+        );
+        let refine = |(done, start): (usize, &Vec<u32>)| {
+            observer
+                .advance(done as u64, starts.len() as u64, "views")
+                .map(|()| Fused::of(&model.refine(start)))
+        };
+        let refined: Vec<_> = starts.iter().enumerate().map(refine).collect::<Result<_>>()?;
+        let likeliest = best(refined.into_iter(), |own| {
+            model.score(&own.clusters, self.views.balance.links_have_structure)
+        });
+        if !has_features {
+            return Ok(likeliest);
         }
-        Ok(best.expect("there is a view").1)
+
+        // The other way to add the columns: the features' partition, which has counted the links
+        // already, stands in for them. Columns then join the modularities, on the same scale.
+        let prior = Gaussians::fit(self.embedding.view(), &starts[0], k);
+        let with_features = Fused::of(
+            &BlockModel { prior: Some(&prior), link_trust: 0.0, ..model }.refine(&starts[0]),
+        );
+        Ok(best([with_features, likeliest].into_iter(), |own| {
+            let gain: f64 = model.column_gains(&own.clusters).iter().sum();
+            let naming = self.graph.node_count() as f64 * (k as f64).ln();
+            let explained = (gain / naming.max(1.0)).clamp(0.0, 1.0) * (1.0 - 1.0 / k as f64);
+            self.modularity(&own.clusters) + self.views.balance.attribute_weight * explained
+        }))
     }
 
     /// The views that each give a partition, the joined one first.
     fn candidates(&self) -> Vec<ArrayView2<'_, f32>> {
-        let Views { balance, walks, attributes, smoothed, .. } = self.views;
+        let Views { balance, walks, columns, smoothed, .. } = self.views;
         let mut views = vec![self.embedding];
-        if attributes.is_some() && !self.without.contains(&Part::Choice) {
+        if !smoothed.is_empty() && !self.without.contains(&Part::Choice) {
             let walks_count = balance.has_features || balance.attribute_weight < 1.0;
             views.extend((walks_count && !self.without.contains(&Part::Walks)).then_some(walks));
-            views.extend(if balance.has_features { &smoothed[..] } else { attributes.as_slice() });
+            views.extend(if balance.has_features { &smoothed[..] } else { columns.as_slice() });
         }
         views.into_iter().map(|own| own.view()).collect()
     }
@@ -181,7 +207,7 @@ impl Fuser<'_> {
             });
         }
         if self.graph.attributes.features.is_some() {
-            let view = self.views.attributes.as_ref().filter(|_| balance.has_features);
+            let view = self.views.features.as_ref();
             let share =
                 view.map_or(0.0, |view| trust * gaussian_gain(view.view(), clusters, self.k));
             all.push(Contribution {
