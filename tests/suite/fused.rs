@@ -134,7 +134,7 @@ fn a_perfect_column_is_not_lost_to_useless_links_or_features() {
     let mut with_noise = built(|_, _| true, category);
     let labels = with_noise.labels.replace((0..500).map(|node| node / 100).collect());
     let with_noise = Graph { labels, ..with_words(with_noise) };
-    let unlike = built(|a, b| a / 2 == b / 2 && (a != b || a == 4), category);
+    let unlike = built(|a, b| (a + 1) % 5 == b, category);
     for (number, graph) in
         [built(|_, _| true, category), built(|_, _| true, quantity), unlike, with_noise]
             .iter()
