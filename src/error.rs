@@ -47,6 +47,11 @@ impl Error {
         Self::new(ErrorKind::Input, problem, remedy)
     }
 
+    pub(crate) fn no_edges() -> Self {
+        let remedy = "Loops and edges of weight 0 are dropped; `kithmap inspect` counts them.";
+        Self::input("the graph has no edge to walk along", remedy)
+    }
+
     pub fn writing(path: &Path, cause: impl fmt::Display) -> Self {
         let remedy = "Check that the disk has room and that you may write there.";
         Self::new(ErrorKind::Io, format!("cannot write: {cause}"), remedy).in_file(path)

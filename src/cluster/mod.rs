@@ -59,8 +59,10 @@ pub struct Clustering {
 /// Refuses a number of clusters that the graph cannot have.
 pub fn check_k(graph: &Graph, k: usize) -> Result<()> {
     let (nodes, linked) = (graph.node_count(), graph.links.linked_nodes().count());
-    // A graph without edges has an error of its own.
-    if (1..=linked).contains(&k) || linked == 0 {
+    if linked == 0 {
+        return Err(Error::no_edges());
+    }
+    if (1..=linked).contains(&k) {
         return Ok(());
     }
     let among = match linked == nodes {

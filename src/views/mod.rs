@@ -62,7 +62,8 @@ pub struct Views {
     pub walks: Array2<f32>,
     pub features: Option<Array2<f32>>,
     pub columns: Option<Array2<f32>>,
-    /// The features, or else the columns, averaged over each node's surroundings: once for each share of jumps.
+    /// The features, or else the columns, averaged over each node's surroundings: once for each
+    /// share of jumps.
     pub smoothed: Vec<Array2<f32>>,
     pub similar: Option<Csr>,
 }

@@ -121,6 +121,7 @@ fn bad_input_gets_a_clear_error_and_no_folder() {
         ("short.csv -k 2", "short.csv, line 3: expected 2"),
         ("negative.csv -k 2", "negative.csv, line 3: the weight -1 is negative"),
         ("loops.csv -k 1", "no edge"),
+        ("loops.csv -k 9 --attribute-weight 1", "no edge"),
         ("ok.csv -k 2 --dimensions 513", "--dimensions cannot be 513"),
         ("ok.csv -k 2 --window-size 0", "--window-size cannot be 0"),
         ("ok.csv -k 2 --simd mmx", "no instruction set"),

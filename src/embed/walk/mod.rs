@@ -31,8 +31,7 @@ impl<'a> Walks<'a> {
         let mut starts: Vec<_> =
             arcs.filter(|(_, arcs)| arcs[0] < arcs[1]).map(|(node, _)| node).collect();
         if starts.is_empty() {
-            let remedy = "Loops and edges of weight 0 are dropped; `kithmap inspect` counts them.";
-            return Err(Error::input("the graph has no edge to walk along", remedy));
+            return Err(Error::no_edges());
         }
         starts.shuffle(&mut sequence(settings.seed, Purpose::Starts, 0));
         let count =
