@@ -23,7 +23,9 @@ def main() -> None:
     )
     for task, row_of_panels in zip(TASKS, panels, strict=True):
         for graph, panel in zip(graphs, row_of_panels, strict=True):
-            own = [row for row in rows if (row["task"], row["graph"]) == (task, graph)]
+            # A later file overrules an earlier one.
+            found = [row for row in rows if (row["task"], row["graph"]) == (task, graph)]
+            own = {row["tool"]: row for row in found}.values()
             bars = panel.barh(
                 [row["tool"] for row in own],
                 [row["tokens_per_second"] / 1e6 for row in own],

@@ -13,6 +13,8 @@ SHORT = "--method deepwalk --num-walks 1 --walk-length"
 CASES = {
     "100k": (100_000, 500_000, "", "--method deepwalk"),
     "1m": (1_000_000, 5_000_000, "", "--method deepwalk"),
+    "100k-short": (100_000, 500_000, "", "--method deepwalk --num-walks 2"),
+    "1m-short": (1_000_000, 5_000_000, "", "--method deepwalk --num-walks 2"),
     "1m-fused": (1_000_000, 5_000_000, "", "--method fused"),
     "1m-aa": (1_000_000, 5_000_000, "", "--method aa-cluster --num-walks 1"),
     "1m-hub": (1_000_000, 5_000_000, "--hub-degree 900000", "--method aa-cluster --num-walks 1"),
