@@ -4,9 +4,19 @@
 use kithmap::progress::Silent;
 use kithmap::read::{Inputs, Inspection, ReadSettings, read};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+/// Waking other threads would take most of the time.
+fn one_thread() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
+    pool.build_global().unwrap();
+}
+
+libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     // The Parquet library's panics are caught in a real run, but would stop the fuzzer.
     if bytes.starts_with(b"PAR1") {
+        return;
+    }
+    // A header may declare millions of nodes, which is valid, and slow.
+    if bytes.split(|byte| !byte.is_ascii_digit()).any(|digits| (5..=10).contains(&digits.len())) {
         return;
     }
     let folder = tempfile::tempdir().unwrap();

@@ -107,12 +107,15 @@ impl GraphBuilder {
     #[inline]
     pub fn node(&mut self, id: &str, source: Source) -> Result<u32> {
         let id = id.trim();
-        let node = self.ids.intern(id);
-        if node as usize == self.sources.len() {
-            Self::check_id(id)?;
-            check_count("nodes", self.sources.len() + 1, MAX_NODES)?;
-            self.sources.push(0);
-        }
+        let node = match self.ids.find(id) {
+            Some(node) => node,
+            None => {
+                Self::check_id(id)?;
+                check_count("nodes", self.sources.len() + 1, MAX_NODES)?;
+                self.sources.push(0);
+                self.ids.intern(id)
+            }
+        };
         self.name_in(node, source);
         Ok(node)
     }

@@ -201,6 +201,7 @@ fn damaged_and_unknown_files_are_refused() {
         (&GRAPHML.replace(" 1.5 ", "-1"), "line 11: the weight -1 is negative"),
         (&GRAPHML.replace("<node id=\"d\"/>", "<node/>"), "line 14: a <node> has no id"),
         (&GRAPHML.replace("</graphml>", "<graph/></graphml>"), "more than one graph"),
+        (&APOC.replace("\"a\",\"b\"", "\"x\0\",\"y\""), "line 6: the id"),
         (&GEXF.replace("1.5", "NaN"), "not finite"),
         (&PAJEK.replace("3 2 d", "5 2 d"), "line 11: \"5\" is not a vertex number from 1 to 4"),
         ("*Vertices 2\n*Matrix\n0 1\n", "has 1 rows, not 2"),
