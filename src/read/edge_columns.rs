@@ -34,7 +34,8 @@ pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
         return Some(false);
     }
     // pandas numbers the columns that have no names.
-    let counts_up = first.iter().zip(0_usize..).all(|(cell, number)| cell.parse() == Ok(number));
+    let counts_up = first.len() > 1
+        && first.iter().zip(0_usize..).all(|(cell, number)| cell.parse() == Ok(number));
     if counts_up && !below.is_empty() && !below.iter().any(|row| row.iter().take(2).any(is_number))
     {
         return Some(true);

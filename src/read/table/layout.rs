@@ -115,6 +115,7 @@ impl Layout {
                 }
                 let named = names.iter().rposition(|name| !name.is_empty());
                 names.truncate(named.map_or(0, |last| last + 1).max(filled));
+                names.resize(names.len().max(expected.least_width), String::new());
                 names.len()
             }
             None => filled.max(expected.least_width),
