@@ -2,14 +2,15 @@
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use kithmap::cluster::{kmedoids, points::unit_rows};
+use kithmap::compute::Backend;
+use kithmap::compute::simd::InstructionSet;
 use kithmap::embed::skipgram::Training;
 use kithmap::embed::walk::Walks;
-use kithmap::embed::{Backend, EmbedSettings, Objective, embed};
+use kithmap::embed::{EmbedSettings, Objective, embed};
 use kithmap::generate::Planted;
 use kithmap::graph::Graph;
 use kithmap::progress::Silent;
 use kithmap::read::{Inputs, ReadSettings, read};
-use kithmap::simd::InstructionSet;
 use kithmap::weigh::{Transitions, similarities};
 
 const PLANTED: (u32, u32, u32) = (27_199, 66_832, 20);

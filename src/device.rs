@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::embed::Backend;
+use crate::compute::Backend;
+use crate::compute::gpu::{Adapter, AdapterKind, Gpu};
+use crate::compute::simd::InstructionSet;
 use crate::error::{Error, Result};
-use crate::gpu::{Adapter, AdapterKind, Gpu};
-use crate::simd::InstructionSet;
 use crate::words::{quoted, quoted_list};
 
 /// Below this many tokens, `auto` stays on the CPU, which is done before a GPU's shaders have

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::message::{Message, message};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Who can put an [`Error`] right.
@@ -28,12 +30,12 @@ struct Details {
     kind: ErrorKind,
     file: Option<PathBuf>,
     line: Option<u64>,
-    problem: String,
-    remedy: String,
+    problem: Message,
+    remedy: Message,
 }
 
 impl Error {
-    pub fn new(kind: ErrorKind, problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, problem: impl Into<Message>, remedy: impl Into<Message>) -> Self {
         Self(Box::new(Details {
             kind,
             file: None,
@@ -43,7 +45,7 @@ impl Error {
         }))
     }
 
-    pub fn input(problem: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub fn input(problem: impl Into<Message>, remedy: impl Into<Message>) -> Self {
         Self::new(ErrorKind::Input, problem, remedy)
     }
 
@@ -81,16 +83,16 @@ impl Error {
     /// Replaces a remedy that names an option, for a file that no option applies to.
     #[must_use]
     pub(crate) fn without_options(mut self, remedy: &str) -> Self {
-        if self.0.remedy.contains("--") {
-            self.0.remedy = remedy.to_owned();
+        if self.0.remedy.names_a_setting() || self.0.remedy.to_string().contains("--") {
+            self.0.remedy = remedy.into();
         }
         self
     }
 
     /// Says what the problem concerns, such as a column.
     #[must_use]
-    pub fn about(mut self, subject: impl fmt::Display) -> Self {
-        self.0.problem = format!("{subject}: {}", self.0.problem);
+    pub fn about(mut self, subject: impl Into<Message>) -> Self {
+        self.0.problem = message![subject, ": ", &self.0.problem];
         self
     }
 
@@ -98,7 +100,7 @@ impl Error {
         self.0.kind
     }
 
-    pub fn problem(&self) -> &str {
+    pub fn problem(&self) -> &Message {
         &self.0.problem
     }
 }
@@ -119,7 +121,7 @@ impl std::error::Error for Error {}
 
 /// Refuses a setting outside `range`, naming it as the command line does.
 pub(crate) fn check_range(
-    option: &str,
+    option: impl Into<Message>,
     value: u32,
     range: std::ops::RangeInclusive<u32>,
 ) -> Result<()> {
@@ -127,7 +129,7 @@ pub(crate) fn check_range(
         return Ok(());
     }
     Err(Error::input(
-        format!("{option} cannot be {value}"),
+        message![option, " cannot be {value}"],
         format!("Give a number from {} to {}.", range.start(), range.end()),
     ))
 }

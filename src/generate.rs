@@ -5,10 +5,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde::Serialize;
 
+use crate::compute::rng::{Key, Purpose, below, sequence, unit};
 use crate::error::{Error, Result, check_range};
 use crate::graph::number::DecimalHint;
 use crate::graph::{BuildSettings, EdgeKind, Graph, GraphBuilder, MAX_EDGES, MAX_NODES, Source};
-use crate::rng::{Key, Purpose, below, sequence, unit};
 
 /// After this many repeats in a row a group is taken to be full, and any pair will do.
 const PATIENCE: u32 = 32;

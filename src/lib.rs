@@ -38,14 +38,14 @@
 pub mod bench;
 mod best;
 pub mod cluster;
-pub mod dense;
+pub mod compute;
 pub mod device;
 pub mod embed;
 mod error;
 pub mod generate;
-pub mod gpu;
 pub mod graph;
 pub mod machine;
+pub mod message;
 pub mod metrics;
 pub mod model;
 mod packed;
@@ -54,9 +54,7 @@ pub mod pipeline;
 pub mod profile;
 pub mod progress;
 pub mod read;
-mod rng;
 pub mod settings;
-pub mod simd;
 pub mod som;
 mod spreadsheet;
 pub mod views;
@@ -67,6 +65,8 @@ pub mod write;
 pub mod cli;
 #[cfg(feature = "python")]
 mod python;
+#[cfg(test)]
+mod tests;
 
 pub use error::{Error, ErrorKind, Result};
 pub use pipeline::{Outcome, Run};

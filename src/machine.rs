@@ -4,6 +4,7 @@ use indicatif::DecimalBytes;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::message::Message;
 
 pub fn cpu_name() -> String {
     let system =
@@ -53,7 +54,7 @@ pub fn forget_peak_memory() {
 }
 
 /// Refuses work that would need more memory than there is.
-pub fn check_memory(needed: u64, remedy: &str) -> Result<()> {
+pub fn check_memory(needed: u64, remedy: impl Into<Message>) -> Result<()> {
     let available = memory();
     if needed <= available {
         return Ok(());

@@ -1,6 +1,7 @@
 //! Typed events that front ends render, and the way to cancel a job.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::message::Message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
@@ -39,7 +40,7 @@ pub enum Event<'a> {
         seconds: f64,
     },
     /// Something that the user should know, and that does not stop the job.
-    Note(&'a str),
+    Note(&'a Message),
 }
 
 pub trait Observer: Sync {
@@ -52,8 +53,8 @@ pub trait Observer: Sync {
 }
 
 impl dyn Observer + '_ {
-    pub(crate) fn note(&self, text: impl AsRef<str>) {
-        self.observe(Event::Note(text.as_ref()));
+    pub(crate) fn note(&self, text: impl Into<Message>) {
+        self.observe(Event::Note(&text.into()));
     }
 
     pub(crate) fn advance(&self, done: u64, total: u64, unit: &'static str) -> Result<()> {

@@ -5,9 +5,9 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::stopwatch;
-use crate::embed::Backend;
+use crate::compute::Backend;
+use crate::compute::gpu::{Access, AdapterKind, Element, Gpu, Program, Queue, Shape, Table};
 use crate::error::Result;
-use crate::gpu::{Access, AdapterKind, Element, Gpu, Program, Queue, Shape, Table};
 use crate::progress::Observer;
 
 /// Several times the largest cache.

@@ -9,13 +9,14 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use crate::compute::Backend;
+use crate::compute::gpu::AdapterKind;
 use crate::device::{Device, DeviceChoice, DeviceRecord, DeviceSettings};
 use crate::embed::check;
 use crate::embed::skipgram::{Training, reference};
 use crate::embed::walk::{self, Walks};
-use crate::embed::{Backend, EmbedSettings, Memory, Objective};
+use crate::embed::{EmbedSettings, Memory, Objective};
 use crate::error::Result;
-use crate::gpu::AdapterKind;
 use crate::graph::Graph;
 use crate::pipeline::Run;
 use crate::progress::{Observer, Silent};

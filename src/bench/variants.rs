@@ -1,8 +1,8 @@
 //! The forms of the training kernels that a sweep tries, each one change away from the default.
 
+use crate::compute::gpu::Tuning;
 use crate::device::Device;
 use crate::embed::Objective;
-use crate::gpu::Tuning;
 
 pub struct Variant {
     pub name: String,

@@ -11,13 +11,13 @@ use super::console::Console;
 use super::input_arguments::ReadArguments;
 use super::training_arguments::{DeviceArguments, MethodArguments};
 use crate::bench::{Bench, BenchSettings, DeviceReport, Task, Timing};
+use crate::compute::gpu::Adapter;
+use crate::compute::simd::InstructionSet;
 use crate::device::{Device, DeviceSettings};
 use crate::error::{Error, Result};
 use crate::generate::Planted;
-use crate::gpu::Adapter;
 use crate::graph::Graph;
 use crate::read;
-use crate::simd::InstructionSet;
 use crate::words::{count, quoted, rate};
 
 /// The size of the larger graph in the AA-Cluster paper.

@@ -30,7 +30,7 @@ pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
     notes.extend((strays > 0).then(|| {
         format!("{}: left out {} that the graph lacks", path.display(), count(strays, "id"))
     }));
-    notes.iter().for_each(|note| console.observe(Event::Note(note)));
+    notes.iter().for_each(|note| console.observe(Event::Note(&note.into())));
     let metrics =
         Metrics::new(graph, &partition.complete(graph).map_err(|error| error.in_file(path))?);
     if arguments.json {

@@ -142,8 +142,8 @@ impl Observer for Console {
                 eprint_line(&format!("{}: done in {seconds:.2} s", stage.name()));
             }
             Event::Note(text) => match current.as_ref().and_then(|own| own.bar.as_ref()) {
-                Some(bar) => bar.suspend(|| eprint_line(text)),
-                None => eprint_line(text),
+                Some(bar) => bar.suspend(|| eprint_line(&text.to_string())),
+                None => eprint_line(&text.to_string()),
             },
         }
     }

@@ -4,11 +4,11 @@ use indicatif::HumanBytes;
 
 use super::arguments::DevicesArguments;
 use super::console::Console;
+use crate::compute::gpu::{Adapter, AdapterKind};
+use crate::compute::simd::InstructionSet;
 use crate::device::{Device, GPU_FROM_TOKENS};
 use crate::embed::check::{self, Verdict};
 use crate::error::{Error, Result};
-use crate::gpu::{Adapter, AdapterKind};
-use crate::simd::InstructionSet;
 use crate::som::check::check_epoch;
 use crate::words::{count, grouped};
 

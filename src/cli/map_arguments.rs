@@ -11,7 +11,7 @@ use crate::graph::MatrixKind;
 use crate::read::Inputs;
 use crate::settings::{Method, Settings};
 use crate::som::{Form, MapSettings, Schedule, Sides, Topology, WeightRule};
-use crate::views::kernels::{GraphView, ViewSettings};
+use crate::views::map::{GraphView, ViewSettings};
 
 const MAP: &str = "Map";
 const VIEWS: &str = "Views";

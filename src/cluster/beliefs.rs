@@ -3,9 +3,9 @@
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
 
-use super::points::sums_of;
 use crate::best::{highest, rival};
-use crate::dense::is_zero;
+use crate::compute::dense::is_zero;
+use crate::compute::groups::sums_of;
 use crate::graph::MISSING;
 
 const BLOCK: usize = 1024;

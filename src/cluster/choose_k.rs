@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::kmeans::{Merger, lloyd, sample, seeds};
-use super::points::sums_of;
-use crate::rng::{Purpose, sequence};
+use crate::compute::groups::sums_of;
+use crate::compute::rng::{Purpose, sequence};
 
 const ROUNDS: usize = 6;
 const SAMPLE_POINTS: usize = 1 << 14;

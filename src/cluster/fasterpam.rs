@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::points::{distance, distances_to};
+use super::points::distances_to;
+use crate::compute::nearest::distance;
 
 const CANDIDATES: usize = 128;
 const MOST_SWEEPS: usize = 20;

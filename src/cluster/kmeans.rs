@@ -5,10 +5,12 @@ use rand::rand_core::Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use super::points::{nearest, spread_seeds, sums_of};
-use crate::dense::{is_zero, normalise};
+use super::points::spread_seeds;
+use crate::compute::dense::{is_zero, normalise};
+use crate::compute::groups::sums_of;
+use crate::compute::nearest::nearest;
+use crate::compute::rng::{Purpose, sequence};
 use crate::graph::MISSING;
-use crate::rng::{Purpose, sequence};
 
 const SAMPLE_ROUNDS: usize = 30;
 const FINAL_ROUNDS: usize = 3;
@@ -94,7 +96,7 @@ pub fn lloyd(
         }
         let found = nearest(points, centres.view());
         clusters = found.iter().map(|found| found.0).collect();
-        let earlier = std::mem::replace(&mut loss, super::points::loss(&found));
+        let earlier = std::mem::replace(&mut loss, crate::compute::nearest::loss(&found));
         if loss >= earlier * (1.0 - 5e-5) {
             break;
         }

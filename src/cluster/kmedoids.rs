@@ -5,10 +5,11 @@ use rand::seq::index;
 use rayon::prelude::*;
 
 use super::fasterpam;
-use super::points::{self, loss, nearest, spread_seeds};
+use super::points::{self, spread_seeds};
+use crate::compute::nearest::{loss, nearest};
+use crate::compute::rng::{Purpose, sequence};
 use crate::error::{Error, Result};
 use crate::progress::Observer;
-use crate::rng::{Purpose, sequence};
 
 /// The samples' medoids are judged on at most about this many points.
 const JUDGING_POINTS: usize = 1 << 15;

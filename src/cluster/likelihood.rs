@@ -21,7 +21,7 @@ pub struct ColumnEvidence {
 impl ColumnEvidence {
     pub fn new(column: Column<'_>, nodes: usize) -> Self {
         // Quantile bins straddle the gaps between groups, so even steps cut them further.
-        let places = column.values.places();
+        let places = column.values.scaled();
         let step = |node: NodeId| {
             places.as_ref().map_or(0, |places| (places[node as usize] * STEPS as f32) as u32)
         };

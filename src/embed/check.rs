@@ -4,7 +4,8 @@ use ndarray::{Array2, ArrayView1};
 
 use super::skipgram::{MAX_TILES, Schedule, Training};
 use super::walk::Walks;
-use super::{Backend, EmbedSettings, Objective};
+use super::{EmbedSettings, Objective};
+use crate::compute::Backend;
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::Planted;
 use crate::graph::Graph;

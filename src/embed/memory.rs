@@ -1,7 +1,8 @@
 //! What a job will need, worked out before anything large is allocated.
 
 use super::skipgram::{MAX_TILES, NODES_PER_TILE};
-use super::{Backend, EmbedSettings, Objective};
+use super::{EmbedSettings, Objective};
+use crate::compute::Backend;
 use crate::error::Result;
 use crate::graph::Graph;
 

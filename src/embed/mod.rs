@@ -11,23 +11,14 @@ use ndarray::{Array2, s};
 pub use memory::Memory;
 pub use settings::{EmbedSettings, MAX_DIMENSIONS, MAX_WINDOW, Objective};
 
+use crate::compute::Backend;
 use crate::error::{Error, ErrorKind, Result};
-use crate::gpu::Gpu;
 use crate::progress::Observer;
-use crate::simd::InstructionSet;
 use crate::weigh::Transitions;
 use skipgram::Training;
 use walk::Walks;
 
 const SHORT_WALKS: f64 = 0.25;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Backend<'a> {
-    /// Plain and slow; the other two are checked against it.
-    Reference,
-    Cpu(InstructionSet),
-    Gpu(&'a Gpu),
-}
 
 #[derive(Clone, Debug)]
 pub struct Embedding {

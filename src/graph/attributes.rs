@@ -26,7 +26,7 @@ pub enum Values {
 
 impl Values {
     /// For numbers: each node's place, from 0 to 1, between the 1st and the 99th percentile.
-    pub fn places(&self) -> Option<Vec<f32>> {
+    pub fn scaled(&self) -> Option<Vec<f32>> {
         let Self::Numbers { numbers, .. } = self else { return None };
         let mut sorted: Vec<f64> =
             numbers.iter().copied().filter(|number| !number.is_nan()).collect();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use serde::{Deserialize, Serialize};
 
-use crate::simd::prefetch;
+use crate::compute::simd::prefetch;
 
 /// Texts in one allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

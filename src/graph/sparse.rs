@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::simd::prefetch;
+use crate::compute::simd::prefetch;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SparseRows {

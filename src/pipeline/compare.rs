@@ -65,7 +65,7 @@ struct Scribe<'a>(&'a dyn Observer, Mutex<Vec<String>>);
 impl Observer for Scribe<'_> {
     fn observe(&self, event: Event<'_>) {
         if let (Event::Note(text), Ok(mut notes)) = (&event, self.1.lock()) {
-            notes.push((*text).to_owned());
+            notes.push(text.to_string());
         }
         self.0.observe(event);
     }

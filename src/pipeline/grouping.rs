@@ -8,7 +8,7 @@ use crate::cluster::baselines::{Baseline, bagc::bagc, sa_cluster::sa_cluster};
 use crate::cluster::choose_k::{self, Candidate};
 use crate::cluster::fused::{self, Contribution, Fused, Fuser};
 use crate::cluster::{self, Clusterer, Clustering, Placement, beliefs, points};
-use crate::dense;
+use crate::compute::dense;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::{Graph, MISSING, NodeId};
 use crate::metrics::filled;

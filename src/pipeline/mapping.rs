@@ -7,8 +7,8 @@ use crate::graph::{Csr, Graph};
 use crate::machine::check_memory;
 use crate::model::Model;
 use crate::progress::Stage;
-use crate::som::{EXACT_NODES, Form, Grid, MapSettings, Sides, Training, WeightRule};
-use crate::views::kernels::{GraphView, MapView, Plan};
+use crate::som::{EXACT_NODES, Form, Grid, MapSettings, MapTraining, Sides, WeightRule};
+use crate::views::map::{GraphView, MapView, ViewPlan};
 use crate::views::walk_view;
 use crate::weigh::{Steps, Transitions};
 use crate::words::{count, quoted_list};
@@ -27,7 +27,7 @@ impl Run<'_> {
             observer.note("a map takes no notice of the edges' directions");
         }
         let matrices = std::mem::take(&mut graph.matrices);
-        let plan = Plan::new(&graph, matrices, &own.views)?;
+        let plan = ViewPlan::new(&graph, matrices, &own.views)?;
         let form = self.choose_form(own, &plan, nodes);
         check(own, &plan, form, grid, [nodes, k])?;
         if own.views.graph_view == GraphView::Walks {
@@ -56,7 +56,7 @@ impl Run<'_> {
                 "Give attributes that tell them apart. For a tiny or a two-sided graph, try --graph-view hops.",
             ));
         }
-        let training = Training {
+        let training = MapTraining {
             views: &views,
             grid,
             form,
@@ -77,7 +77,7 @@ impl Run<'_> {
         Ok(Model { map: Some(map), ..Model::new(graph, settings, embedding) })
     }
 
-    fn choose_form(&self, own: &MapSettings, plan: &Plan<'_>, nodes: usize) -> Form {
+    fn choose_form(&self, own: &MapSettings, plan: &ViewPlan<'_>, nodes: usize) -> Form {
         let device = &self.settings.device;
         let wants_shaders = matches!(device.device, DeviceChoice::Gpu | DeviceChoice::Software)
             || device.adapter.is_some();
@@ -93,7 +93,7 @@ impl Run<'_> {
 /// Refuses, before any work, a map that cannot be made.
 fn check(
     own: &MapSettings,
-    plan: &Plan<'_>,
+    plan: &ViewPlan<'_>,
     form: Form,
     grid: Grid,
     [nodes, k]: [usize; 2],

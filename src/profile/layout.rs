@@ -5,10 +5,11 @@ use ndarray::{Array2, Axis};
 use rand::seq::index;
 use serde::{Deserialize, Serialize};
 
-use crate::cluster::points::{nearest, unit_rows};
-use crate::dense;
+use crate::cluster::points::unit_rows;
+use crate::compute::dense;
+use crate::compute::nearest::nearest;
+use crate::compute::rng::{Key, Purpose, below, sequence, unit};
 use crate::graph::NodeId;
-use crate::rng::{Key, Purpose, below, sequence, unit};
 use crate::views::nearest_nodes;
 
 pub const SAMPLE_NODES: usize = 5000;

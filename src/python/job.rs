@@ -41,7 +41,7 @@ impl Observer for Relay {
             Event::Advanced { done, total, .. } => {
                 progress.share = Some(done as f64 / total as f64)
             }
-            Event::Note(text) => progress.notes.push(text.to_owned()),
+            Event::Note(text) => progress.notes.push(text.to_string()),
             Event::Finished { .. } => {}
         }
     }

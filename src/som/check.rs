@@ -3,18 +3,18 @@
 use super::batch::{Points, Tallier, update};
 use super::grid::{Grid, Neighbourhood, Schedule, Sides, Topology};
 use super::prototypes::Prototypes;
-use crate::embed::Backend;
+use crate::compute::Backend;
 use crate::embed::check::{Verdict, difference};
 use crate::error::Result;
 use crate::generate::Planted;
 use crate::progress::Silent;
-use crate::views::kernels::{Plan, ViewSettings};
+use crate::views::map::{ViewPlan, ViewSettings};
 
 /// One epoch from the same prototypes. A near-tie may give a node another winner.
 pub fn check_epoch(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) -> Result<()> {
     let (graph, settings) = (Planted::new(5000, 20_000, 6).graph()?, ViewSettings::default());
     let no_walks = |_: &_| unreachable!("the graph's view is spectral");
-    let views = Plan::new(&graph, Vec::new(), &settings)?.build(false, 0, no_walks, &Silent)?;
+    let views = ViewPlan::new(&graph, Vec::new(), &settings)?.build(false, 0, no_walks, &Silent)?;
     let grid = Grid { sides: Sides(7, 10), topology: Topology::Square };
     let (starts, neighbourhood) =
         (Vec::from_iter(0..grid.units() as u32), Neighbourhood::new(grid, Schedule::Narrowing));

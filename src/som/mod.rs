@@ -19,15 +19,15 @@ pub use settings::{EXACT_NODES, Form, MapSettings};
 pub use ward::Merge;
 pub use weights::{WeightRule, Weights};
 
-use crate::dense;
-use crate::embed::Backend;
+use crate::compute::Backend;
+use crate::compute::dense;
+use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
 use crate::graph::NodeId;
 use crate::metrics::{filled, sizes};
 use crate::progress::Observer;
-use crate::rng::{Purpose, sequence};
-use crate::views::kernels::MapView;
 use crate::views::landmarks::Landmarks;
+use crate::views::map::MapView;
 use crate::words::count;
 use prototypes::{Prototypes, winner};
 
@@ -61,7 +61,7 @@ pub struct SomMap {
 }
 
 /// All that defines the training of a map.
-pub struct Training<'a> {
+pub struct MapTraining<'a> {
     pub views: &'a [MapView],
     pub grid: Grid,
     pub form: Form,
@@ -71,7 +71,7 @@ pub struct Training<'a> {
     pub seed: u64,
 }
 
-impl Training<'_> {
+impl MapTraining<'_> {
     /// The map, and each node's direction in the space that the prototypes span.
     pub fn run(
         &self,

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::best::highest;
 use crate::graph::{NodeId, SparseRows};
-use crate::views::kernels::{Geometry, squared_distance};
+use crate::views::map::{Geometry, squared_distance};
 
 /// Every table has a column for each unit.
 pub struct Prototypes<'a> {

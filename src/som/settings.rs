@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Schedule, Sides, Topology, WeightRule};
 use crate::error::{Error, Result, check_range};
-use crate::views::kernels::ViewSettings;
+use crate::views::map::ViewSettings;
 
 /// Up to this many nodes, the exact form is the default. Its time grows with their square.
 pub const EXACT_NODES: usize = 5000;

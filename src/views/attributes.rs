@@ -5,9 +5,9 @@ use std::f32::consts::PI;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, s};
 
-use crate::dense;
+use crate::compute::dense;
+use crate::compute::rng::{Key, Purpose, unit};
 use crate::graph::{Graph, NodeId, SparseRows};
-use crate::rng::{Key, Purpose, unit};
 
 pub const RANK: usize = 128;
 const SPARE_RANK: usize = 16;
@@ -26,7 +26,7 @@ pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> 
         basis = multiply(&transposed, &multiply(&matrix, &basis));
         basis = dense::orthonormal(&dense::orthonormal(&basis));
     }
-    let (axes, _) = dense::axes(multiply(&matrix, &basis).view());
+    let (axes, _) = dense::right_singular_vectors(multiply(&matrix, &basis).view());
     let mut view =
         multiply(&matrix, &dense::product(basis.view(), axes.slice(s![.., ..rank.min(RANK)])));
     dense::standardise(&mut view);
@@ -56,7 +56,7 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
             continue;
         }
         // A quantity is a point on a half circle, so that near values are alike.
-        if let Some(places) = column.and_then(|column| column.values.places()) {
+        if let Some(places) = column.and_then(|column| column.values.scaled()) {
             arcs.push((width, weight.sqrt(), places));
             width += 2;
             continue;

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use crate::dense;
+use crate::compute::dense;
 
 /// A smaller share of the largest eigenvalue is the rounding of single precision.
 const LEAST_EIGENVALUE: f64 = 1e-6;

@@ -2,8 +2,8 @@
 //! zero for the nodes that it cannot see.
 
 mod attributes;
-pub mod kernels;
 pub mod landmarks;
+pub mod map;
 mod neighbours;
 mod smooth;
 
@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use attributes::{RANK, attribute_view, rarity};
 pub use neighbours::{nearest_nodes, similar_nodes};
 
-use crate::dense;
+use crate::compute::dense;
 use crate::error::Result;
 use crate::graph::{Csr, Graph};
 use crate::progress::Observer;

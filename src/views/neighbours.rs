@@ -4,9 +4,9 @@ use ndarray::{Array1, Array2, Axis};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 
-use crate::dense::is_zero;
+use crate::compute::dense::is_zero;
+use crate::compute::rng::{Purpose, sequence};
 use crate::graph::{Csr, NodeId};
-use crate::rng::{Purpose, sequence};
 
 const NEIGHBOURS: usize = 20;
 const EXACT_NODES: usize = 16_384;

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use ndarray::parallel::prelude::*;
 
-use crate::dense;
+use crate::compute::dense;
 use crate::graph::NodeId;
 use crate::weigh::Steps;
 

@@ -17,8 +17,8 @@ pub use second_order::Bias;
 pub use similarity::{MAX_HOPS, similarities};
 pub use steps::Steps;
 
+use crate::compute::rng::below;
 use crate::graph::{Csr, NodeId};
-use crate::rng::below;
 use second_order::{Ranked, SecondOrder, TOTAL_MASS};
 
 /// Added to every similarity, so that a node unlike all its neighbours can still be left.

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use crate::compute::rng::{Key, Purpose, below, unit};
 use crate::graph::{Csr, Graph, NodeId, SparseRows, UnitVectors};
-use crate::rng::{Key, Purpose, below, unit};
 
 const MOST_PAIRS: usize = 200_000;
 /// An attribute is related to the links if it passes chance by this many standard errors.

@@ -1,7 +1,7 @@
 //! The nodes at an exact distance from a node.
 
+use crate::compute::rng::{Key, below};
 use crate::graph::{Csr, NodeId};
-use crate::rng::{Key, below};
 
 /// A ring beyond the first is reached along at most this many arcs; more are sampled evenly.
 /// The second ring of a hub's neighbour is most of the graph.

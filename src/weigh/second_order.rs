@@ -8,9 +8,9 @@
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use crate::compute::rng::below;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
-use crate::rng::below;
 
 pub const TRIES: u32 = 12;
 /// The masses of a node's steps add up to about this.

@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::rings::Rings;
+use crate::compute::rng::{Key, Purpose};
+use crate::compute::simd::prefetch;
 use crate::error::{Result, check_range};
 use crate::graph::{Csr, Graph, NodeId, SparseRows, UnitVectors};
 use crate::progress::Observer;
-use crate::rng::{Key, Purpose};
-use crate::simd::prefetch;
 
 /// A further ring would add under 2⁻³² to a weight.
 pub const MAX_HOPS: u32 = 32;

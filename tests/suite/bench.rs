@@ -1,7 +1,8 @@
 //! `kithmap bench`, and the estimates of memory. No test here depends on how fast anything is.
 
+use kithmap::compute::Backend;
+use kithmap::embed::Objective;
 use kithmap::embed::check::check_steps;
-use kithmap::embed::{Backend, Objective};
 use serde_json::Value;
 
 use crate::support::{assert_near, cpu, gpu, with_graph};

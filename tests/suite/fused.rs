@@ -1,7 +1,7 @@
 //! The default method, its views, and the choice of k.
 
 use kithmap::cluster::{Clusterer, Placement, kmeans::kmeans, points::unit_rows};
-use kithmap::dense;
+use kithmap::compute::dense;
 use kithmap::generate::Planted;
 use kithmap::graph::{Features, Graph, SparseRows, Values};
 use kithmap::metrics::Agreement;

@@ -11,7 +11,7 @@ use kithmap::progress::Silent;
 use kithmap::settings::{Method, Settings};
 use kithmap::som::prototypes::Prototypes;
 use kithmap::som::{Form, MapSettings, Schedule, WeightRule};
-use kithmap::views::kernels::{GraphView, Plan, ViewSettings};
+use kithmap::views::map::{GraphView, ViewPlan, ViewSettings};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -88,7 +88,7 @@ fn the_batch_form_is_as_good_as_the_exact_one() {
         .unwrap();
     for graph_view in [GraphView::Spectral, GraphView::Hops] {
         let settings = with(graph_view, WeightRule::Equal);
-        let plan = Plan::new(&graph, vec![], &settings.views).unwrap();
+        let plan = ViewPlan::new(&graph, vec![], &settings.views).unwrap();
         let views: Vec<_> = plan
             .build(true, 0, |_| unreachable!(), &Silent)
             .unwrap()

@@ -1,10 +1,11 @@
 //! The training shaders against the reference. These tests fail if there is no adapter.
 
 use kithmap::ErrorKind;
+use kithmap::compute::Backend;
+use kithmap::compute::gpu::{Access, Element, Gpu, Program, Queue, Shape, Table, Tuning};
 use kithmap::embed::check::{TOLERANCE, difference};
-use kithmap::embed::{Backend, EmbedSettings, Objective};
+use kithmap::embed::{EmbedSettings, Objective};
 use kithmap::generate::Planted;
-use kithmap::gpu::{Access, Element, Gpu, Program, Queue, Shape, Table, Tuning};
 use kithmap::progress::{Event, Observer, Silent};
 
 use crate::support::{OBJECTIVES, adapter, gpu, with_training};

@@ -1,19 +1,19 @@
 //! The self-organising map's algorithms, against their definitions.
 
-use kithmap::dense::eigen;
-use kithmap::embed::Backend;
+use kithmap::compute::Backend;
+use kithmap::compute::dense::eigen;
+use kithmap::compute::gpu::Tuning;
+use kithmap::compute::simd::InstructionSet;
 use kithmap::generate::Planted;
-use kithmap::gpu::Tuning;
 use kithmap::graph::NodeId;
 use kithmap::progress::Silent;
-use kithmap::simd::InstructionSet;
 use kithmap::som::check::check_epoch;
 use kithmap::som::prototypes::{Prototypes, winner};
 use kithmap::som::{
-    self, Form, Grid, Neighbourhood, Schedule, Sides, Topology, Training, WeightRule, Weights,
+    self, Form, Grid, MapTraining, Neighbourhood, Schedule, Sides, Topology, WeightRule, Weights,
     online,
 };
-use kithmap::views::kernels::{Geometry, MapView, commute_times, spectral};
+use kithmap::views::map::{Geometry, MapView, commute_times, spectral};
 use ndarray::{Array1, Array2, array, s};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -187,7 +187,7 @@ fn dissimilarities_that_are_not_euclidean_give_negative_distances() {
     assert_near(prototypes.between_units()[(0, 1)], -1.0 / 3.0, 1e-12);
 
     let grid = Grid { sides: Sides(2, 2), topology: Topology::Square };
-    let training = Training {
+    let training = MapTraining {
         views: &[view(hops)],
         grid,
         form: Form::Exact,
@@ -235,7 +235,7 @@ fn the_iterated_spectral_view_equals_the_dense_one() {
     let entry = |(a, b)| scale(a) * links.weight_between(a as u32, b as u32) * scale(b);
     let (vectors, values) = eigen(&Array2::from_shape_fn((300, 300), entry));
     let mut expected = (&vectors * &Array1::from(values)).slice(s![.., ..6]).mapv(|own| own as f32);
-    kithmap::dense::normalise(&mut expected);
+    kithmap::compute::dense::normalise(&mut expected);
     let actual = spectral(&links, 6, 0, &Silent).unwrap();
     let errors = (actual.dot(&actual.t()) - expected.dot(&expected.t())).abs();
     assert!(errors.mean().unwrap() < 2e-3, "{}", errors.mean().unwrap());

@@ -4,14 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use kithmap::compute::Backend;
+use kithmap::compute::gpu::{Adapter, Gpu};
+use kithmap::compute::simd::InstructionSet;
 use kithmap::embed::skipgram::Training;
 use kithmap::embed::walk::Walks;
-use kithmap::embed::{Backend, EmbedSettings, Objective};
-use kithmap::gpu::{Adapter, Gpu};
+use kithmap::embed::{EmbedSettings, Objective};
 use kithmap::graph::Graph;
 use kithmap::progress::Silent;
 use kithmap::read::{self, Inputs, ReadSettings};
-use kithmap::simd::InstructionSet;
 use kithmap::weigh::{Transitions, similarities};
 use proptest::test_runner::{Config, RngSeed};
 

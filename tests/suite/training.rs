@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use kithmap::compute::Backend;
+use kithmap::compute::simd::InstructionSet;
 use kithmap::embed::check::{self, TOLERANCE, difference, training_difference};
 use kithmap::embed::skipgram::{Huffman, MAX_TILES, Schedule, Training, reference};
-use kithmap::embed::{Backend, EmbedSettings, Objective};
+use kithmap::embed::{EmbedSettings, Objective};
 use kithmap::generate::Planted;
 use kithmap::progress::Silent;
-use kithmap::simd::InstructionSet;
 use ndarray::{Array2, array};
 use proptest::prelude::*;
 

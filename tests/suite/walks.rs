@@ -1,11 +1,12 @@
 use std::collections::BTreeMap;
 
+use kithmap::compute::Backend;
+use kithmap::compute::gpu::Tuning;
 use kithmap::embed::check::{TOLERANCE, training_difference};
 use kithmap::embed::skipgram::Training;
 use kithmap::embed::walk::{Walks, visited};
-use kithmap::embed::{Backend, EmbedSettings, embed};
+use kithmap::embed::{EmbedSettings, embed};
 use kithmap::generate::Planted;
-use kithmap::gpu::Tuning;
 use kithmap::graph::Graph;
 use kithmap::progress::Silent;
 use kithmap::read::ReadSettings;

@@ -11,12 +11,12 @@ use super::Baseline;
 use crate::best::best;
 use crate::cluster::beliefs::likeliest;
 use crate::cluster::kmeans::kmeans;
-use crate::dense;
+use crate::compute::dense;
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId, UnitVectors};
 use crate::progress::Observer;
 use crate::views::attribute_view;
-use crate::views::kernels::spectral;
+use crate::views::map::spectral;
 
 const MOST_ROUNDS: usize = 100;
 /// The rounds end once the bound rises by less than this for each node.

@@ -10,11 +10,11 @@ use rand::seq::index;
 use super::Baseline;
 use crate::best::{best, highest};
 use crate::cluster::likelihood::{ColumnEvidence, Links};
-use crate::dense;
+use crate::compute::dense;
+use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId, SparseRows, UnitVectors};
 use crate::progress::Observer;
-use crate::rng::{Purpose, sequence};
 use crate::words::rounded;
 
 pub const RESTART: f32 = 0.2;

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
 use super::Fuser;
-use crate::cluster::points::sums_of;
+use crate::compute::groups::sums_of;
 
 /// How much one source says about the clusters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

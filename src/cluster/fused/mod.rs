@@ -16,7 +16,7 @@ use super::Clustering;
 use super::beliefs::{Gaussians, confidences, likeliest};
 use super::kmeans::{kmeans, polish};
 use crate::cluster::likelihood::{ColumnEvidence, Links};
-use crate::dense;
+use crate::compute::dense;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::metrics::{density_and_modularity, filled};

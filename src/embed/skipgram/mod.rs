@@ -21,10 +21,11 @@ pub use noise::Noise;
 pub use schedule::{MAX_CENTRES, MAX_TILES, NODES_PER_TILE, Schedule, Step};
 
 use super::walk::Walks;
-use super::{Backend, EmbedSettings, Objective};
+use super::{EmbedSettings, Objective};
+use crate::compute::Backend;
+use crate::compute::rng::{Key, Purpose, unit};
 use crate::error::Result;
 use crate::progress::Observer;
-use crate::rng::{Key, Purpose, unit};
 
 /// Gradients are summed in units of one over this.
 const SCALE: f64 = 65_536.0;

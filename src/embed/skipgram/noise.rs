@@ -1,9 +1,9 @@
 //! Negative sampling's noise: which negatives a tile has, and which of them a centre meets.
 
 use super::Step;
+use crate::compute::rng::below;
 use crate::embed::EmbedSettings;
 use crate::graph::NodeId;
-use crate::rng::below;
 use crate::weigh::{AliasBuilder, AliasSlot};
 
 /// Negatives are drawn in sets of this many, and dealt to centres in blocks.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::compute::rng::{Key, Purpose, below};
 use crate::embed::EmbedSettings;
 use crate::embed::walk::Walks;
-use crate::rng::{Key, Purpose, below};
 
 /// A tile is at most this many consecutive centres of one walk.
 pub const MAX_CENTRES: usize = 21;

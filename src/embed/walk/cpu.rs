@@ -4,11 +4,11 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::{WALKERS, Walks, general, visited};
+use crate::compute::rng::below;
+use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
 use crate::error::Result;
 use crate::graph::NodeId;
 use crate::progress::Observer;
-use crate::rng::below;
-use crate::simd::{prefetch, zeroed_on_huge_pages};
 use crate::weigh::{AliasSlot, Slots};
 
 /// A smaller table stays in the cache, and prefetching it only costs time.

@@ -2,9 +2,9 @@
 //! Twin of `shaders/second_order.wgsl`.
 
 use super::{ENDED, WALKERS, Walks, biased_counter};
+use crate::compute::rng::below;
+use crate::compute::simd::prefetch;
 use crate::graph::NodeId;
-use crate::rng::below;
-use crate::simd::prefetch;
 use crate::weigh::second_order::{Class, Ranked, SecondOrder, TRIES};
 
 /// Fills `nodes` with at most [`WALKERS`] walks, from `first` on.

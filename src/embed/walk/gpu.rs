@@ -5,11 +5,11 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{BIASED_COUNTERS, ENDED, STEP_COUNTERS, Walks};
+use crate::compute::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
+use crate::compute::rng::{self, Key};
 use crate::error::Result;
-use crate::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
 use crate::graph::NodeId;
 use crate::progress::Observer;
-use crate::rng::{self, Key};
 use crate::weigh::second_order::TRIES;
 
 const WALKERS: u32 = super::WALKERS as u32;
@@ -149,7 +149,7 @@ pub(super) fn frequencies(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::layout::assert_layout;
+    use crate::compute::gpu::layout::assert_layout;
 
     #[test]
     fn parameters_lie_where_the_shader_reads_them() {

@@ -9,11 +9,12 @@ use std::ops::Range;
 
 use rand::seq::SliceRandom;
 
-use super::{Backend, EmbedSettings};
+use super::EmbedSettings;
+use crate::compute::Backend;
+use crate::compute::rng::{Key, Purpose, sequence};
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
 use crate::progress::Observer;
-use crate::rng::{Key, Purpose, sequence};
 use crate::weigh::Transitions;
 use crate::weigh::second_order::TRIES;
 

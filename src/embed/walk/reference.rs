@@ -1,8 +1,8 @@
 //! One walk at a time; twin of `shaders/walk.wgsl`.
 
 use super::{Walks, biased_counter};
+use crate::compute::rng::below;
 use crate::graph::NodeId;
-use crate::rng::below;
 use crate::weigh::second_order::{Class, SecondOrder, TRIES};
 
 /// It stops at a dead end.

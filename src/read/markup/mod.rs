@@ -52,7 +52,7 @@ pub fn read_xml(
     records.finish(format)
 }
 
-fn malformed(problem: impl Into<String>) -> Error {
+fn malformed(problem: impl Into<crate::message::Message>) -> Error {
     Error::input(problem, "The file is damaged or cut short. Correct it, or export it again.")
 }
 

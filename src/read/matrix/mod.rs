@@ -163,6 +163,6 @@ pub fn read_npy(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<String>> {
     Ok(sink.finish("NumPy"))
 }
 
-fn damaged(problem: impl Into<String>) -> Error {
+fn damaged(problem: impl Into<crate::message::Message>) -> Error {
     Error::input(problem, "The file is damaged or cut short. Save it again.")
 }

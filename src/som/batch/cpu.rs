@@ -6,7 +6,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Points, Tally, UNIT_BLOCK};
-use crate::simd::InstructionSet;
+use crate::compute::simd::InstructionSet;
 
 /// The blocks of units whose sums stay in registers.
 const HELD: usize = 4;

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use ndarray::Array2;
 
 use super::{Points, Tally, UNIT_BLOCK};
+use crate::compute::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
 use crate::error::Result;
-use crate::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
 
 const LANES: u32 = 64;
 
@@ -93,7 +93,7 @@ impl<'a> Tallier<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::layout::assert_layout;
+    use crate::compute::gpu::layout::assert_layout;
 
     #[test]
     fn parameters_lie_where_the_shader_reads_them() {

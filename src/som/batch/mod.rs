@@ -11,11 +11,11 @@ use ndarray::{Array1, Array2, Axis, s};
 use super::grid::Neighbourhood;
 use super::prototypes::Prototypes;
 use super::weights::Weights;
-use crate::embed::Backend;
+use crate::compute::Backend;
 use crate::error::Result;
 use crate::graph::{NodeId, SparseRows};
 use crate::progress::Observer;
-use crate::views::kernels::Geometry;
+use crate::views::map::Geometry;
 
 pub const EPOCHS: u32 = 30;
 /// The tables of an epoch have a multiple of this many columns.
@@ -42,7 +42,7 @@ pub struct Tally {
 /// Finds the winners on one back end.
 pub enum Tallier<'a> {
     Reference(&'a Points),
-    Cpu(&'a Points, crate::simd::InstructionSet),
+    Cpu(&'a Points, crate::compute::simd::InstructionSet),
     Gpu(Box<gpu::Tallier<'a>>),
 }
 

@@ -17,10 +17,10 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::{OutputLayer, Step, Training};
+use crate::compute::simd::InstructionSet;
 use crate::embed::walk;
 use crate::error::Result;
 use crate::progress::Observer;
-use crate::simd::InstructionSet;
 use plan::{Plan, Planner};
 use rows::Rows;
 use tile::SPAN;

@@ -6,10 +6,10 @@ use fearless_simd::Simd;
 
 use super::sharing::{Sharing, Touch, Tracker};
 use super::tile::Tiles;
+use crate::compute::simd::prefetch;
 use crate::embed::skipgram::{Huffman, Leaf, Noise, OutputLayer, Step, Training};
 use crate::embed::walk::visited;
 use crate::graph::NodeId;
-use crate::simd::prefetch;
 
 /// Where a group of tiles starts in each of the plan's lists. With negative sampling, its
 /// touches are each tile's contexts, the negatives, and then each tile's centres. With the

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::simd::{prefetch, zeroed_on_huge_pages};
+use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
 
 /// The 32-bit values in a cache line, and in the widest vector.
 pub const LINE: usize = 16;

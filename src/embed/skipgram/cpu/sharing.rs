@@ -5,7 +5,7 @@
 //! will read the row again and it can move at once. A row that several workers touch is merged
 //! after they have all finished.
 
-use crate::simd::{prefetch, zeroed_on_huge_pages};
+use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
 
 const NONE: u32 = u32::MAX;
 

@@ -6,8 +6,8 @@ use super::kernels::{Kernels, Move, Round, Terms};
 use super::plan::Plan;
 use super::rows::SharedRows;
 use super::sharing::{Delivery, Merge, Touch};
+use crate::compute::simd::prefetch;
 use crate::embed::skipgram::{Scaling, Step, Training};
-use crate::simd::prefetch;
 
 /// Takes the first `count` items off a list.
 #[inline(always)]

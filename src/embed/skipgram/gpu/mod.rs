@@ -6,11 +6,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::noise::{BLOCK_SIZE, NEGATIVE_WEIGHT, SET_SIZE};
 use super::{OutputLayer, Step, Training};
+use crate::compute::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
+use crate::compute::rng::{self, Key};
 use crate::embed::walk::gpu::Walker;
 use crate::error::Result;
-use crate::gpu::{Access, Element, Gpu, Kernel, Program, Queue, Shape, Table};
 use crate::progress::Observer;
-use crate::rng::{self, Key};
 use crate::weigh::AliasSlot;
 use tiling::Tiling;
 
@@ -223,7 +223,7 @@ impl<'a> Trainer<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::layout::assert_layout;
+    use crate::compute::gpu::layout::assert_layout;
 
     #[test]
     fn parameters_lie_where_the_shader_reads_them() {

@@ -1,8 +1,8 @@
 //! Fits a pass of `shaders/skipgram.wgsl` into the device's registers.
 
+use crate::compute::gpu::Tuning;
 use crate::embed::skipgram::noise::SET_SIZE;
 use crate::embed::skipgram::{OutputLayer, Training};
-use crate::gpu::Tuning;
 
 /// With wider rows than this many vectors a lane, the workgroup grows.
 const MOST_SLICES: u32 = 4;

@@ -16,7 +16,7 @@ pub fn members(shader: &str) -> Vec<(String, usize)> {
 macro_rules! assert_layout {
     ($shader:literal, $type:ty: $($field:ident),*) => {
         assert_eq!(
-            crate::gpu::layout::members(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $shader))),
+            crate::compute::gpu::layout::members(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $shader))),
             [$((stringify!($field).to_owned(), std::mem::offset_of!($type, $field))),*]
         )
     };

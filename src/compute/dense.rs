@@ -66,14 +66,14 @@ pub fn eigen(matrix: &Array2<f64>) -> (Array2<f64>, Vec<f64>) {
 }
 
 /// The right singular vectors as columns, and the singular values, the largest first.
-pub fn axes(rows: ArrayView2<'_, f32>) -> (Array2<f32>, Vec<f32>) {
+pub fn right_singular_vectors(rows: ArrayView2<'_, f32>) -> (Array2<f32>, Vec<f32>) {
     let (vectors, values) = eigen(&inner_products(rows, rows));
     (vectors.mapv(|own| own as f32), values.iter().map(|own| own.max(0.0).sqrt() as f32).collect())
 }
 
 /// Columns with the same span. Single precision loses the weak directions, so do it twice.
 pub fn orthonormal(basis: &Array2<f32>) -> Array2<f32> {
-    let (mut axes, lengths) = axes(basis.view());
+    let (mut axes, lengths) = right_singular_vectors(basis.view());
     for (mut axis, &length) in axes.columns_mut().into_iter().zip(&lengths) {
         axis *= if lengths[0] > 0.0 { length.max(1e-4 * lengths[0]).recip() } else { 0.0 };
     }
@@ -90,8 +90,9 @@ pub fn join(views: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) -> Array2<f
         ndarray::concatenate(Axis(1), &parts.iter().map(|own| own.view()).collect::<Vec<_>>())
             .expect("equally many rows")
     };
-    let (axes, _) =
-        axes(side_by_side(ndarray::Slice::new(0, None, nodes.div_ceil(AXIS_ROWS) as isize)).view());
+    let (axes, _) = right_singular_vectors(
+        side_by_side(ndarray::Slice::new(0, None, nodes.div_ceil(AXIS_ROWS) as isize)).view(),
+    );
     let kept = dimensions.min(axes.ncols());
     let mut joined = Array2::zeros((nodes, dimensions));
     joined.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(

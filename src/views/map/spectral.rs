@@ -3,12 +3,12 @@
 use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, Axis, s};
 
-use crate::dense;
+use crate::compute::dense;
+use crate::compute::rng::{Key, Purpose, unit};
+use crate::compute::simd::prefetch;
 use crate::error::Result;
 use crate::graph::{Csr, NodeId};
 use crate::progress::Observer;
-use crate::rng::{Key, Purpose, unit};
-use crate::simd::prefetch;
 
 /// Up to this many nodes, all eigenpairs are found at once.
 const DENSE_NODES: usize = 128;

@@ -10,12 +10,12 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 use rand::seq::index;
 
 pub use paths::commute_times;
-pub use plan::{GraphView, Plan, ViewSettings};
+pub use plan::{GraphView, ViewPlan, ViewSettings};
 pub use spectral::spectral;
 
 use super::landmarks::Landmarks;
+use crate::compute::rng::{Purpose, sequence};
 use crate::graph::{NodeId, SparseRows};
-use crate::rng::{Purpose, sequence};
 
 const LANDMARKS: usize = 256;
 /// The most coordinates that stand in for a matrix.

@@ -107,7 +107,7 @@ impl Gpu {
     fn sums_correctly(&self) -> Result<bool> {
         let lanes = self.tuning.lanes;
         let sums = Table::zeroed(self, Shape::new(lanes as usize, 1, Element::Float))?;
-        let program = Program::new("sum_test", include_str!("../../shaders/sum_test.wgsl"));
+        let program = Program::new("sum_test", include_str!("../../../shaders/sum_test.wgsl"));
         let kernel =
             program.with_sums(self, lanes).bind("sums", &sums, Access::Write).compile(self)?;
         let mut queue = Queue::new(self)?;

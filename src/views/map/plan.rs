@@ -4,7 +4,7 @@ use ndarray::{Array2, s};
 use serde::{Deserialize, Serialize};
 
 use super::{Geometry, MapView, columns, commute_times, landmarks, paths, spectral};
-use crate::dense;
+use crate::compute::dense;
 use crate::error::{Error, Result};
 use crate::graph::{Column, Csr, Graph, Matrix, NodeId};
 use crate::progress::Observer;
@@ -55,13 +55,13 @@ enum Source<'a> {
     Given(Matrix),
 }
 
-pub struct Plan<'a> {
+pub struct ViewPlan<'a> {
     graph: &'a Graph,
     settings: &'a ViewSettings,
     views: Vec<(String, Source<'a>)>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ViewPlan<'a> {
     pub fn new(
         graph: &'a Graph,
         matrices: Vec<Matrix>,

@@ -33,7 +33,7 @@ pub struct Kernel {
 
 impl<'a> Program<'a> {
     pub fn new(name: &'static str, source: &str) -> Self {
-        let frame = include_str!("../../shaders/frame.wgsl");
+        let frame = include_str!("../../../shaders/frame.wgsl");
         Self {
             name,
             source: format!("{frame}\n{source}\n"),
@@ -52,10 +52,10 @@ impl<'a> Program<'a> {
     #[must_use]
     pub fn with_sums(self, gpu: &Gpu, lanes: u32) -> Self {
         let (source, function) = match gpu.tuning.subgroups {
-            true => (include_str!("../../shaders/sum_subgroup.wgsl"), "sum_in_subgroup"),
+            true => (include_str!("../../../shaders/sum_subgroup.wgsl"), "sum_in_subgroup"),
             false => ("", "sum_through_memory"),
         };
-        self.include(include_str!("../../shaders/sum_workgroup.wgsl"))
+        self.include(include_str!("../../../shaders/sum_workgroup.wgsl"))
             .include(source)
             .include(&format!("fn sum_over_lanes(v: vec4f, lane: u32) -> vec4f {{ return {function}(v, lane); }}\n"))
             .constants(&[("SUM_LANES", lanes)])

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-pub(crate) const WGSL: &str = include_str!("../shaders/rng.wgsl");
+pub(crate) const WGSL: &str = include_str!("../../shaders/rng.wgsl");
 
 /// What the numbers are for. Results depend on this order, so add to the end.
 #[derive(Clone, Copy, Debug)]
