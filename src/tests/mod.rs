@@ -1,1 +1,7 @@
 //! Tests of the private modules. Those of the binary and the public face are in `tests/suite`.
+#![allow(dead_code)]
+
+mod compute;
+mod front;
+mod model;
+pub mod support;

@@ -1,0 +1,1 @@
+//! The numerical stages and their back ends.

@@ -1,0 +1,1 @@
+//! Methods, profiles and saved models.
