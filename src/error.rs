@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::message::{Message, message};
+use crate::message::{Message, Setting, as_option, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -83,7 +83,7 @@ impl Error {
     /// Replaces a remedy that names an option, for a file that no option applies to.
     #[must_use]
     pub(crate) fn without_options(mut self, remedy: &str) -> Self {
-        if self.0.remedy.names_a_setting() || self.0.remedy.to_string().contains("--") {
+        if self.0.remedy.names_a_setting() {
             self.0.remedy = remedy.into();
         }
         self
@@ -103,25 +103,31 @@ impl Error {
     pub fn problem(&self) -> &Message {
         &self.0.problem
     }
+
+    /// The whole text, with settings as in [`Message::worded`].
+    pub fn worded(&self, spell: impl Fn(Setting, Option<&str>) -> String) -> String {
+        let location = match (&self.0.file, self.0.line) {
+            (Some(file), Some(line)) => format!("{}, line {line}: ", file.display()),
+            (Some(file), None) => format!("{}: ", file.display()),
+            (None, Some(line)) => format!("line {line}: "),
+            (None, None) => String::new(),
+        };
+        message![location, &self.0.problem, ".\n", &self.0.remedy].worded(spell)
+    }
 }
 
+/// As the command line words it.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.0.file, self.0.line) {
-            (Some(file), Some(line)) => write!(f, "{}, line {line}: ", file.display())?,
-            (Some(file), None) => write!(f, "{}: ", file.display())?,
-            (None, Some(line)) => write!(f, "line {line}: ")?,
-            (None, None) => {}
-        }
-        write!(f, "{}.\n{}", self.0.problem, self.0.remedy)
+        f.write_str(&self.worded(as_option))
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Refuses a setting outside `range`, naming it as the command line does.
+/// Refuses a setting outside `range`.
 pub(crate) fn check_range(
-    option: impl Into<Message>,
+    setting: impl Into<Message>,
     value: u32,
     range: std::ops::RangeInclusive<u32>,
 ) -> Result<()> {
@@ -129,7 +135,7 @@ pub(crate) fn check_range(
         return Ok(());
     }
     Err(Error::input(
-        message![option, " cannot be {value}"],
+        message![setting, " cannot be {value}"],
         format!("Give a number from {} to {}.", range.start(), range.end()),
     ))
 }

@@ -9,6 +9,7 @@ use crate::compute::rng::{Key, Purpose, below, sequence, unit};
 use crate::error::{Error, Result, check_range};
 use crate::graph::number::DecimalHint;
 use crate::graph::{BuildSettings, EdgeKind, Graph, GraphBuilder, MAX_EDGES, MAX_NODES, Source};
+use crate::message::{Setting, message};
 
 /// After this many repeats in a row a group is taken to be full, and any pair will do.
 const PATIENCE: u32 = 32;
@@ -53,18 +54,18 @@ impl Planted {
     }
 
     pub fn check(&self) -> Result<()> {
-        check_range("--nodes", self.nodes, 2..=MAX_NODES as u32)?;
+        check_range(Setting::Nodes, self.nodes, 2..=MAX_NODES as u32)?;
         let pairs = u64::from(self.nodes) * u64::from(self.nodes - 1) / 2;
-        check_range("--edges", self.edges, 1..=pairs.min(MAX_EDGES as u64) as u32)?;
-        check_range("-k", self.groups, 1..=self.nodes)?;
-        check_range("--columns", self.columns, 0..=1000)?;
-        check_range("--hub-degree", self.hub_degree, 0..=self.edges.min(self.nodes - 1))?;
-        for (option, share) in
-            [("--link-noise", self.link_noise), ("--column-noise", self.column_noise)]
+        check_range(Setting::Edges, self.edges, 1..=pairs.min(MAX_EDGES as u64) as u32)?;
+        check_range(Setting::K, self.groups, 1..=self.nodes)?;
+        check_range(Setting::Columns, self.columns, 0..=1000)?;
+        check_range(Setting::HubDegree, self.hub_degree, 0..=self.edges.min(self.nodes - 1))?;
+        for (setting, share) in
+            [(Setting::LinkNoise, self.link_noise), (Setting::ColumnNoise, self.column_noise)]
         {
             if !(0.0..=1.0).contains(&share) {
                 return Err(Error::input(
-                    format!("{option} cannot be {share}"),
+                    message![setting, " cannot be {share}"],
                     "Give a share from 0 to 1.",
                 ));
             }

@@ -50,6 +50,7 @@ pub enum Setting {
     Nodes,
     NumWalks,
     Numeric,
+    Output,
     P,
     Previous,
     Q,
@@ -79,19 +80,29 @@ impl Setting {
         }
         name
     }
+
+    /// This setting with a value: `--form batch` on the command line, `form="batch"` in Python.
+    pub(crate) fn set_to(self, value: impl ToString) -> Message {
+        Message(vec![Piece::Setting(self, Some(value.to_string()))])
+    }
 }
 
 /// As the command line spells it.
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", if *self == Self::K { "-" } else { "--" }, self.name('-'))
+        match self {
+            Self::K => f.write_str("-k"),
+            Self::Output => f.write_str("-o"),
+            _ => write!(f, "--{}", self.name('-')),
+        }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Piece {
     Text(String),
-    Setting(Setting),
+    /// With its value, if the message gives one.
+    Setting(Setting, Option<String>),
 }
 
 /// Text with references to settings. It displays as the command line words it.
@@ -119,27 +130,58 @@ macro_rules! message {
 pub(crate) use message;
 
 impl Message {
-    pub fn push(&mut self, part: impl Into<Self>) {
-        self.0.extend(part.into().0);
+    pub(crate) fn push(&mut self, part: impl Into<Self>) {
+        for piece in part.into().0 {
+            // Texts are merged, so that equal messages have equal pieces.
+            match (self.0.last_mut(), piece) {
+                (Some(Piece::Text(last)), Piece::Text(text)) => *last += &text,
+                (_, piece) => self.0.push(piece),
+            }
+        }
     }
 
-    /// The text, with each setting as `spell` has it.
-    pub fn worded(&self, spell: impl Fn(Setting) -> String) -> String {
+    pub(crate) fn join(parts: &[Self], separator: &str) -> Self {
+        let mut joined = Self::default();
+        for (index, part) in parts.iter().enumerate() {
+            if index > 0 {
+                joined.push(separator);
+            }
+            joined.push(part);
+        }
+        joined
+    }
+
+    /// The text, with each setting and its value, if it has one, as `spell` has them.
+    pub fn worded(&self, spell: impl Fn(Setting, Option<&str>) -> String) -> String {
         let word = |piece: &Piece| match piece {
             Piece::Text(text) => text.clone(),
-            Piece::Setting(setting) => spell(*setting),
+            Piece::Setting(setting, value) => spell(*setting, value.as_deref()),
         };
         self.0.iter().map(word).collect()
     }
 
-    pub fn names_a_setting(&self) -> bool {
-        self.0.iter().any(|piece| matches!(piece, Piece::Setting(_)))
+    pub(crate) fn names_a_setting(&self) -> bool {
+        self.0.iter().any(|piece| matches!(piece, Piece::Setting(..)))
+    }
+}
+
+/// A setting and its value as the command line takes them.
+pub(crate) fn as_option(setting: Setting, value: Option<&str>) -> String {
+    match value {
+        Some(value) => format!("{setting} {value}"),
+        None => setting.to_string(),
+    }
+}
+
+impl From<Message> for String {
+    fn from(message: Message) -> Self {
+        message.to_string()
     }
 }
 
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.worded(|setting| setting.to_string()))
+        f.write_str(&self.worded(as_option))
     }
 }
 
@@ -151,7 +193,7 @@ impl Serialize for Message {
 
 impl From<Setting> for Message {
     fn from(setting: Setting) -> Self {
-        Self(vec![Piece::Setting(setting)])
+        Self(vec![Piece::Setting(setting, None)])
     }
 }
 

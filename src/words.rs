@@ -30,7 +30,10 @@ pub fn quoted_list<T: AsRef<str>>(texts: impl IntoIterator<Item = T>, most: usiz
 
 /// `1,234`
 pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
 }
 
 /// `1 node`, `1,234 nodes`

@@ -23,14 +23,14 @@ pub fn inspect(input: &InputArguments, json: bool, console: &Console) -> Result<
 pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
     let (settings, path) = (arguments.input.reading.settings(), &arguments.clusters);
     let reading = read::read(&arguments.input.inputs(), &settings, console)?;
-    let mut notes = Inspection::new(&reading).lines(RUN_COLUMNS);
+    let mut notes = Inspection::new(&reading).notes(RUN_COLUMNS);
     let graph = &reading.graph;
     let partition = Partition::read(path, arguments.cluster_column.as_deref(), graph, &settings)?;
     let strays = partition.join.only_in_file;
     notes.extend((strays > 0).then(|| {
-        format!("{}: left out {} that the graph lacks", path.display(), count(strays, "id"))
+        format!("{}: left out {} that the graph lacks", path.display(), count(strays, "id")).into()
     }));
-    notes.iter().for_each(|note| console.observe(Event::Note(&note.into())));
+    notes.iter().for_each(|note| console.observe(Event::Note(note)));
     let metrics =
         Metrics::new(graph, &partition.complete(graph).map_err(|error| error.in_file(path))?);
     if arguments.json {

@@ -8,6 +8,7 @@ use super::{
     RawTable, features, schema,
 };
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
 /// The most memory that reading takes for a node with a short id.
@@ -103,7 +104,11 @@ impl GraphBuilder {
         let fault = if weight < 0.0 { "negative" } else { "not finite" };
         Err(Error::input(
             format!("the weight {weight} is {fault}"),
-            "Weights are finite numbers from 0 up. Correct the row, or pass --unweighted.",
+            message![
+                "Weights are finite numbers from 0 up. Correct the row, or pass ",
+                Setting::Unweighted,
+                "."
+            ],
         ))
     }
 
@@ -339,8 +344,12 @@ impl Join {
                 quoted_list(only_in_file, 3),
                 quoted_list(only_in_graph, 3),
             ),
-            "Ids are compared as text. Save them the same way in both files, \
-             or name the right column with --id-column.",
+            message![
+                "Ids are compared as text. Save them the same way in both files, ",
+                "or name the right column with ",
+                Setting::IdColumn,
+                "."
+            ],
         ))
     }
 }

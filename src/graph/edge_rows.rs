@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Csr, Ids, Interner, NodeId};
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
 const MAX_LAYERS: usize = 64;
@@ -42,7 +43,11 @@ impl EdgeRows {
             layer @ ..MAX_LAYERS => Ok(layer as u8),
             _ => Err(Error::input(
                 format!("with {}, there are over {MAX_LAYERS} types of edge", quoted(name)),
-                "Check that --layer-column names the right column, or merge rare types.",
+                message![
+                    "Check that ",
+                    Setting::LayerColumn,
+                    " names the right column, or merge rare types."
+                ],
             )),
         }
     }

@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use super::{Ids, NodeId};
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted, quoted_list};
 
 /// Mirror entries may differ by this share of the largest entry, as single precision leaves them.
@@ -55,14 +56,14 @@ impl Matrix {
         nodes: Vec<NodeId>,
         ids: &Ids,
     ) -> Result<Self> {
-        let refuse = |(i, j): (usize, usize), fault: String, remedy: &str| {
+        let refuse = |(i, j): (usize, usize), fault: String, remedy: Message| {
             let [row, column] = [i, j].map(|at| quoted(ids.get(nodes[at])));
             let place = format!("row {} ({row}), column {} ({column})", i + 1, j + 1);
             Err(Error::input(format!("{place} holds {}, {fault}", values[(i, j)]), remedy))
         };
         if let Some((at, _)) = values.indexed_iter().find(|(_, value)| !value.is_finite()) {
             let remedy = "Give every pair a number: for no path, one above the largest.";
-            return refuse(at, "which is not finite".into(), remedy);
+            return refuse(at, "which is not finite".into(), remedy.into());
         }
         let unit = values.fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
         let at = |i: usize, j: usize| values[(i, j)] / unit;
@@ -70,14 +71,18 @@ impl Matrix {
         for (i, j) in (0..nodes.len()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
             if (at(i, j) - at(j, i)).abs() > ROUNDING {
                 let fault = format!("but its mirror image {}: it is not symmetric", values[(j, i)]);
-                return refuse((i, j), fault, "Average the matrix and its transpose.");
+                return refuse((i, j), fault, "Average the matrix and its transpose.".into());
             }
             let mean = at(i, j).midpoint(at(j, i));
             let dissimilarity = match kind {
                 MatrixKind::Kernel => at(i, i) + at(j, j) - 2.0 * mean,
                 MatrixKind::Dissimilarity if mean < -ROUNDING || i == j && mean > ROUNDING => {
                     let fault = "but dissimilarities are 0 on the diagonal and never negative";
-                    return refuse((i, j), fault.into(), "Similarities go to --kernel.");
+                    return refuse(
+                        (i, j),
+                        fault.into(),
+                        message!["Similarities go to ", Setting::Kernel, "."],
+                    );
                 }
                 MatrixKind::Dissimilarity => mean * f64::from(i != j),
             };
@@ -87,7 +92,11 @@ impl Matrix {
         if dissimilarities.fold(0.0, |sum, &value| sum + f64::from(value)) < 0.0 {
             return Err(Error::input(
                 "this is no kernel: nodes are less like themselves than like the others",
-                "Distances go to --dissimilarity, and an adjacency matrix is given as the graph.",
+                message![
+                    "Distances go to ",
+                    Setting::Dissimilarity,
+                    ", and an adjacency matrix is given as the graph."
+                ],
             ));
         }
         Ok(Self { name: name.to_owned(), nodes, dissimilarities, unit })

@@ -1,6 +1,7 @@
 //! Numbers as people and spreadsheets write them.
 
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::words::quoted;
 
 /// The mark before a number's fraction. The other mark may group its thousands.
@@ -56,7 +57,13 @@ impl Decimal {
             (0, Some((has_comma, cell))) => likely.filter(|_| has_comma).ok_or_else(|| {
                 Error::input(
                     format!("in {}, the mark can set off a fraction or thousands", quoted(cell)),
-                    "Say which mark comes before fractions: --decimal comma or --decimal point.",
+                    message![
+                        "Say which mark comes before fractions: ",
+                        Setting::Decimal.set_to("comma"),
+                        " or ",
+                        Setting::Decimal.set_to("point"),
+                        "."
+                    ],
                 )
             }),
             _ => Ok(Self::Point),

@@ -3,6 +3,7 @@
 use super::number::DecimalHint;
 use super::{Ids, Interner, MISSING};
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::words::quoted;
 
 /// The most that a cell takes: as a text's number, as a quantity, and as a bin.
@@ -103,7 +104,11 @@ impl RawTable {
                 quoted(text),
                 quoted(earlier)
             ),
-            "Keep one row for each id, or name the right column with --id-column.",
+            message![
+                "Keep one row for each id, or name the right column with ",
+                Setting::IdColumn,
+                "."
+            ],
         ))
     }
 
@@ -115,7 +120,11 @@ impl RawTable {
             let about = |error: Error| {
                 error.of_input().about(format!("{columns} columns for {nodes} nodes"))
             };
-            let remedy = "Give attributes that are mostly empty as sparse --features.";
+            let remedy = message![
+                "Give attributes that are mostly empty as sparse ",
+                Setting::Features,
+                "."
+            ];
             crate::machine::check_memory((cells as u64).saturating_mul(CELL_BYTES), remedy)
                 .map_err(about)?;
         }

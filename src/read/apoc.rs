@@ -4,6 +4,7 @@ use super::edge_columns::EdgeColumns;
 use super::table::Table;
 use crate::error::Result;
 use crate::graph::{EdgeKind, GraphBuilder, Source};
+use crate::message::Message;
 
 fn column(table: &Table, name: &str) -> Option<usize> {
     table.header()?.iter().position(|own| own == name)
@@ -20,7 +21,7 @@ pub fn read(
     ids: usize,
     edges: &EdgeColumns,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let properties = (0..column(&table, "_start").unwrap_or(0)).filter(|&own| own != ids);
     let add = |own| (own, builder.table.add_column(&table.column_name(own), table.decimal));
     let columns: Vec<_> = properties.map(add).collect();
@@ -40,11 +41,12 @@ pub fn read(
         let layer = edges.layer.map_or(Ok(0), |own| builder.rows.layer(row.get(own)))?;
         builder.edge([from?, to?], weight, EdgeKind { layer, is_mutual: false })
     })?;
-    let weighing = edges.description.iter().filter(|phrase| phrase.contains("weights")).cloned();
+    let weighing =
+        edges.description.iter().filter(|phrase| phrase.to_string().contains("weights")).cloned();
     Ok(table
         .describe()
         .into_iter()
-        .chain(["nodes and edges from APOC".to_owned()])
+        .chain(["nodes and edges from APOC".into()])
         .chain(weighing)
         .collect())
 }

@@ -4,6 +4,7 @@ use super::ReadSettings;
 use super::table::{Row, Table, cells, names};
 use crate::error::{Error, Result};
 use crate::graph::number::is_number;
+use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
 /// Seconds, and milliseconds, since 1970: from 1990 to 2100.
@@ -15,7 +16,7 @@ pub struct EdgeColumns {
     /// The edge's type.
     pub layer: Option<usize>,
     /// How they were chosen, in a few phrases.
-    pub description: Vec<String>,
+    pub description: Vec<Message>,
 }
 
 pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
@@ -60,10 +61,10 @@ impl EdgeColumns {
         let ends = choose_ends(table, settings)?;
         let mut description = Vec::new();
         let layer = settings.layer_column.as_ref();
-        let layer = layer.map(|name| table.given_column("--layer-column", name)).transpose()?;
+        let layer = layer.map(|name| table.given_column(Setting::LayerColumn, name)).transpose()?;
         let weight = match (&settings.weight_column, named_header(table)) {
             _ if settings.unweighted => None,
-            (Some(name), _) => Some(table.given_column("--weight-column", name)?),
+            (Some(name), _) => Some(table.given_column(Setting::WeightColumn, name)?),
             (None, Some(header)) => ["weight", "weights", "edge weight"]
                 .iter()
                 .find_map(|name| names::find_given(header, name)),
@@ -78,17 +79,29 @@ impl EdgeColumns {
         if (1..roles.len()).any(|at| roles[..at].contains(&roles[at])) {
             return Err(Error::input(
                 "one column is given two of the roles of source, target, weight and layer",
-                "Name different columns with --source-column, --target-column, --weight-column and --layer-column.",
+                message![
+                    "Name different columns with ",
+                    Setting::SourceColumn,
+                    ", ",
+                    Setting::TargetColumn,
+                    ", ",
+                    Setting::WeightColumn,
+                    " and ",
+                    Setting::LayerColumn,
+                    "."
+                ],
             ));
         }
         check_one_spelling(table, ends)?;
         let name = |column| quoted(&table.column_name(column));
-        description.push(format!("ends in {} and {}", name(ends[0]), name(ends[1])));
-        description.push(weight.map_or("no weights".into(), |w| format!("weights in {}", name(w))));
-        description.extend(layer.map(|column| format!("types in {}", name(column))));
+        description.push(format!("ends in {} and {}", name(ends[0]), name(ends[1])).into());
+        description.push(
+            weight.map_or("no weights".into(), |column| message!["weights in ", name(column)]),
+        );
+        description.extend(layer.map(|column| message!["types in ", name(column)]));
         let unused = table.data_columns().into_iter().filter(|column| !roles.contains(column));
         let unused = quoted_list(unused.map(|column| table.column_name(column)), 5);
-        description.extend((!unused.is_empty()).then(|| format!("not used: {unused}")));
+        description.extend((!unused.is_empty()).then(|| message!["not used: {unused}"]));
         Ok(Self { ends, weight, layer, description })
     }
 }
@@ -99,11 +112,12 @@ fn named_header(table: &Table) -> Option<&[String]> {
 }
 
 fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
-    let remedy = "Name them with --source-column and --target-column.";
+    let remedy =
+        message!["Name them with ", Setting::SourceColumn, " and ", Setting::TargetColumn, "."];
     match (&settings.source_column, &settings.target_column, named_header(table)) {
         (Some(source), Some(target), _) => Ok([
-            table.given_column("--source-column", source)?,
-            table.given_column("--target-column", target)?,
+            table.given_column(Setting::SourceColumn, source)?,
+            table.given_column(Setting::TargetColumn, target)?,
         ]),
         (None, None, None) if looks_like_matrix(table) => Err(matrix_error()),
         (None, None, None) => Ok(table.data_columns().first_chunk().copied().unwrap_or([0, 1])),
@@ -171,7 +185,7 @@ fn matrix_error() -> Error {
     Error::input("this is an adjacency matrix, not a list of edges", remedy)
 }
 
-fn weighs(table: &Table, column: usize, description: &mut Vec<String>) -> Result<bool> {
+fn weighs(table: &Table, column: usize, description: &mut Vec<Message>) -> Result<bool> {
     if let Some(row) = table.sample().iter().find(|row| row.get(column).starts_with("{'")) {
         let problem = "the edges carry Python dictionaries, which are not read";
         let remedy = "Save with networkx's write_weighted_edgelist, or with data=False.";
@@ -181,10 +195,12 @@ fn weighs(table: &Table, column: usize, description: &mut Vec<String>) -> Result
         cell.parse().is_ok_and(|value: f64| TIMESTAMPS.iter().any(|range| range.contains(&value)))
     };
     if table.sample_of(column).all(is_timestamp) {
-        description.push(format!(
-            "column {0} looks like timestamps (--weight-column {0} weighs by it)",
-            column + 1
-        ));
+        let number = column + 1;
+        description.push(message![
+            "column {number} looks like timestamps (",
+            Setting::WeightColumn.set_to(number),
+            " weighs by it)"
+        ]);
         return Ok(false);
     }
     Ok(table.sample_of(column).any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))

@@ -6,6 +6,7 @@ use super::text::Bytes;
 use super::{ReadSettings, apoc};
 use crate::error::Result;
 use crate::graph::{EdgeKind, GraphBuilder, Ids};
+use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
 use crate::words::quoted_list;
 
@@ -17,7 +18,7 @@ pub fn read(
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
     observer: &dyn Observer,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let expected = Expected {
         least_width: 2,
         header: settings.header,
@@ -39,7 +40,7 @@ pub fn read(
     };
     let mut description = columns.description;
     if let Some([a, b]) = &parser.sides {
-        description.push(format!("two kinds of node, whose ids now start with {a}: and {b}:"));
+        description.push(message!["two kinds of node, whose ids now start with {a}: and {b}:"]);
     }
 
     // One thread splits the next rows while another looks up the ids of the last.
@@ -67,15 +68,17 @@ fn sides(table: &Table, ends: [usize; 2]) -> Option<[String; 2]> {
 }
 
 /// Unknown column names over text ids cannot be told from an edge between two lone nodes.
-fn doubt_about_first_row(builder: &GraphBuilder) -> Option<String> {
+fn doubt_about_first_row(builder: &GraphBuilder) -> Option<Message> {
     let (first, rest) = builder.edges().split_first()?;
     let ids = first.map(|node| builder.ids().get(node));
     let is_alone = !rest.as_flattened().iter().any(|node| first.contains(node));
     (is_alone && rest.len() > 2 && !ids.iter().any(|id| id.parse::<f64>().is_ok())).then(|| {
         let ids = quoted_list(ids, 2);
-        format!(
-            "the first row ({ids}) is read as an edge: pass --header yes if it names the columns"
-        )
+        message![
+            "the first row ({ids}) is read as an edge: pass ",
+            Setting::Header.set_to("yes"),
+            " if it names the columns"
+        ]
     })
 }
 

@@ -5,17 +5,25 @@ use super::text::Bytes;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Source};
+use crate::message::{Message, Setting, message};
 use crate::words::quoted;
 
-const FORM: &str = "Give rows of id, feature and value (1 if left out). \
-                    A table with a column for each attribute goes to --nodes.";
+fn wrong_form(problem: impl Into<Message>) -> Error {
+    let remedy = message![
+        "Give rows of id, feature and value (1 if left out). ",
+        "A table with a column for each attribute goes to ",
+        Setting::Nodes,
+        "."
+    ];
+    Error::input(problem, remedy)
+}
 
 /// Reads the features into `builder`, and says how the file was understood.
 pub fn read(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let (mut table, ids) =
         keyed::open(bytes, settings, 2, None, None, &|id| builder.find(id).is_some())?;
     let named_value = table.header().and_then(|h| names::find(h, &["value", "count", "weight"]));
@@ -29,11 +37,11 @@ pub fn read(
         [feature, value] => (feature, Some(value)),
         _ => {
             let problem = format!("features need 2 or 3 columns, not {}", table.width());
-            return Err(Error::input(problem, FORM));
+            return Err(wrong_form(problem));
         }
     };
     if table.sample().is_empty() {
-        return Err(Error::input("the table has a header but no rows", FORM));
+        return Err(wrong_form("the table has a header but no rows"));
     }
     if table.sample_of(feature).all(|cell| cell.parse::<f64>().is_ok())
         && table
@@ -44,18 +52,18 @@ pub fn read(
             "the column {} holds quantities, not the names of features",
             quoted(&table.column_name(feature))
         );
-        return Err(Error::input(problem, FORM));
+        return Err(wrong_form(problem));
     }
     let mut values = value.map(|column| table.numbers(column, "value")).transpose()?;
     table.for_each(|row| {
         if row.get(feature).is_empty() {
-            return Err(Error::input("a feature has no name", FORM));
+            return Err(wrong_form("a feature has no name"));
         }
         let node = builder.node(&ids.id(row), Source::Features)?;
         let name = builder.feature_name(row.get(feature));
         builder.feature(node, name, values.as_mut().map_or(Ok(1.0), |values| values.parse(row))?)
     })?;
     let mut description = table.describe();
-    description.push(format!("features in {}", quoted(&table.column_name(feature))));
+    description.push(message!["features in ", quoted(&table.column_name(feature))]);
     Ok(description)
 }

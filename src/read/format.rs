@@ -2,6 +2,7 @@
 
 use super::text::Bytes;
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -17,32 +18,33 @@ pub enum Format {
 
 const FORMATS: &str = "Export it as CSV, GraphML, GEXF, GML, Pajek, MatrixMarket, .npz or Parquet.";
 
+fn unsupported(what: &str, remedy: impl Into<Message>) -> Error {
+    Error::input(format!("this is {what}, which is not read"), remedy)
+}
+
 impl Format {
     pub fn of(bytes: &Bytes) -> Result<Self> {
-        let unsupported = |what: &str, remedy| {
-            Err(Error::input(format!("this is {what}, which is not read"), remedy))
-        };
         match bytes.head[..] {
             [b'P', b'K', 3, 4, ..] => return Ok(Self::Npz),
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => return Ok(Self::Npy),
             [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                return unsupported("an Office document", "Save the sheet as CSV.");
+                return Err(unsupported("an Office document", "Save the sheet as CSV."));
             }
-            [0x80, 2..=5, ..] => return unsupported("a Python pickle", FORMATS),
+            [0x80, 2..=5, ..] => return Err(unsupported("a Python pickle", FORMATS)),
             [0x28, 0xb5, 0x2f, 0xfd, ..]
             | [0xfd, b'7', b'z', b'X', b'Z', ..]
             | [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
-                return unsupported("a zstd, xz or bzip2 file", "Unpack it, or use gzip.");
+                return Err(unsupported("a zstd, xz or bzip2 file", "Unpack it, or use gzip."));
             }
             _ if bytes.is_parquet() => return Ok(Self::Table),
             _ => {}
         }
         let head = bytes.head_text().to_ascii_lowercase();
         if head.matches('\0').count() * 8 > head.len() {
-            return unsupported(
+            return Err(unsupported(
                 "binary, or UTF-16 without a byte-order mark",
-                "For UTF-16, pass --encoding utf-16le.",
-            );
+                message!["For UTF-16, pass ", Setting::Encoding.set_to("utf-16le"), "."],
+            ));
         }
         let head = head.trim_start();
         let lines = head.split(['\n', '\r']).map(str::trim);
@@ -65,11 +67,11 @@ impl Format {
             {
                 Ok(Self::Gml)
             }
-            () if starts(&body, &["{\"", "[{", "[["]) => unsupported("JSON", FORMATS),
+            () if starts(&body, &["{\"", "[{", "[["]) => Err(unsupported("JSON", FORMATS)),
             () if starts(first, &["digraph", "graph", "strict"]) && body.contains('{') => {
-                unsupported("a DOT file", FORMATS)
+                Err(unsupported("a DOT file", FORMATS))
             }
-            () if first.starts_with("nodedef>") => unsupported("a GDF file", FORMATS),
+            () if first.starts_with("nodedef>") => Err(unsupported("a GDF file", FORMATS)),
             () => Ok(Self::Table),
         }
     }

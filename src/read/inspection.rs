@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{FileSummary, Reading};
 use crate::graph::{Cleaning, Column, ColumnType, Ids, Join, category_key};
+use crate::message::{Message, Setting, message};
 use crate::words::{count, grouped, quoted, quoted_list};
 
 /// A run's first lines name this many columns; `inspect` names all.
@@ -42,7 +43,7 @@ pub struct ColumnSummary {
     /// Categories, list items or bins.
     pub values: usize,
     pub missing: usize,
-    pub left_out: Option<String>,
+    pub left_out: Option<Message>,
     pub remark: Option<String>,
     #[serde(skip)]
     unit: &'static str,
@@ -68,7 +69,7 @@ impl Inspection {
                     schema.kind != ColumnType::Vector && values.codes(node).next().is_none()
                 })
                 .count(),
-            left_out: schema.left_out.clone(),
+            left_out: schema.left_out.as_ref().map(Message::from),
             remark: schema.remark.clone(),
             unit: match schema.kind {
                 ColumnType::Numeric { .. } | ColumnType::Date { .. } => "bin",
@@ -104,10 +105,16 @@ impl Inspection {
         }
     }
 
-    /// The summary in words, with at most `most_columns` columns.
+    /// [`Self::notes`], as the command line words them.
     pub fn lines(&self, most_columns: usize) -> Vec<String> {
-        let file = |file: &FileSummary| format!("{}: {}", file.path, file.understood.join("; "));
-        let mut lines: Vec<String> = self.files.iter().map(file).collect();
+        self.notes(most_columns).iter().map(Message::to_string).collect()
+    }
+
+    /// The summary in words, with at most `most_columns` columns.
+    pub fn notes(&self, most_columns: usize) -> Vec<Message> {
+        let file =
+            |file: &FileSummary| message![&file.path, ": ", Message::join(&file.understood, "; ")];
+        let mut lines: Vec<Message> = self.files.iter().map(file).collect();
         let totals = format!(
             "{}, {}, {}, {}",
             count(self.nodes, "node"),
@@ -116,53 +123,61 @@ impl Inspection {
             count(self.isolated_nodes, "isolated node"),
         );
         lines.push(if self.cleaning.edge_rows == 0 {
-            count(self.nodes, "node") + ", no edges"
+            message![count(self.nodes, "node"), ", no edges"]
         } else {
-            totals
+            totals.into()
         });
-        lines.extend(self.dead_ends.map(|own| {
-            format!("directed: walks follow the arrows, and stop at {}", count(own, "dead end"))
+        lines.extend(self.dead_ends.map(|dead_ends| {
+            message![
+                "directed: walks follow the arrows, and stop at ",
+                count(dead_ends, "dead end")
+            ]
         }));
         lines.extend(
             self.layers
                 .iter()
-                .map(|(name, edges)| format!("type {}: {}", quoted(name), count(*edges, "edge"))),
+                .map(|(name, edges)| message!["type ", quoted(name), ": ", count(*edges, "edge")]),
         );
         let cleaning = &self.cleaning;
         if cleaning.edge_rows != self.edges {
-            lines.push(format!(
-                "of {}: merged {}, dropped {} and {} of weight 0",
-                count(cleaning.edge_rows, "edge row"),
-                count(cleaning.merged_repeats, "repeat"),
-                count(cleaning.dropped_loops, "loop"),
-                count(cleaning.dropped_zero_weights, "edge"),
-            ));
+            lines.push(
+                format!(
+                    "of {}: merged {}, dropped {} and {} of weight 0",
+                    count(cleaning.edge_rows, "edge row"),
+                    count(cleaning.merged_repeats, "repeat"),
+                    count(cleaning.dropped_loops, "loop"),
+                    count(cleaning.dropped_zero_weights, "edge"),
+                )
+                .into(),
+            );
         }
         // Listing each edge from both ends is common, and says nothing about its strength.
         if !self.weighted && self.layers.is_empty() && cleaning.merged_repeats > self.edges {
-            lines.push(
-                "many edges repeat: --repeats count weighs each by its number of rows".into(),
-            );
+            lines.push(message![
+                "many edges repeat: ",
+                Setting::Repeats.set_to("count"),
+                " weighs each by its number of rows"
+            ]);
         }
         if self.lookalike_ids > 0 {
             let (pairs, example) = (count(self.lookalike_ids, "pair"), &self.lookalike_example);
-            lines.push(format!("{pairs} of ids look alike but are kept apart, such as {example}"));
+            lines.push(message!["{pairs} of ids look alike but are kept apart, such as {example}"]);
         }
         lines.extend(cleaning.node_table_join.map(|join| describe_join("the node table", join)));
         lines.extend(cleaning.features_join.map(|join| describe_join("the features", join)));
         lines.extend(self.columns.iter().take(most_columns).map(ColumnSummary::line));
         if let Some(more) = self.columns.len().checked_sub(most_columns).filter(|&more| more > 0) {
-            lines.push(format!("{}: `kithmap inspect` lists them", count(more, "more column")));
+            lines.push(message![count(more, "more column"), ": `kithmap inspect` lists them"]);
         }
-        lines.extend(self.features.map(|own| {
-            format!("{} with {}: used", count(own.features, "feature"), count(own.entries, "value"))
+        lines.extend(self.features.map(|FeatureSummary { features, entries }| {
+            message![count(features, "feature"), " with ", count(entries, "value"), ": used"]
         }));
         lines
     }
 }
 
 impl ColumnSummary {
-    fn line(&self) -> String {
+    fn line(&self) -> Message {
         let mut line = format!("column {}: {}", quoted(&self.name), self.kind);
         if self.values > 0 {
             line += &format!(", {}", count(self.values, self.unit));
@@ -173,10 +188,10 @@ impl ColumnSummary {
         if let Some(remark) = &self.remark {
             line += &format!(" ({remark})");
         }
-        line + &self
-            .left_out
-            .as_ref()
-            .map_or(": used".into(), |why| format!(": not used, as {why}"))
+        match &self.left_out {
+            Some(reason) => message![line, ": not used, as ", reason],
+            None => message![line, ": used"],
+        }
     }
 }
 
@@ -191,7 +206,7 @@ fn lookalikes(ids: &Ids) -> Vec<[&str; 2]> {
     unusual.filter_map(twin).collect()
 }
 
-fn describe_join(file: &str, join: Join) -> String {
+fn describe_join(file: &str, join: Join) -> Message {
     format!(
         "join with {file}: {:.1}% of the graph's nodes found; {} not found, {} only there",
         // Rounded down, so that 100% means all.
@@ -199,4 +214,5 @@ fn describe_join(file: &str, join: Join) -> String {
         grouped(join.only_in_graph as u64),
         grouped(join.only_in_file as u64),
     )
+    .into()
 }

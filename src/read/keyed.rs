@@ -8,6 +8,7 @@ use super::text::Bytes;
 use crate::error::Result;
 use crate::graph::PLACED_BY;
 use crate::graph::number::{is_number, means_missing};
+use crate::message::Setting;
 use crate::spreadsheet;
 
 /// How the ids of a table's rows are read.
@@ -79,7 +80,7 @@ pub fn open(
     let matches =
         |column: usize| distinct(column).into_iter().filter(|cell| is_known(cell)).count();
     let column = match (id_column, table.header()) {
-        (Some(name), _) => table.given_column("--id-column", name)?,
+        (Some(name), _) => table.given_column(Setting::IdColumn, name)?,
         (None, Some(header)) => names::id(header).unwrap_or_else(|| {
             // After an unnamed first column, the next may hold the ids; so may `name`.
             let index = header.iter().position(|name| !name.is_empty() && names::is_index(name));

@@ -32,6 +32,7 @@ pub(crate) use table::names;
 use crate::error::{Error, Result};
 use crate::graph::number::Decimal;
 use crate::graph::{BuildSettings, Graph, GraphBuilder, MatrixKind, Source};
+use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
 use crate::words::quoted;
 use format::Format;
@@ -92,7 +93,7 @@ impl ReadSettings {
 #[derive(Clone, Debug, Serialize)]
 pub struct FileSummary {
     pub path: String,
-    pub understood: Vec<String>,
+    pub understood: Vec<Message>,
 }
 
 #[derive(Debug)]
@@ -114,7 +115,7 @@ pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -
             if format != Format::Table {
                 return Err(Error::input(
                     "this is not a table",
-                    "Give CSV or Parquet. A matrix goes to --features.",
+                    message!["Give CSV or Parquet. A matrix goes to ", Setting::Features, "."],
                 ));
             }
             let understood = nodes::read(bytes, settings, &mut builder)?;
@@ -147,9 +148,9 @@ pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -
     let mut graph = builder.finish(&build).map_err(in_file)?;
     if let Some(path) = &inputs.labels {
         let labels = Partition::read(path, label_column.as_deref(), &graph, settings)?;
-        let mut understood = vec![format!("labels for {} nodes", labels.join.matched)];
+        let mut understood = vec![format!("labels for {} nodes", labels.join.matched).into()];
         let strays = labels.join.only_in_file;
-        understood.extend((strays > 0).then(|| format!("{strays} ids are not in the graph")));
+        understood.extend((strays > 0).then(|| message!["{strays} ids are not in the graph"]));
         files.push(FileSummary { path: path.display().to_string(), understood });
         graph.labels = Some(labels.classes);
     }
@@ -159,10 +160,10 @@ pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -
 fn read_file(
     path: &Path,
     settings: &ReadSettings,
-    read: impl FnOnce(Format, Bytes) -> Result<Vec<String>>,
+    read: impl FnOnce(Format, Bytes) -> Result<Vec<Message>>,
 ) -> Result<FileSummary> {
     let understood = Bytes::open(path, settings.encoding).and_then(|bytes| {
-        let packing = bytes.is_gzip.then(|| "gzip".to_owned());
+        let packing = bytes.is_gzip.then(|| Message::from("gzip"));
         Ok(packing.into_iter().chain(read(Format::of(&bytes)?, bytes)?).collect())
     });
     Ok(FileSummary {
@@ -178,8 +179,8 @@ fn read_graph(
     has_node_table: bool,
     builder: &mut GraphBuilder,
     observer: &dyn Observer,
-) -> Result<Vec<String>> {
-    // With a node table, --id-column is that table's, though `id` still keeps a file's numbers.
+) -> Result<Vec<Message>> {
+    // With a node table, the id column is that table's, though `id` still keeps a file's numbers.
     let id_column = settings.id_column.clone().filter(|name| !has_node_table || name == "id");
     let settings = &ReadSettings { id_column, ..settings.clone() };
     let mut understood = match format {
@@ -201,16 +202,22 @@ fn read_graph(
     if let Some(name) = settings.id_column.as_ref().filter(|&name| name != "id") {
         if !builder.table.find_column(name).is_some_and(|column| builder.use_column_as_ids(column))
         {
-            let problem =
-                format!("--id-column: the nodes do not each have their own {}", quoted(name));
+            let problem = message![
+                Setting::IdColumn,
+                ": the nodes do not each have their own ",
+                quoted(name)
+            ];
             return Err(Error::input(
                 problem,
                 "`kithmap inspect` without that option lists their attributes.",
             ));
         }
-        understood.push(format!("nodes named by {}", quoted(name)));
+        understood.push(message!["nodes named by ", quoted(name)]);
     } else if !has_node_table && builder.table.find_column("name").is_some() {
-        understood.push("--id-column name would name the nodes by that attribute".to_owned());
+        understood.push(message![
+            Setting::IdColumn.set_to("name"),
+            " would name the nodes by that attribute"
+        ]);
     }
     Ok(understood)
 }
@@ -220,9 +227,15 @@ fn read_features(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     if builder.has_features() {
-        let remedy = "Leave out --features; or, for a column of vectors, name it in --ignore.";
+        let remedy = message![
+            "Leave out ",
+            Setting::Features,
+            "; or, for a column of vectors, name it in ",
+            Setting::Ignore,
+            "."
+        ];
         return Err(Error::input("the other files hold features already", remedy));
     }
     match format {

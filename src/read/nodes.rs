@@ -5,6 +5,7 @@ use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::number::DecimalHint;
 use crate::graph::{GraphBuilder, Source};
+use crate::message::{Message, Setting, message};
 use crate::words::quoted;
 
 /// Reads the table into `builder`, and says how the file was understood.
@@ -12,7 +13,7 @@ pub fn read(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let is_known = |id: &str| builder.find(id).is_some();
     let (mut table, ids) = keyed::open(
         bytes,
@@ -32,12 +33,12 @@ pub fn read(
         && table.header().is_some()
         && !table.read(&mut Default::default())?
     {
-        let remedy = "Check that the export finished, or leave out --nodes.";
+        let remedy = message!["Check that the export finished, or leave out ", Setting::Nodes, "."];
         return Err(Error::input("the table has a header but no rows", remedy));
     }
     table.for_each(|row| columns.add_row(&ids.id(row), |own| row.get(own), builder).map(drop))?;
     let mut description = table.describe();
-    description.push(format!("ids in {}", quoted(&table.column_name(ids.column))));
+    description.push(message!["ids in ", quoted(&table.column_name(ids.column))]);
     Ok(description)
 }
 
@@ -131,7 +132,10 @@ fn add_vector(cell: &str, node: u32, names: &[u32], builder: &mut GraphBuilder) 
             quoted(cell),
             names.len()
         );
-        Error::input(problem, "Correct the cell, or name its column in --ignore.")
+        Error::input(
+            problem,
+            message!["Correct the cell, or name its column in ", Setting::Ignore, "."],
+        )
     })?;
     names.iter().zip(values).try_for_each(|(&name, value)| builder.feature(node, name, value))
 }

@@ -7,6 +7,7 @@ use super::text::Bytes;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Ids, Interner, Join, MISSING, category_key};
+use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
 const CLASS_NAMES: [&str; 7] =
@@ -62,7 +63,13 @@ fn read(
         _ => {
             return Err(Error::input(
                 "cannot tell which column holds the classes",
-                "Give two columns, id and class, or name one with --label-column or --cluster-column.",
+                message![
+                    "Give two columns, id and class, or name one with ",
+                    Setting::LabelColumn,
+                    " or ",
+                    Setting::ClusterColumn,
+                    "."
+                ],
             ));
         }
     };

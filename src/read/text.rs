@@ -10,6 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
@@ -106,7 +107,11 @@ impl Decoding {
     pub fn bad_byte(self) -> Error {
         Error::input(
             format!("a byte is not {} text", self.0.name()),
-            "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252.",
+            message![
+                "Save the file as UTF-8, or name its encoding, as in ",
+                Setting::Encoding.set_to("windows-1252"),
+                "."
+            ],
         )
     }
 }

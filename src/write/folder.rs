@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
 use crate::words::quoted_list;
 
@@ -74,7 +75,7 @@ impl Destination {
         Ok(destination)
     }
 
-    fn refusal(&self, problem: &str, remedy: &str) -> Error {
+    fn refusal(&self, problem: &str, remedy: impl Into<Message>) -> Error {
         Error::input(problem, remedy).in_file(&self.shown)
     }
 
@@ -97,7 +98,11 @@ impl Destination {
         let holds_anything = !names.is_empty();
         names.retain(|name| !LITTER.contains(&name.as_str()));
         if !names.is_empty() && !self.replace {
-            let remedy = "Name another folder, or pass --force to replace an earlier run.";
+            let remedy = message![
+                "Name another folder, or pass ",
+                Setting::Force,
+                " to replace an earlier run."
+            ];
             return Err(self.refusal("the folder already holds files", remedy));
         }
         let manifest = fs::read(self.path.join(RECORD)).ok();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 
 pub struct Stream {
     shown: PathBuf,
@@ -30,7 +31,8 @@ impl Stream {
         replace: bool,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let refuse = |problem, remedy| Err(Error::input(problem, remedy).in_file(shown));
+        let refuse =
+            |problem: &str, remedy: Message| Err(Error::input(problem, remedy).in_file(shown));
         let path = fs::canonicalize(shown).unwrap_or_else(|_| shown.to_owned());
         let sink = match fs::metadata(shown) {
             _ if shown == "-" => {
@@ -40,18 +42,24 @@ impl Stream {
                 });
             }
             _ if shown.extension().is_some_and(|own| own == "gz") => {
-                return refuse("the walks are plain text", "Leave out -o, and pipe them to gzip.");
+                return refuse(
+                    "the walks are plain text",
+                    message!["Leave out ", Setting::Output, ", and pipe them to gzip."],
+                );
             }
-            Ok(own) if own.is_dir() => return refuse("this is a folder", "Name a file."),
+            Ok(own) if own.is_dir() => return refuse("this is a folder", "Name a file.".into()),
             Ok(own) if !own.is_file() => {
                 let pipe = File::options().write(true).open(shown);
                 Sink::Pipe(Box::new(pipe.map_err(|cause| Error::writing(shown, cause))?))
             }
             Ok(_) if !replace => {
-                return refuse("the file exists", "Name another, or pass --force to replace it.");
+                return refuse(
+                    "the file exists",
+                    message!["Name another, or pass ", Setting::Force, " to replace it."],
+                );
             }
             Ok(_) if inputs.into_iter().any(|input| super::folder::lies_in(input, &path)) => {
-                return refuse("the file is this run's input", "Name another.");
+                return refuse("the file is this run's input", "Name another.".into());
             }
             _ => {
                 draft_for(&path).map_err(|cause| Error::writing(shown, cause.kind()))?;

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::raw_table::RawColumn;
 use crate::graph::{Csr, Ids, Interner, MISSING, SparseRows, Values};
+use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
 const BINS: usize = 10;
@@ -17,7 +18,7 @@ struct Typed {
     kind: ColumnType,
     values: Values,
     remark: Option<String>,
-    left_out: Option<String>,
+    left_out: Option<Message>,
 }
 
 pub(super) fn fit(
@@ -53,8 +54,8 @@ pub(super) fn fit(
         None | Some(Request::Describe) => infer(raw, links).map_err(in_column)?,
     };
     let left_out = match of_use {
-        Some(Request::Ignore) => Some("--ignore names it".into()),
-        Some(Request::Describe) => Some("--describe names it".into()),
+        Some(Request::Ignore) => Some(message![Setting::Ignore, " names it"]),
+        Some(Request::Describe) => Some(message![Setting::Describe, " names it"]),
         Some(Request::Label) => Some("it holds the labels".into()),
         None if raw.is_result || raw.vector == Some(false) => {
             Some("it is a result or a truth".into())
@@ -67,6 +68,7 @@ pub(super) fn fit(
     let is_described =
         left_out.is_none() || matches!(of_use, Some(Request::Describe | Request::Label));
     let Typed { kind, remark, .. } = typed;
+    let left_out = left_out.map(Into::into);
     let schema = ColumnSchema { name: raw.name.clone(), kind, left_out, is_described, remark };
     Ok((schema, typed.values))
 }
@@ -82,7 +84,13 @@ fn infer(raw: &RawColumn, links: &Csr) -> Result<Typed> {
         Some(Err(dates::Ambiguous)) => {
             return Err(Error::input(
                 format!("dates such as {} can be day first or month first", quoted(present[0])),
-                "Save them as year-month-day, or name the column in --ignore or --categorical.",
+                message![
+                    "Save them as year-month-day, or name the column in ",
+                    Setting::Ignore,
+                    " or ",
+                    Setting::Categorical,
+                    "."
+                ],
             ));
         }
         _ => {}
@@ -175,7 +183,10 @@ fn not_numeric(raw: &RawColumn) -> Error {
         Some(word) => format!("{} is not a number", quoted(word)),
         None => "its cells are not numbers with one decimal mark".to_owned(),
     };
-    Error::input(problem, "Correct or empty such cells, or take the column out of --numeric.")
+    Error::input(
+        problem,
+        message!["Correct or empty such cells, or take the column out of ", Setting::Numeric, "."],
+    )
 }
 
 /// Whether numbers tell the cells apart as their texts do: `07` is not 7, and floats merge

@@ -7,6 +7,7 @@ use quick_xml::escape::unescape;
 use super::{Attributes, MAX_DEPTH, Records, malformed, several_graphs, too_deep};
 use crate::error::Result;
 use crate::graph::GraphBuilder;
+use crate::message::Message;
 use crate::read::ReadSettings;
 use crate::read::text::{Bytes, Lines, MAX_LINE_BYTES, too_long};
 use crate::words::quoted;
@@ -33,7 +34,7 @@ pub fn read(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let mut tokens = Tokens { lines: Lines::new(bytes), line: Vec::new(), at: 0 };
     let mut records = Records::new(builder, settings);
     // As in Newman's files.

@@ -13,6 +13,7 @@ use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, DecimalHint};
 use crate::graph::{EdgeKind, GraphBuilder, Source};
+use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted, quoted_list};
 use xml::{Event, Xml};
 
@@ -30,7 +31,7 @@ pub fn read_xml(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let mut xml = Xml::new(bytes);
     let mut records = Records::new(builder, settings);
     let mut read = || loop {
@@ -52,7 +53,7 @@ pub fn read_xml(
     records.finish(format)
 }
 
-fn malformed(problem: impl Into<crate::message::Message>) -> Error {
+fn malformed(problem: impl Into<Message>) -> Error {
     Error::input(problem, "The file is damaged or cut short. Correct it, or export it again.")
 }
 
@@ -118,7 +119,10 @@ impl<'a> Records<'a> {
             Some(&column) => column,
             None if self.columns.len() == MAX_COLUMNS => {
                 let problem = format!("the nodes have more than {MAX_COLUMNS} attributes");
-                return Err(Error::input(problem, "Give them as sparse --features instead."));
+                return Err(Error::input(
+                    problem,
+                    message!["Give them as sparse ", Setting::Features, " instead."],
+                ));
             }
             None => {
                 let column =
@@ -153,7 +157,7 @@ impl<'a> Records<'a> {
             value.trim().parse().map_err(|_| {
                 Error::input(
                     format!("the weight {} is not a number", quoted(value)),
-                    "Correct it, or pass --unweighted.",
+                    message!["Correct it, or pass ", Setting::Unweighted, "."],
                 )
             })
         };
@@ -180,29 +184,33 @@ impl<'a> Records<'a> {
     }
 
     /// In GML and Pajek, ids merely number the nodes, and their labels are their names.
-    fn name_nodes_by_label(&mut self) -> Option<String> {
+    fn name_nodes_by_label(&mut self) -> Option<Message> {
         let column = self
             .builder
             .table
             .find_column("label")
             .filter(|_| self.settings.id_column.is_none())?;
         Some(match self.builder.use_column_as_ids(column) {
-            true => "nodes named by their labels (--id-column id keeps their numbers)".to_owned(),
-            false => "nodes named by their numbers, as labels repeat or are missing".to_owned(),
+            true => message![
+                "nodes named by their labels (",
+                Setting::IdColumn.set_to("id"),
+                " keeps their numbers)"
+            ],
+            false => "nodes named by their numbers, as labels repeat or are missing".into(),
         })
     }
 
-    fn finish(mut self, format: &str) -> Result<Vec<String>> {
+    fn finish(mut self, format: &str) -> Result<Vec<Message>> {
         let mut understood = vec![format.to_owned()];
-        for (what, option, found, wanted) in [
-            ("weights", "--weight-column", &self.weighed_by, &self.settings.weight_column),
-            ("types", "--layer-column", &self.layered_by, &self.settings.layer_column),
+        for (what, setting, found, wanted) in [
+            ("weights", Setting::WeightColumn, &self.weighed_by, &self.settings.weight_column),
+            ("types", Setting::LayerColumn, &self.layered_by, &self.settings.layer_column),
         ] {
             if let Some(name) = found {
                 understood.push(format!("{what} in {}", quoted(name)));
                 self.unused.remove(name);
             } else if let Some(name) = wanted {
-                let problem = format!("{option}: no edge has an attribute {}", quoted(name));
+                let problem = message![setting, ": no edge has an attribute ", quoted(name)];
                 let remedy = format!("They have: {}.", quoted_list(&self.unused, 30));
                 return Err(Error::input(problem, remedy));
             }
@@ -216,6 +224,6 @@ impl<'a> Records<'a> {
         understood.extend(
             (undeclared > 0).then(|| format!("{} named only by edges", count(undeclared, "node"))),
         );
-        Ok(understood)
+        Ok(understood.into_iter().map(Message::from).collect())
     }
 }

@@ -3,6 +3,7 @@
 use super::{Attributes, Records, malformed};
 use crate::error::{Error, Result};
 use crate::graph::GraphBuilder;
+use crate::message::Message;
 use crate::read::ReadSettings;
 use crate::read::table::{Delimiter, Row, Rows};
 use crate::read::text::{Bytes, Lines};
@@ -39,7 +40,7 @@ pub fn read(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let mut rows = Rows::new(Lines::new(bytes), Delimiter::Spaces);
     rows.marks_are_comments = true;
     let mut network = Network {

@@ -2,6 +2,7 @@
 
 use super::{Role, Shape, Sink, damaged};
 use crate::error::{Error, Result};
+use crate::message::Message;
 use crate::read::table::{Delimiter, Row, Rows};
 use crate::read::text::{Bytes, Lines};
 use crate::words::quoted;
@@ -45,7 +46,7 @@ fn whole(row: &Row, column: usize) -> Result<u64> {
     })
 }
 
-pub fn read(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<String>> {
+pub fn read(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
     let head = bytes.head_text();
     let banner = Banner::parse(head.trim_start().split(['\n', '\r']).next().unwrap_or(""))
         .map_err(|error| error.at_line(1))?;

@@ -12,6 +12,7 @@ use super::ReadSettings;
 use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::{EdgeKind, GraphBuilder, Matrix};
+use crate::message::{Message, Setting, message};
 use square::Square;
 
 /// A matrix's size, and the number that its format gives to the first row.
@@ -33,7 +34,7 @@ pub struct Sink<'a> {
     /// Only one triangle of an adjacency matrix is listed.
     is_mutual: bool,
     square: Option<&'a mut Square>,
-    understood: Vec<String>,
+    understood: Vec<Message>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +70,7 @@ impl<'a> Sink<'a> {
     fn start(&mut self, shape: Shape) -> Result<()> {
         let Shape { rows, columns, first_number } = shape;
         self.shape = shape;
-        self.understood.push(format!("a matrix of {rows} by {columns}"));
+        self.understood.push(message!["a matrix of {rows} by {columns}"]);
         if let Some(square) = &mut self.square {
             (square.values, square.first_number) = (Matrix::zeros(rows, columns)?, first_number);
         }
@@ -81,7 +82,11 @@ impl<'a> Sink<'a> {
                 );
                 return Err(Error::input(
                     problem,
-                    "Features go to --features; a list of edges is read from CSV.",
+                    message![
+                        "Features go to ",
+                        Setting::Features,
+                        "; a list of edges is read from CSV."
+                    ],
                 ));
             }
             Role::Adjacency
@@ -148,21 +153,21 @@ impl<'a> Sink<'a> {
     }
 
     /// Says how the matrix was understood.
-    fn finish(mut self, format: &str) -> Vec<String> {
+    fn finish(mut self, format: &str) -> Vec<Message> {
         if self.role == Role::Adjacency {
             self.builder.settle_matrix_weights();
         }
-        self.understood.insert(0, format.to_owned());
+        self.understood.insert(0, format.into());
         self.understood
     }
 }
 
 /// Reads a dense matrix from a .npy file.
-pub fn read_npy(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<String>> {
+pub fn read_npy(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
     npy::Array::open(bytes.stream)?.dense_into(&mut sink)?;
     Ok(sink.finish("NumPy"))
 }
 
-fn damaged(problem: impl Into<crate::message::Message>) -> Error {
+fn damaged(problem: impl Into<Message>) -> Error {
     Error::input(problem, "The file is damaged or cut short. Save it again.")
 }

@@ -10,6 +10,7 @@ use super::{Role, Shape, Sink, damaged};
 use crate::error::{Error, Result};
 use crate::graph::number::DecimalHint;
 use crate::graph::{GraphBuilder, Ids};
+use crate::message::{Message, Setting, message};
 use crate::read::ReadSettings;
 use crate::read::text::Bytes;
 use crate::words::quoted_list;
@@ -30,7 +31,7 @@ pub fn read_graph(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let mut archive = Archive::open(bytes)?;
     let mut sink = Sink::new(Role::Adjacency, settings, builder);
     if !archive.matrix_into(&ADJACENCY, &mut sink)? {
@@ -39,14 +40,14 @@ pub fn read_graph(
     let mut understood = sink.finish("NumPy archive");
     let mut sink = Sink::new(Role::OwnFeatures, settings, builder);
     if archive.matrix_into(&ATTRIBUTES, &mut sink)? {
-        understood.push(sink.finish("features").join(" in "));
+        understood.push(Message::join(&sink.finish("features"), " in "));
     }
 
     let nodes = builder.ids().len();
     let mut texts = |name: &str| {
         let found = archive.has(name).then(|| archive.array(name).and_then(Array::texts))?;
         found
-            .inspect_err(|error| understood.push(format!("{name} not used: {}", error.problem())))
+            .inspect_err(|error| understood.push(message!["{name} not used: ", error.problem()]))
             .ok()
     };
     let (labels, classes, names) = (texts("labels"), texts("class_names"), texts("node_names"));
@@ -61,14 +62,18 @@ pub fn read_graph(
     }
     if let Some(names) = names.filter(|_| settings.id_column.is_none()) {
         understood.push(match builder.rename_nodes(&Ids::from_iter(names)) {
-            true => "nodes named by node_names (--id-column id keeps their numbers)".to_owned(),
-            false => "nodes named by their numbers, as node_names repeat or are missing".to_owned(),
+            true => message![
+                "nodes named by node_names (",
+                Setting::IdColumn.set_to("id"),
+                " keeps their numbers)"
+            ],
+            false => "nodes named by their numbers, as node_names repeat or are missing".into(),
         });
     }
     Ok(understood)
 }
 
-pub fn read_features(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<String>> {
+pub fn read_features(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
     let mut archive = Archive::open(bytes)?;
     if archive.matrix_into(&ATTRIBUTES, &mut sink)? || archive.matrix_into(&[""], &mut sink)? {
         return Ok(sink.finish("NumPy archive"));

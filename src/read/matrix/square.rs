@@ -6,6 +6,7 @@ use super::{Role, Shape, Sink, market, read_npy, rows};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::{GraphBuilder, Matrix, MatrixKind, Source};
+use crate::message::{Message, Setting, message};
 use crate::read::ReadSettings;
 use crate::read::format::Format;
 use crate::read::table::{Expected, Row, Table, names};
@@ -28,7 +29,7 @@ pub fn read(
     bytes: Bytes,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
-) -> Result<Vec<String>> {
+) -> Result<Vec<Message>> {
     let mut square = Square::default();
     let sink = Sink::new(Role::Square, settings, builder).filling(&mut square);
     let mut understood = match format {
@@ -50,12 +51,12 @@ pub fn read(
     }
     let nodes = match &square.ids {
         Some(ids) => {
-            understood.push("rows by their ids".to_owned());
+            understood.push("rows by their ids".into());
             let nodes = ids.iter().map(|id| builder.node(id, Source::Matrix));
             nodes.collect::<Result<_>>()?
         }
         None if builder.ids().is_empty() => {
-            understood.push(format!("the first row is id {}", square.first_number));
+            understood.push(format!("the first row is id {}", square.first_number).into());
             (0..builder.numbered_nodes(square.first_number, size)? as u32).collect()
         }
         None => {
@@ -90,7 +91,7 @@ fn is_word(cell: &str) -> bool {
     !is_number(cell) && cell.parse::<f64>().is_err()
 }
 
-fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<String>)> {
+fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Message>)> {
     let expected = Expected {
         least_width: 2,
         header: None,
@@ -111,7 +112,11 @@ fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Stri
     let mark = Decimal::infer(cells, table.decimal)?;
     let parse = |cell: &str, line: u64| {
         mark.parse(cell).ok_or_else(|| {
-            let remedy = "Give every pair a number. --decimal sets the mark before fractions.";
+            let remedy = message![
+                "Give every pair a number. ",
+                Setting::Decimal,
+                " sets the mark before fractions."
+            ];
             Error::input(format!("{} is not a number", quoted(cell)), remedy).at_line(line)
         })
     };

@@ -4,6 +4,7 @@ use super::layout::{Expected, Layout, cells};
 use super::rows::{Delimiter, Row, Rows, is_comment};
 use super::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::read::text::{Bytes, Lines};
 use crate::words::{count, quoted_list};
 
@@ -75,8 +76,12 @@ impl Delimited {
                     "expected {width} {delimiter}-separated cells but found {cells}: {}",
                     quoted_list(row.iter(), 6)
                 );
-                let remedy = "Complete or delete the row, and put quotes around a value that \
-                              holds the delimiter. --delimiter sets another one.";
+                let remedy = message![
+                    "Complete or delete the row, and put quotes around a value that ",
+                    "holds the delimiter. ",
+                    Setting::Delimiter,
+                    " sets another one."
+                ];
                 return Err(Error::input(problem, remedy).at_line(row.line));
             }
         }

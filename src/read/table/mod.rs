@@ -13,6 +13,7 @@ use super::ReadSettings;
 use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, DecimalHint};
+use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 use delimited::Delimited;
 use layout::Layout;
@@ -117,14 +118,14 @@ impl Table {
         }
     }
 
-    /// The column that `option` names, by its name or by its number from 1.
-    pub fn given_column(&self, option: &str, name: &str) -> Result<usize> {
+    /// The column that `setting` names, by its name or by its number from 1.
+    pub fn given_column(&self, setting: impl Into<Message>, name: &str) -> Result<usize> {
         let named = self.header().and_then(|header| names::find_given(header, name));
         let number = name.parse::<usize>().ok().filter(|n| (1..=self.width()).contains(n));
         named.or(number.map(|number| number - 1)).ok_or_else(|| {
             let known = quoted_list((0..self.width()).map(|column| self.column_name(column)), 30);
             Error::input(
-                format!("{option}: no column is named {}", quoted(name)),
+                message![setting, ": no column is named ", quoted(name)],
                 format!("Give a name, or a number from 1. The columns are {known}."),
             )
         })
@@ -168,8 +169,8 @@ impl Table {
     }
 
     /// The dialect, in a few phrases, once the rows have been read.
-    pub fn describe(&self) -> Vec<String> {
-        match &self.source {
+    pub fn describe(&self) -> Vec<Message> {
+        let phrases = match &self.source {
             Source::Delimited(text) => text.describe(&self.layout),
             Source::Parquet(parquet, _) => {
                 let nested = (!parquet.left_out.is_empty()).then(|| {
@@ -177,7 +178,8 @@ impl Table {
                 });
                 ["Parquet".to_owned()].into_iter().chain(nested).collect()
             }
-        }
+        };
+        phrases.into_iter().map(Message::from).collect()
     }
 }
 
@@ -201,7 +203,11 @@ impl NumberColumn {
         self.mark.parse(cell).ok_or_else(|| {
             Error::input(
                 format!("the {} {} is not a number", self.what, quoted(cell)),
-                "Correct or delete the row. --decimal sets the mark before fractions.",
+                message![
+                    "Correct or delete the row. ",
+                    Setting::Decimal,
+                    " sets the mark before fractions."
+                ],
             )
         })
     }

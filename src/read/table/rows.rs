@@ -5,6 +5,7 @@ use std::ops::Range;
 use csv_core::ReadFieldResult;
 
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::read::text::{Lines, MAX_LINE_BYTES, too_long};
 
 const MAX_CELLS: usize = 100_000;
@@ -188,7 +189,11 @@ impl Rows {
                 (at..end, end + 1)
             };
             if row.cells.len() == MAX_CELLS {
-                let remedy = "Check that this is the right file. Many attributes go to --features.";
+                let remedy = message![
+                    "Check that this is the right file. Many attributes go to ",
+                    Setting::Features,
+                    "."
+                ];
                 return Err(Error::input(
                     format!("the row has more than {MAX_CELLS} cells"),
                     remedy,
