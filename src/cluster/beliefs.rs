@@ -1,29 +1,20 @@
 //! How sure each node is of each cluster.
 
 use ndarray::parallel::prelude::*;
-use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::best::{highest, rival};
 use crate::compute::dense::is_zero;
 use crate::compute::groups::sums_of;
+pub use crate::compute::softmax::softmax;
 use crate::graph::MISSING;
 
 const BLOCK: usize = 1024;
 
-/// Turns logarithms of odds into chances.
-pub fn softmax(mut logits: ArrayViewMut1<'_, f32>) {
-    let highest = logits.fold(f32::MIN, |highest, &logit| highest.max(logit));
-    // Smaller chances do not matter, and denormal numbers are slow.
-    logits
-        .mapv_inplace(|logit| if logit - highest > -20.0 { (logit - highest).exp() } else { 0.0 });
-    let sum = logits.sum();
-    logits /= sum;
-}
-
-/// Each node's likeliest cluster, and its chance.
+/// Each node's likeliest cluster, and its posterior.
 pub fn likeliest(beliefs: ArrayView2<'_, f32>) -> (Vec<u32>, Vec<f32>) {
     let surest = beliefs.outer_iter().map(|row| highest(row.iter().copied()));
-    surest.map(|(cluster, chance)| (cluster as u32, chance)).unzip()
+    surest.map(|(cluster, posterior)| (cluster as u32, posterior)).unzip()
 }
 
 /// Spherical Gaussians around the clusters' means in one view.
@@ -41,15 +32,15 @@ impl<'a> Gaussians<'a> {
         let mut fitted = Self { view, means, precision: 1.0 };
         let (mut squares, mut count) = (0.0, 0.0);
         for node in (0..clusters.len()).step_by(clusters.len().div_ceil(4096)) {
-            let (row, own) = (view.row(node), clusters[node] as usize);
+            let (row, cluster) = (view.row(node), clusters[node] as usize);
             if clusters[node] == MISSING || is_zero(row) {
                 continue;
             }
             let logits = fitted.logits(node..node + 1);
-            if let Some(rival) = rival(k, own, |other| logits[(0, other)]) {
-                let axis = &fitted.means.row(rival) - &fitted.means.row(own);
-                squares +=
-                    (&row - &fitted.means.row(own)).dot(&axis).powi(2) / axis.dot(&axis).max(1e-12);
+            if let Some(rival) = rival(k, cluster, |other| logits[(0, other)]) {
+                let towards_rival = &fitted.means.row(rival) - &fitted.means.row(cluster);
+                squares += (&row - &fitted.means.row(cluster)).dot(&towards_rival).powi(2)
+                    / towards_rival.dot(&towards_rival).max(1e-12);
                 count += 1.0;
             }
         }
@@ -66,28 +57,26 @@ impl<'a> Gaussians<'a> {
             .outer_iter_mut()
             .zip(rows.outer_iter())
             .filter(|(_, row)| is_zero(*row))
-            .for_each(|(mut own, _)| own.fill(0.0));
+            .for_each(|(mut logits, _)| logits.fill(0.0));
         logits
     }
 }
 
-/// For each node, the chance of its own cluster, averaged over the views.
+/// For each node, the posterior of its own cluster, averaged over the views.
 pub fn confidences(views: &[ArrayView2<'_, f32>], clusters: &[u32], k: usize) -> Vec<f32> {
     let models: Vec<_> =
         views.iter().map(|view| Gaussians::fit(view.view(), clusters, k)).collect();
     let mut confidences = ndarray::Array1::zeros(clusters.len());
     confidences.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(
-        |(block, mut own)| {
-            let nodes = block * BLOCK..block * BLOCK + own.len();
+        |(block, mut confidences)| {
+            let nodes = block * BLOCK..block * BLOCK + confidences.len();
             for model in &models {
-                let mut logits = model.logits(nodes.clone());
-                for ((confidence, mut row), &cluster) in
-                    own.iter_mut().zip(logits.outer_iter_mut()).zip(&clusters[nodes.clone()])
-                {
+                let mut posteriors = model.logits(nodes.clone());
+                for (index, mut row) in posteriors.outer_iter_mut().enumerate() {
                     softmax(row.view_mut());
-                    *confidence +=
-                        row.get(cluster as usize).map_or(1.0 / k as f32, |&chance| chance)
-                            / models.len() as f32;
+                    let cluster = clusters[nodes.start + index] as usize;
+                    let posterior = row.get(cluster).copied().unwrap_or(1.0 / k as f32);
+                    confidences[index] += posterior / models.len() as f32;
                 }
             }
         },

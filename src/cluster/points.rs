@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::best::best;
 use crate::compute::dense::normalise;
+use crate::compute::groups::weighted_sums;
 use crate::compute::nearest::distance;
 
 /// These rows of `vectors`, scaled to unit length. A zero row stays zero.
@@ -27,22 +28,18 @@ pub fn cosine(row: ArrayView1<'_, f32>, centre: ArrayView1<'_, f32>) -> f32 {
 /// Each cluster's rows. Those whose cluster is not below `k` are in none.
 pub fn members(clusters: &[u32], k: usize) -> Vec<Vec<u32>> {
     let mut members = vec![Vec::new(); k];
-    for (row, &cluster) in (0..).zip(clusters).filter(|own| (*own.1 as usize) < k) {
-        members[cluster as usize].push(row);
+    for (row, &cluster) in (0..).zip(clusters) {
+        if let Some(members) = members.get_mut(cluster as usize) {
+            members.push(row);
+        }
     }
     members
 }
 
 /// Each cluster's mean direction, at unit length. The rows may have any length.
 pub fn centres(vectors: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Array2<f32> {
-    let mut centres = Array2::zeros((k, vectors.ncols()));
-    centres.outer_iter_mut().into_par_iter().zip(members(clusters, k)).for_each(
-        |(mut sum, members)| {
-            for row in members.iter().map(|&row| vectors.row(row as usize)) {
-                sum.scaled_add(row.dot(&row).sqrt().max(1e-12).recip(), &row);
-            }
-        },
-    );
+    let (mut centres, _) =
+        weighted_sums(vectors, clusters, k, |row| row.dot(&row).sqrt().max(1e-12).recip());
     normalise(&mut centres);
     centres
 }

@@ -2,18 +2,31 @@
 
 use nalgebra::DMatrix;
 use ndarray::parallel::prelude::*;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
 
 /// A shorter row is what rounding leaves of a zero one.
 const LEAST_LENGTH: f32 = 1e-5;
 const BLOCK: usize = 1024;
-/// Principal axes are found from about this many rows.
-const AXIS_ROWS: usize = 1 << 15;
+/// Principal components are found from about this many rows.
+const COMPONENT_ROWS: usize = 1 << 15;
 
+/// A row of an array that is stored by rows.
+#[inline]
+pub fn values<T>(row: ArrayView1<'_, T>) -> &[T] {
+    row.to_slice().expect("rows are contiguous")
+}
+
+#[inline]
+pub fn values_mut<T>(row: ArrayViewMut1<'_, T>) -> &mut [T] {
+    row.into_slice().expect("rows are contiguous")
+}
+
+#[inline]
 pub fn is_zero(row: ArrayView1<'_, f32>) -> bool {
     row.iter().all(|&value| value == 0.0)
 }
 
+/// Scales each row to unit length. A zero row stays zero.
 pub fn normalise(rows: &mut Array2<f32>) {
     rows.outer_iter_mut().into_par_iter().for_each(|mut row| {
         let length = row.dot(&row).sqrt();
@@ -50,8 +63,8 @@ pub fn inner_products(a: ArrayView2<'_, f32>, b: ArrayView2<'_, f32>) -> Array2<
     let blocks = a.axis_chunks_iter(Axis(0), 4 * BLOCK).into_par_iter();
     let blocks = blocks.zip(b.axis_chunks_iter(Axis(0), 4 * BLOCK));
     let parts: Vec<_> = blocks.map(|(a, b)| a.t().dot(&b)).collect();
-    Array2::from_shape_fn((a.ncols(), b.ncols()), |at| {
-        parts.iter().map(|own| f64::from(own[at])).sum()
+    Array2::from_shape_fn((a.ncols(), b.ncols()), |cell| {
+        parts.iter().map(|part| f64::from(part[cell])).sum()
     })
 }
 
@@ -68,37 +81,29 @@ pub fn eigen(matrix: &Array2<f64>) -> (Array2<f64>, Vec<f64>) {
 /// The right singular vectors as columns, and the singular values, the largest first.
 pub fn right_singular_vectors(rows: ArrayView2<'_, f32>) -> (Array2<f32>, Vec<f32>) {
     let (vectors, values) = eigen(&inner_products(rows, rows));
-    (vectors.mapv(|own| own as f32), values.iter().map(|own| own.max(0.0).sqrt() as f32).collect())
+    let singular_values = values.iter().map(|square| square.max(0.0).sqrt() as f32).collect();
+    (vectors.mapv(|entry| entry as f32), singular_values)
 }
 
-/// Columns with the same span. Single precision loses the weak directions, so do it twice.
-pub fn orthonormal(basis: &Array2<f32>) -> Array2<f32> {
-    let (mut axes, lengths) = right_singular_vectors(basis.view());
-    for (mut axis, &length) in axes.columns_mut().into_iter().zip(&lengths) {
-        axis *= if lengths[0] > 0.0 { length.max(1e-4 * lengths[0]).recip() } else { 0.0 };
-    }
-    product(basis.view(), axes.view())
-}
-
-/// Views side by side, each times its weight, on their first `dimensions` principal axes and at
+/// Views side by side, each times its weight, on their first `dimensions` principal components and at
 /// unit length. Further dimensions than they have stay zero.
 pub fn join(views: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) -> Array2<f32> {
     let nodes = views[0].0.nrows();
     let side_by_side = |rows: ndarray::Slice| {
         let parts: Vec<_> =
             views.iter().map(|(view, weight)| &view.slice_axis(Axis(0), rows) * *weight).collect();
-        ndarray::concatenate(Axis(1), &parts.iter().map(|own| own.view()).collect::<Vec<_>>())
+        ndarray::concatenate(Axis(1), &Vec::from_iter(parts.iter().map(|part| part.view())))
             .expect("equally many rows")
     };
-    let (axes, _) = right_singular_vectors(
-        side_by_side(ndarray::Slice::new(0, None, nodes.div_ceil(AXIS_ROWS) as isize)).view(),
-    );
-    let kept = dimensions.min(axes.ncols());
+    let sample =
+        side_by_side(ndarray::Slice::new(0, None, nodes.div_ceil(COMPONENT_ROWS) as isize));
+    let (components, _) = right_singular_vectors(sample.view());
+    let kept = dimensions.min(components.ncols());
     let mut joined = Array2::zeros((nodes, dimensions));
     joined.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(
         |(block, mut rows)| {
-            let own = side_by_side((block * BLOCK..block * BLOCK + rows.nrows()).into());
-            rows.slice_mut(s![.., ..kept]).assign(&own.dot(&axes.slice(s![.., ..kept])));
+            let wide = side_by_side((block * BLOCK..block * BLOCK + rows.nrows()).into());
+            rows.slice_mut(s![.., ..kept]).assign(&wide.dot(&components.slice(s![.., ..kept])));
         },
     );
     normalise(&mut joined);

@@ -1,11 +1,19 @@
 //! Where work runs, and the few operations that every stage is made of.
+//!
+//! Nothing here knows of graphs, and no result depends on the number of threads. Tests compare
+//! each operation with its plain twin in `reference`.
 
 pub mod dense;
 pub mod gpu;
 pub mod groups;
 pub mod nearest;
+#[cfg(test)]
+pub mod reference;
 pub mod rng;
 pub mod simd;
+pub mod softmax;
+pub mod sparse;
+pub mod subspace;
 
 use gpu::Gpu;
 use simd::InstructionSet;

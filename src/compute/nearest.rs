@@ -1,41 +1,60 @@
-//! The nearest of a few rows, by cosine.
+//! Nearest rows: those with the highest dot product, which for rows of unit length is the cosine.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
-use ndarray::{ArrayView1, ArrayView2};
+use ndarray::{ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
+
+use super::dense::values;
+
+/// Centres are compared in panels of this many, one in each lane of a vector.
+pub const PANEL: usize = 16;
+/// One dimension of a panel's centres.
+pub type PanelLine = [f32; PANEL];
 
 /// A thread takes so many points at a time, and holds the products of so many in registers.
 const BLOCK: usize = 510;
-const HELD: usize = 5;
-const LANES: usize = 16;
+const HELD_POINTS: usize = 5;
+/// Sparse points share no dimensions, so one point's products with so many panels are held instead.
+const HELD_PANELS: usize = 4;
+/// A thread finds the neighbours of so many rows at a time.
+const NEIGHBOUR_BLOCK: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Match {
+    pub row: u32,
+    pub product: f32,
+}
+
+impl Match {
+    const NONE: Self = Self { row: 0, product: f32::MIN };
+}
 
 #[inline]
 pub fn distance(cosine: f32) -> f32 {
     (1.0 - cosine).max(0.0)
 }
 
-pub(super) fn values<'a>(row: ArrayView1<'a, f32>) -> &'a [f32] {
-    row.to_slice().expect("rows are contiguous")
-}
-
 /// Each point's nearest centre, the first of equals, and its distance. A general matrix product
 /// would spend longer on packing the points than on multiplying them with a few centres.
 pub fn nearest(points: ArrayView2<'_, f32>, centres: ArrayView2<'_, f32>) -> Vec<(u32, f32)> {
-    // Each panel holds 16 centres, a dimension at a time. Spare places repeat the last centre.
-    let (last, dimensions) = (centres.nrows() - 1, centres.ncols());
-    let line = |at: usize| {
-        std::array::from_fn(|lane| {
-            centres[((at / dimensions * LANES + lane).min(last), at % dimensions)]
-        })
-    };
-    let panels: Vec<[f32; LANES]> = (0..(last / LANES + 1) * dimensions).map(line).collect();
+    let mut panels: Vec<PanelLine> = Vec::new();
+    for panel in centres.axis_chunks_iter(Axis(0), PANEL) {
+        // Spare lanes repeat the last centre.
+        for dimension in panel.columns() {
+            panels.push(std::array::from_fn(|lane| dimension[lane.min(dimension.len() - 1)]));
+        }
+    }
     let mut found = vec![(0, 0.0); points.nrows()];
     found.par_chunks_mut(BLOCK).enumerate().for_each(|(block, found)| {
         dispatch!(Level::new(), simd => {
-            for (first, found) in (block * BLOCK..).step_by(HELD).zip(found.chunks_mut(HELD)) {
-                let rows = std::array::from_fn(|at| values(points.row(first + at.min(found.len() - 1))));
-                found.copy_from_slice(&nearest_of_few(simd, rows, &panels)[..found.len()]);
+            let firsts = (block * BLOCK..).step_by(HELD_POINTS);
+            for (first, found) in firsts.zip(found.chunks_mut(HELD_POINTS)) {
+                let last = found.len() - 1;
+                let held = std::array::from_fn(|index| values(points.row(first + index.min(last))));
+                for (found, best) in found.iter_mut().zip(nearest_to_held(simd, held, &panels)) {
+                    *found = (best.row, distance(best.product));
+                }
             }
         })
     });
@@ -44,31 +63,121 @@ pub fn nearest(points: ArrayView2<'_, f32>, centres: ArrayView2<'_, f32>) -> Vec
 
 /// The sum of the distances that [`nearest`] found.
 pub fn loss(nearest: &[(u32, f32)]) -> f64 {
-    nearest.iter().map(|found| f64::from(found.1)).sum()
+    nearest.iter().map(|&(_, distance)| f64::from(distance)).sum()
 }
 
 #[inline(always)]
-fn nearest_of_few<S: Simd>(
+fn nearest_to_held<S: Simd>(
     simd: S,
-    rows: [&[f32]; HELD],
-    panels: &[[f32; LANES]],
-) -> [(u32, f32); HELD] {
-    let (dimensions, mut best) = (rows[0].len(), [(0, f32::MIN); HELD]);
-    let rows = rows.map(|row| &row[..dimensions]);
-    for (first, panel) in (0..).step_by(LANES).zip(panels.chunks_exact(dimensions)) {
-        let mut sums = [f32x16::splat(simd, 0.0); HELD];
+    points: [&[f32]; HELD_POINTS],
+    panels: &[PanelLine],
+) -> [Match; HELD_POINTS] {
+    let dimensions = points[0].len();
+    let points = points.map(|point| &point[..dimensions]);
+    let mut best = [Match::NONE; HELD_POINTS];
+    for (number, panel) in panels.chunks_exact(dimensions).enumerate() {
+        let mut products = [f32x16::splat(simd, 0.0); HELD_POINTS];
         for (dimension, line) in panel.iter().enumerate() {
             let line = f32x16::load_array_ref(simd, line);
-            for (sum, row) in sums.iter_mut().zip(&rows) {
-                *sum = line.mul_add(row[dimension], *sum);
+            for (product, point) in products.iter_mut().zip(&points) {
+                *product = line.mul_add(point[dimension], *product);
             }
         }
-        for (best, sum) in best.iter_mut().zip(sums) {
-            let highest = sum.reduce_max();
-            if highest > best.1 {
-                *best = (first + sum.simd_eq(highest).to_bitmask().trailing_zeros(), highest);
-            }
+        for (best, products) in best.iter_mut().zip(products) {
+            keep_highest(best, number, [products]);
         }
     }
-    best.map(|(centre, cosine)| (centre, distance(cosine)))
+    best
+}
+
+/// The centre nearest to one sparse point, the first of equals. `centres` has a line for each of
+/// so many `panels` in the first dimension, then in the second, and so on.
+#[inline(always)]
+pub fn nearest_to_sparse<S: Simd>(
+    simd: S,
+    point: &[(u32, f32)],
+    centres: &[PanelLine],
+    panels: usize,
+) -> Match {
+    let mut best = Match::NONE;
+    for first in (0..panels).step_by(HELD_PANELS) {
+        let lines = &centres[first..];
+        match panels - first {
+            1 => keep_highest(&mut best, first, products::<S, 1>(simd, point, lines, panels)),
+            2 => keep_highest(&mut best, first, products::<S, 2>(simd, point, lines, panels)),
+            3 => keep_highest(&mut best, first, products::<S, 3>(simd, point, lines, panels)),
+            _ => keep_highest(
+                &mut best,
+                first,
+                products::<S, HELD_PANELS>(simd, point, lines, panels),
+            ),
+        }
+    }
+    best
+}
+
+#[inline(always)]
+fn products<S: Simd, const PANELS: usize>(
+    simd: S,
+    point: &[(u32, f32)],
+    lines: &[PanelLine],
+    stride: usize,
+) -> [f32x16<S>; PANELS] {
+    let mut products = [f32x16::splat(simd, 0.0); PANELS];
+    for &(dimension, value) in point {
+        let lines = &lines[dimension as usize * stride..][..PANELS];
+        for (product, line) in products.iter_mut().zip(lines) {
+            *product = f32x16::load_array_ref(simd, line).mul_add(value, *product);
+        }
+    }
+    products
+}
+
+/// Replaces `best` if a centre of these panels, at most four, has a higher product.
+#[inline(always)]
+fn keep_highest<S: Simd, const PANELS: usize>(
+    best: &mut Match,
+    first_panel: usize,
+    products: [f32x16<S>; PANELS],
+) {
+    let mut maxima = products[0];
+    for &panel in &products[1..] {
+        maxima = maxima.max(panel);
+    }
+    let highest = maxima.reduce_max();
+    if highest > best.product {
+        let mut equal_lanes = 0_u64;
+        for (number, panel) in products.iter().enumerate() {
+            equal_lanes |= panel.simd_eq(highest).to_bitmask() << (number * PANEL);
+        }
+        let row = (first_panel * PANEL) as u32 + equal_lanes.trailing_zeros();
+        *best = Match { row, product: highest };
+    }
+}
+
+/// For each row, up to `count` other rows whose product with it is above 0, the highest first.
+/// Among equals, those that follow it come first, so that equal rows do not all choose the same few.
+pub fn nearest_others(rows: ArrayView2<'_, f32>, count: usize) -> Vec<Vec<Match>> {
+    let blocks = rows.axis_chunks_iter(Axis(0), NEIGHBOUR_BLOCK).into_par_iter().enumerate();
+    let search = |(number, block): (usize, ArrayView2<'_, f32>)| {
+        let products = block.dot(&rows.t());
+        let numbered = (number * NEIGHBOUR_BLOCK..).zip(products.outer_iter());
+        Vec::from_iter(numbered.map(|(row, products)| highest_others(products, row, count)))
+    };
+    blocks.flat_map_iter(search).collect()
+}
+
+fn highest_others(products: ArrayView1<'_, f32>, row: usize, count: usize) -> Vec<Match> {
+    let mut best: Vec<Match> = Vec::with_capacity(count + 1);
+    let mut threshold = 0.0;
+    for other in (row + 1..products.len()).chain(0..row) {
+        let product = products[other];
+        if product > threshold {
+            let rank = best.partition_point(|known| known.product >= product);
+            best.insert(rank, Match { row: other as u32, product });
+            best.truncate(count);
+            threshold = best.get(count - 1).map_or(0.0, |last| last.product);
+        }
+    }
+    best
 }

@@ -3,6 +3,8 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
 use crate::best::highest;
+use crate::compute::dense::values_mut;
+use crate::compute::sparse::add_row_product;
 use crate::graph::{NodeId, SparseRows};
 use crate::views::map::{Geometry, squared_distance};
 
@@ -24,18 +26,18 @@ impl<'a> Prototypes<'a> {
             Geometry::Dissimilarities(matrix) => matrix.nrows(),
         };
         let units = starts.len();
-        let mut own =
+        let mut prototypes =
             Self { geometry, table: Array2::zeros((rows, units)), within: Array1::zeros(units) };
-        own.mix(&Array1::zeros(units), starts, Array2::eye(units).view());
-        own
+        prototypes.mix(&Array1::zeros(units), starts, Array2::eye(units).view());
+        prototypes
     }
 
     /// Keeps a share of each prototype, and adds a row of `shares` of each of `nodes`.
     pub fn mix(&mut self, kept: &Array1<f64>, nodes: &[NodeId], shares: ArrayView2<'_, f64>) {
         for mut row in self.table.outer_iter_mut() {
             // Denormal numbers are slow.
-            row.zip_mut_with(kept, |own, kept| {
-                *own = if own.abs() > 1e-100 { *own * kept } else { 0.0 }
+            row.zip_mut_with(kept, |value, kept| {
+                *value = if value.abs() > 1e-100 { *value * kept } else { 0.0 }
             });
         }
         for (&node, shares) in nodes.iter().zip(shares.outer_iter()) {
@@ -63,7 +65,9 @@ impl<'a> Prototypes<'a> {
             Geometry::Dissimilarities(matrix) => {
                 let mut rows = Array2::zeros((nodes.len(), matrix.ncols()));
                 for (mut row, &node) in rows.outer_iter_mut().zip(nodes) {
-                    row.zip_mut_with(&matrix.row(node as usize), |wide, &own| *wide = own.into());
+                    row.zip_mut_with(&matrix.row(node as usize), |wide, &narrow| {
+                        *wide = narrow.into()
+                    });
                 }
                 rows.dot(&self.table) - &self.within / 2.0
             }
@@ -74,18 +78,18 @@ impl<'a> Prototypes<'a> {
         let squares = self.squares();
         let mut distances = Array2::zeros((nodes.len(), squares.len()));
         for (mut sum, &node) in distances.outer_iter_mut().zip(nodes) {
-            sum.fill(rows.row(node).iter().map(|own| f64::from(own.1).powi(2)).sum());
+            sum.fill(rows.row(node).iter().map(|&(_, value)| f64::from(value).powi(2)).sum());
             sum += &squares;
-            for &(feature, value) in rows.row(node) {
-                sum.scaled_add(-2.0 * f64::from(value), &self.table.row(feature as usize));
-            }
+            let entries =
+                rows.row(node).iter().map(|&(feature, value)| (feature, -2.0 * f64::from(value)));
+            add_row_product(values_mut(sum), entries, self.table.view());
         }
         distances
     }
 
     /// With features: each prototype's squared length.
     pub fn squares(&self) -> Array1<f64> {
-        self.table.fold_axis(Axis(0), 0.0, |sum, own| sum + own * own)
+        self.table.fold_axis(Axis(0), 0.0, |sum, value| sum + value * value)
     }
 
     /// The dissimilarities between the units.

@@ -2,11 +2,11 @@
 
 use std::f32::consts::PI;
 
-use ndarray::parallel::prelude::*;
-use ndarray::{Array2, s};
+use ndarray::Array2;
 
-use crate::compute::dense;
 use crate::compute::rng::{Key, Purpose, unit};
+use crate::compute::subspace::Subspace;
+use crate::compute::{dense, sparse};
 use crate::graph::{Graph, NodeId, SparseRows};
 
 pub const RANK: usize = 128;
@@ -17,18 +17,25 @@ const ITERATIONS: usize = 4;
 pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> {
     let matrix = weighted_rows(graph, weights);
     let transposed = matrix.transposed();
-    let (key, rank) =
-        (Key::new(seed, Purpose::Views, 0), (RANK + SPARE_RANK).min(matrix.width()).max(1));
-    let mut basis = Array2::from_shape_fn((matrix.width(), rank), |(value, at)| {
-        unit(key.draw(value as u32, at as u32)) - 0.5
+    let key = Key::new(seed, Purpose::Views, 0);
+    let rank = (RANK + SPARE_RANK).min(matrix.width()).max(1);
+    let start = Array2::from_shape_fn((matrix.width(), rank), |(value, column)| {
+        unit(key.draw(value as u32, column as u32)) - 0.5
     });
-    for _ in 0..ITERATIONS {
-        basis = multiply(&transposed, &multiply(&matrix, &basis));
-        basis = dense::orthonormal(&dense::orthonormal(&basis));
+    // The right singular vectors are the eigenvectors of matrixᵀ · matrix.
+    let iterate = |basis: &Array2<f32>| {
+        Subspace::spanned_by(&multiply(&transposed, &multiply(&matrix, basis)))
+    };
+    let mut subspace = iterate(&start);
+    drop(start);
+    for _ in 1..ITERATIONS {
+        subspace = iterate(&subspace.basis);
     }
-    let (axes, _) = dense::right_singular_vectors(multiply(&matrix, &basis).view());
-    let mut view =
-        multiply(&matrix, &dense::product(basis.view(), axes.slice(s![.., ..rank.min(RANK)])));
+    let projected = {
+        let image = multiply(&matrix, &subspace.basis);
+        dense::inner_products(image.view(), image.view())
+    };
+    let mut view = multiply(&matrix, &subspace.eigenpairs(&projected, rank.min(RANK)).vectors);
     dense::standardise(&mut view);
     view
 }
@@ -38,64 +45,74 @@ pub fn rarity(count: u32, nodes: usize) -> f32 {
     ((1 + nodes) as f32 / (1 + count) as f32).ln() + 1.0
 }
 
+/// A quantity is a point on a half circle, so that near values are alike.
+struct HalfCircle {
+    /// It takes this column and the next.
+    first_column: u32,
+    radius: f32,
+    /// For each node, from 0 to 1; NaN where it is missing.
+    positions: Vec<f32>,
+}
+
+impl HalfCircle {
+    fn entries(&self, node: NodeId) -> Option<[(u32, f32); 2]> {
+        let position = self.positions[node as usize];
+        let (sine, cosine) = (PI * position).sin_cos();
+        let entries = [
+            (self.first_column, self.radius * sine),
+            (self.first_column + 1, self.radius * cosine),
+        ];
+        (!position.is_nan()).then_some(entries)
+    }
+}
+
 /// The values that several nodes share, with rare ones weighing more.
 fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
-    let unit = graph.attributes.unit_vectors(graph.node_count());
-    let (vectors, parts) = (&unit.rows, &unit.parts);
-    let mut counts = vec![0_u32; vectors.width()];
-    graph
-        .links
-        .nodes()
-        .flat_map(|node| vectors.row(node))
-        .for_each(|entry| counts[entry.0 as usize] += 1);
-    let (mut places, mut width) = (vec![None; counts.len()], 0);
-    let (mut columns, mut arcs) = (graph.attributes.used_columns(), Vec::new());
-    for (part, &weight) in parts.iter().zip(weights) {
+    let vectors = graph.attributes.unit_vectors(graph.node_count());
+    let mut counts = vec![0_u32; vectors.rows.width()];
+    for &(value, _) in vectors.rows.rows().flatten() {
+        counts[value as usize] += 1;
+    }
+    // For each value that is kept, its column in the result and its rarity.
+    let mut kept_values = vec![None; counts.len()];
+    let mut half_circles = Vec::new();
+    let mut width = 0;
+    let mut columns = graph.attributes.used_columns();
+    for (part, &weight) in vectors.parts.iter().zip(weights) {
         let column = columns.next();
         if weight == 0.0 {
             continue;
         }
-        // A quantity is a point on a half circle, so that near values are alike.
-        if let Some(places) = column.and_then(|column| column.values.scaled()) {
-            arcs.push((width, weight.sqrt(), places));
+        if let Some(positions) = column.and_then(|column| column.values.scaled()) {
+            half_circles.push(HalfCircle { first_column: width, radius: weight.sqrt(), positions });
             width += 2;
             continue;
         }
         for value in part.clone().filter(|&value| counts[value as usize] > 1) {
-            places[value as usize] =
+            kept_values[value as usize] =
                 Some((width, rarity(counts[value as usize], graph.node_count())));
             width += 1;
         }
     }
     let mut rows = SparseRows::new(width as usize);
-    let part_of = |value: u32| unit.attribute_of(value);
+    let mut row = Vec::new();
+    let attribute_of = |&(value, _): &(u32, f32)| vectors.attribute_of(value);
     for node in graph.links.nodes() {
-        let by_part = vectors.row(node).chunk_by(|a, b| part_of(a.0) == part_of(b.0));
-        let on_arcs = arcs.iter().filter(|arc| !arc.2[node as usize].is_nan()).flat_map(
-            |(first, scale, places)| {
-                let (sine, cosine) = (PI * places[node as usize]).sin_cos();
-                [(*first, scale * sine), (first + 1, scale * cosine)]
-            },
-        );
-        rows.push(on_arcs.chain(by_part.flat_map(|entries| {
+        row.extend(half_circles.iter().filter_map(|circle| circle.entries(node)).flatten());
+        for entries in vectors.rows.row(node).chunk_by(|a, b| attribute_of(a) == attribute_of(b)) {
             let kept = entries.iter().filter_map(|&(value, amount)| {
-                places[value as usize].map(|(place, rarity)| (place, amount * rarity))
+                kept_values[value as usize].map(|(column, rarity)| (column, amount * rarity))
             });
-            let square =
-                kept.clone().map(|entry| entry.1 * entry.1).sum::<f32>().max(f32::MIN_POSITIVE);
-            let scale = weights[part_of(entries[0].0)].sqrt() / square.sqrt();
-            kept.map(move |(place, amount)| (place, amount * scale))
-        })));
+            let square: f32 = kept.clone().map(|(_, amount)| amount * amount).sum();
+            let scale =
+                weights[attribute_of(&entries[0])].sqrt() / square.max(f32::MIN_POSITIVE).sqrt();
+            row.extend(kept.map(|(column, amount)| (column, amount * scale)));
+        }
+        rows.push(row.drain(..));
     }
     rows
 }
 
-fn multiply(sparse: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
-    let mut result = Array2::zeros((sparse.row_count(), dense.ncols()));
-    result.outer_iter_mut().into_par_iter().enumerate().for_each(|(row, mut sum)| {
-        for &(column, value) in sparse.row(row as NodeId) {
-            sum.scaled_add(value, &dense.row(column as usize));
-        }
-    });
-    result
+fn multiply(matrix: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
+    sparse::product(matrix.row_count(), |row| matrix.row(row).iter().copied(), dense.view())
 }

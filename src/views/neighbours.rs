@@ -5,6 +5,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 
 use crate::compute::dense::is_zero;
+use crate::compute::nearest::{Match, nearest_others};
 use crate::compute::rng::{Purpose, sequence};
 use crate::graph::{Csr, NodeId};
 
@@ -13,10 +14,6 @@ const EXACT_NODES: usize = 16_384;
 const TREES: u32 = 6;
 const LEAF_NODES: usize = 1024;
 const SPLIT_SAMPLE: usize = 256;
-const BLOCK: usize = 128;
-
-/// (cosine, node), the best first.
-type Nearest = Vec<(f32, NodeId)>;
 
 /// A graph that joins each node to its nearest nodes in `view`.
 pub fn similar_nodes(view: &Array2<f32>, seed: u64) -> Csr {
@@ -29,27 +26,25 @@ pub fn nearest_nodes(view: &Array2<f32>, count: usize, seed: u64) -> Csr {
         (0..view.nrows() as NodeId).filter(|&node| !is_zero(view.row(node as usize))).collect();
     let (trees, leaf_nodes) =
         if nodes.len() <= EXACT_NODES { (1, EXACT_NODES) } else { (TREES, LEAF_NODES) };
-    let mut nearest = vec![Nearest::new(); view.nrows()];
+    let mut nearest = vec![Vec::<Match>::new(); view.nrows()];
     for tree in 0..trees {
         // The shuffle also breaks ties at random, not by node number.
         nodes.shuffle(&mut sequence(seed, Purpose::Neighbours, tree));
         let leaves = split(view, &mut nodes, leaf_nodes, seed);
         let found: Vec<_> = leaves.par_iter().flat_map(|leaf| search(view, leaf, count)).collect();
-        for (node, own) in found {
+        for (node, mut matches) in found {
             let best = &mut nearest[node as usize];
-            let new: Nearest = own
-                .into_iter()
-                .filter(|found| best.iter().all(|known| known.1 != found.1))
-                .collect();
-            best.extend(new);
-            best.sort_by(|a, b| b.0.total_cmp(&a.0));
+            matches.retain(|found| best.iter().all(|known| known.row != found.row));
+            best.extend(matches);
+            best.sort_by(|a, b| b.product.total_cmp(&a.product));
             best.truncate(count);
         }
     }
-    let pairs = (0..)
-        .zip(&nearest)
-        .flat_map(|(node, own): (NodeId, _)| own.iter().map(move |found| [node, found.1]));
-    Csr::from_pairs(view.nrows(), pairs.collect())
+    let mut pairs = Vec::new();
+    for (node, matches) in (0..).zip(&nearest) {
+        pairs.extend(matches.iter().map(|found| [node, found.row]));
+    }
+    Csr::from_pairs(view.nrows(), pairs)
 }
 
 /// Halves `nodes` again and again, each time across the direction in which they spread most.
@@ -67,43 +62,29 @@ fn split<'a>(
         nodes.sample(&mut random, SPLIT_SAMPLE).map(|&node| node as usize).collect();
     let mut rows = view.select(Axis(0), &sample);
     rows -= &rows.mean_axis(Axis(0)).expect("the sample has rows");
-    // Two rounds of power iteration leave enough chance for the trees to differ.
+    // Two rounds of power iteration leave enough randomness for the trees to differ.
     let mut direction: Array1<f32> = rows.row(0).to_owned();
     for _ in 0..2 {
         direction = rows.t().dot(&rows.dot(&direction));
     }
-    let mut placed: Vec<_> =
+    let mut projected: Vec<_> =
         nodes.par_iter().map(|&node| (view.row(node as usize).dot(&direction), node)).collect();
-    placed.par_sort_by(|a, b| a.0.total_cmp(&b.0));
-    nodes.iter_mut().zip(placed).for_each(|(node, placed)| *node = placed.1);
+    projected.par_sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    for (slot, (_, node)) in nodes.iter_mut().zip(projected) {
+        *slot = node;
+    }
     let (low, high) = nodes.split_at_mut(nodes.len() / 2);
     let (low, high) =
         rayon::join(|| split(view, low, leaf_nodes, seed), || split(view, high, leaf_nodes, seed));
     [low, high].concat()
 }
 
-fn search(view: &Array2<f32>, nodes: &[NodeId], count: usize) -> Vec<(NodeId, Nearest)> {
+/// Each of `nodes` with the nearest of the others, as rows of `view`.
+fn search(view: &Array2<f32>, nodes: &[NodeId], count: usize) -> Vec<(NodeId, Vec<Match>)> {
     let rows = view.select(Axis(0), &Vec::from_iter(nodes.iter().map(|&node| node as usize)));
-    let search_block = |(block, own): (usize, &[NodeId])| {
-        let cosines =
-            rows.slice(ndarray::s![block * BLOCK..block * BLOCK + own.len(), ..]).dot(&rows.t());
-        let nearest = |(at, row): (usize, ndarray::ArrayView1<'_, f32>)| {
-            let (mut best, mut least) = (Nearest::with_capacity(count + 1), 0.0);
-            // Each node starts from its own place, so that equal nodes do not all choose the same few.
-            let place = block * BLOCK + at;
-            for other in (place + 1..nodes.len()).chain(0..place) {
-                if row[other] > least {
-                    best.insert(
-                        best.partition_point(|known| known.0 >= row[other]),
-                        (row[other], nodes[other]),
-                    );
-                    best.truncate(count);
-                    least = best.get(count - 1).map_or(0.0, |last| last.0);
-                }
-            }
-            (nodes[place], best)
-        };
-        cosines.outer_iter().enumerate().map(nearest).collect::<Vec<_>>()
-    };
-    nodes.par_chunks(BLOCK).enumerate().flat_map(search_block).collect()
+    let mut nearest = nearest_others(rows.view(), count);
+    for found in nearest.iter_mut().flatten() {
+        found.row = nodes[found.row as usize];
+    }
+    nodes.iter().copied().zip(nearest).collect()
 }

@@ -11,9 +11,12 @@ use super::Baseline;
 use crate::best::best;
 use crate::cluster::beliefs::likeliest;
 use crate::cluster::kmeans::kmeans;
-use crate::compute::dense;
+use crate::compute::dense::{self, values_mut};
+use crate::compute::softmax::softmax;
+use crate::compute::sparse::add_row_product;
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId, UnitVectors};
+use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::views::attribute_view;
 use crate::views::map::spectral;
@@ -29,12 +32,12 @@ pub struct Inference<'a> {
     graph: &'a Graph,
     /// Each of a node's values is one draw.
     values: &'a UnitVectors,
-    /// Each node's chance of each cluster.
+    /// Each node's posterior of each cluster.
     pub beliefs: Array2<f64>,
 }
 
 /// The expected counts under the beliefs. With 1 added, they are the posteriors' parameters.
-struct Counts {
+struct ExpectedCounts {
     sizes: Array1<f64>,
     /// For each value and cluster.
     values: Array2<f64>,
@@ -45,8 +48,9 @@ struct Counts {
 
 /// The logarithm of a Dirichlet's normaliser after these counts, over that before.
 fn log_evidence(counts: ArrayView1<'_, f64>) -> f64 {
-    let (ln_gamma, size) = (|own: f64| Gamma::ln_gamma(own).0, counts.len() as f64);
-    counts.iter().map(|own| ln_gamma(own + 1.0)).sum::<f64>() - ln_gamma(counts.sum() + size)
+    let ln_gamma = |count: f64| Gamma::ln_gamma(count).0;
+    let size = counts.len() as f64;
+    counts.iter().map(|count| ln_gamma(count + 1.0)).sum::<f64>() - ln_gamma(counts.sum() + size)
         + ln_gamma(size)
 }
 
@@ -54,7 +58,7 @@ impl<'a> Inference<'a> {
     /// A node whose first cluster is not below `k` starts undecided.
     pub fn new(graph: &'a Graph, values: &'a UnitVectors, start: &[u32], k: usize) -> Self {
         let first = |(node, cluster): (usize, usize)| match start[node] as usize {
-            own if own < k => f64::from(own == cluster),
+            first if first < k => f64::from(first == cluster),
             _ => 1.0 / k as f64,
         };
         Self { graph, values, beliefs: Array2::from_shape_fn((start.len(), k), first) }
@@ -65,51 +69,52 @@ impl<'a> Inference<'a> {
             .rows
             .row(node)
             .iter()
-            .filter(|entry| entry.1 > 0.0)
-            .map(|entry| entry.0 as usize)
+            .filter(|&&(_, amount)| amount > 0.0)
+            .map(|&(value, _)| value as usize)
     }
 
+    /// The expected number of a node's neighbours in each cluster.
     fn around(&self, node: NodeId) -> Array1<f64> {
-        let neighbours = self.graph.links.neighbours(node).iter();
-        neighbours.fold(Array1::zeros(self.beliefs.ncols()), |sum, &other| {
-            sum + self.beliefs.row(other as usize)
-        })
+        let mut sum = Array1::zeros(self.beliefs.ncols());
+        let neighbours = self.graph.links.neighbours(node).iter().map(|&other| (other, 1.0));
+        add_row_product(values_mut(sum.view_mut()), neighbours, self.beliefs.view());
+        sum
     }
 
-    fn counts(&self) -> Counts {
+    fn counts(&self) -> ExpectedCounts {
         let (beliefs, sizes) = (&self.beliefs, self.beliefs.sum_axis(Axis(0)));
         let (mut values, mut around) =
             (Array2::zeros((self.values.rows.width(), sizes.len())), Array2::zeros(beliefs.dim()));
-        for (node, own) in (0..).zip(beliefs.outer_iter()) {
-            self.values_of(node).for_each(|value| values.row_mut(value).scaled_add(1.0, &own));
+        for (node, belief) in (0..).zip(beliefs.outer_iter()) {
+            self.values_of(node).for_each(|value| values.row_mut(value).scaled_add(1.0, &belief));
             around.row_mut(node as usize).assign(&self.around(node));
         }
         let mut edges = beliefs.t().dot(&around);
         let pairs = &sizes.view().insert_axis(Axis(1)) * &sizes - beliefs.t().dot(beliefs);
-        let mut gaps = (pairs - &edges).mapv_into(|own| own.max(0.0));
+        let mut gaps = (pairs - &edges).mapv_into(|count| count.max(0.0));
         // Within a cluster, each pair was counted from both ends.
-        [&mut edges, &mut gaps]
-            .into_iter()
-            .for_each(|own| own.diag_mut().mapv_inplace(|count| count / 2.0));
-        Counts { sizes, values, edges, gaps }
+        edges.diag_mut().mapv_inplace(|count| count / 2.0);
+        gaps.diag_mut().mapv_inplace(|count| count / 2.0);
+        ExpectedCounts { sizes, values, edges, gaps }
     }
 
     /// Updates the posteriors of the rates and shares, and then each node's beliefs in turn. Each
     /// update maximises the bound, so that never falls. Returns the bound before the nodes' turn.
     pub fn round(&mut self) -> f64 {
         let counts = self.counts();
-        let (bound, Counts { mut sizes, values, edges, gaps }) = (self.bound(&counts), counts);
+        let bound = self.bound(&counts);
+        let ExpectedCounts { mut sizes, values, edges, gaps } = counts;
         let expected_log = |count: f64, total: f64| (count + 1.0).digamma() - total.digamma();
-        let of_sizes = sizes.mapv(|own| (own + 1.0).digamma());
+        let of_sizes = sizes.mapv(|size| (size + 1.0).digamma());
         let mut of_values = values.clone();
-        for part in self.values.parts.iter().map(|own| own.start as usize..own.end as usize) {
+        for part in self.values.parts.iter().map(|part| part.start as usize..part.end as usize) {
             let totals = values
                 .slice(s![part.clone(), ..])
                 .sum_axis(Axis(0))
-                .mapv(|own| (own + part.len() as f64).digamma());
+                .mapv(|total| (total + part.len() as f64).digamma());
             of_values
                 .slice_mut(s![part, ..])
-                .zip_mut_with(&totals, |own, total| *own = (*own + 1.0).digamma() - total);
+                .zip_mut_with(&totals, |count, total| *count = (*count + 1.0).digamma() - total);
         }
         let of_gaps = ndarray::Zip::from(&gaps)
             .and(&edges)
@@ -119,12 +124,7 @@ impl<'a> Inference<'a> {
             sizes -= &self.beliefs.row(node as usize);
             let mut logits = of_gaps.dot(&sizes) + of_edges.dot(&self.around(node)) + &of_sizes;
             self.values_of(node).for_each(|value| logits += &of_values.row(value));
-            let highest = logits.fold(f64::MIN, |highest, &own| highest.max(own));
-            // Denormal numbers are slow.
-            logits.mapv_inplace(
-                |own| if own - highest > -100.0 { (own - highest).exp() } else { 0.0 },
-            );
-            logits /= logits.sum();
+            softmax(logits.view_mut());
             sizes += &logits;
             self.beliefs.row_mut(node as usize).assign(&logits);
         }
@@ -132,17 +132,22 @@ impl<'a> Inference<'a> {
     }
 
     /// The variational lower bound on the log-likelihood, with the posteriors at their best.
-    fn bound(&self, Counts { sizes, values, edges, gaps }: &Counts) -> f64 {
-        let parts = self.values.parts.iter().filter(|own| !own.is_empty());
-        let of_part = |own: &Range<u32>| {
-            let counts = values.slice(s![own.start as usize..own.end as usize, ..]);
+    fn bound(&self, ExpectedCounts { sizes, values, edges, gaps }: &ExpectedCounts) -> f64 {
+        let parts = self.values.parts.iter().filter(|part| !part.is_empty());
+        let of_part = |part: &Range<u32>| {
+            let counts = values.slice(s![part.start as usize..part.end as usize, ..]);
             counts.columns().into_iter().map(log_evidence).sum::<f64>()
         };
         let blocks = edges.indexed_iter().filter(|((a, b), _)| a <= b);
         log_evidence(sizes.view())
             + parts.map(of_part).sum::<f64>()
             + blocks.map(|(at, &edges)| log_evidence((&[edges, gaps[at]]).into())).sum::<f64>()
-            - self.beliefs.iter().filter(|&&own| own > 0.0).map(|own| own * own.ln()).sum::<f64>()
+            - self
+                .beliefs
+                .iter()
+                .filter(|&&belief| belief > 0.0)
+                .map(|belief| belief * belief.ln())
+                .sum::<f64>()
     }
 }
 
@@ -150,8 +155,9 @@ fn note_what_is_lost(graph: &Graph, observer: &dyn Observer) {
     if graph.links.weights().is_some() {
         observer.note("bagc takes no notice of the edges' weights");
     }
-    let mut features = graph.attributes.features.iter().flat_map(|own| own.rows.rows().flatten());
-    if features.any(|entry| entry.1 != 1.0) {
+    let mut features =
+        graph.attributes.features.iter().flat_map(|features| features.rows.rows().flatten());
+    if features.any(|&(_, value)| value != 1.0) {
         observer.note("bagc sees only whether a feature is above 0, not its value");
     }
 }
@@ -160,7 +166,7 @@ fn note_what_is_lost(graph: &Graph, observer: &dyn Observer) {
 pub fn bagc(graph: &Graph, k: usize, seed: u64, observer: &dyn Observer) -> Result<Baseline> {
     let (nodes, values) = (graph.node_count(), graph.attributes.unit_vectors(graph.node_count()));
     let cells = (nodes + values.rows.width() + 3 * k) * k + 100 * nodes;
-    crate::machine::check_memory(48 * cells as u64, "Give a smaller -k.")?;
+    crate::machine::check_memory(48 * cells as u64, message!["Give a smaller ", Setting::K, "."])?;
     note_what_is_lost(graph, observer);
     let mut views = vec![spectral(&graph.links, k.clamp(2, MOST_RANK), seed, observer)?];
     if !values.parts.is_empty() {
@@ -184,9 +190,9 @@ pub fn bagc(graph: &Graph, k: usize, seed: u64, observer: &dyn Observer) -> Resu
         Ok((bound, inference))
     };
     let found: Vec<_> = views.par_iter().map(infer).collect::<Result<_>>()?;
-    let (_, inference) = best(found, |own| own.0).expect("there is a start");
+    let (_, inference) = best(found, |&(bound, _)| bound).expect("there is a start");
     let (mut clusters, mut confidences) =
-        likeliest(inference.beliefs.mapv(|own| own as f32).view());
+        likeliest(inference.beliefs.mapv(|belief| belief as f32).view());
     for node in graph.links.nodes() {
         if graph.links.degree(node) == 0 && inference.values_of(node).next().is_none() {
             (clusters[node as usize], confidences[node as usize]) = (MISSING, 1.0 / k as f32);

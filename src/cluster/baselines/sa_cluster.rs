@@ -6,14 +6,16 @@ use std::collections::VecDeque;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 use rand::seq::index;
+use rayon::iter::Either;
 
 use super::Baseline;
 use crate::best::{best, highest};
 use crate::cluster::likelihood::{ColumnEvidence, Links};
-use crate::compute::dense;
 use crate::compute::rng::{Purpose, sequence};
+use crate::compute::{dense, sparse};
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId, SparseRows, UnitVectors};
+use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::words::rounded;
 
@@ -43,8 +45,11 @@ impl<'a> Augmented<'a> {
         let mut rows = SparseRows::new(unit.width());
         unit.rows()
             .for_each(|row| rows.push(row.iter().map(|&(value, amount)| (value, amount * amount))));
-        let mean_weight =
-            graph.links.edges().map(|edge| edge.2 / graph.links.edge_count() as f64).sum();
+        let mean_weight = graph
+            .links
+            .edges()
+            .map(|(_, _, weight)| weight / graph.links.edge_count() as f64)
+            .sum();
         Self {
             graph,
             holders: rows.transposed(),
@@ -56,28 +61,32 @@ impl<'a> Augmented<'a> {
     }
 
     /// A node's neighbours and weights. The values' vertices are numbered after the nodes.
-    fn arcs(&self, node: NodeId) -> impl Iterator<Item = (usize, f32)> {
+    fn arcs(&self, node: NodeId) -> impl Iterator<Item = (u32, f32)> {
         let links = &self.graph.links;
-        let along = links.arcs(node).map(|arc| {
-            (
-                links.targets()[arc] as usize,
-                self.link_weight * (links.weight(arc) / self.mean_weight) as f32,
-            )
+        let to_nodes = links.arcs(node).map(|arc| {
+            let weight = self.link_weight * (links.weight(arc) / self.mean_weight) as f32;
+            (links.targets()[arc], weight)
         });
-        let up = |&(value, share): &(u32, f32)| {
-            (
-                links.node_count() + value as usize,
-                share * self.weights[self.values.attribute_of(value)],
-            )
-        };
-        along.chain(self.values.rows.row(node).iter().map(up))
+        let to_values = self.values.rows.row(node).iter().map(|&(value, share)| {
+            let weight = share * self.weights[self.values.attribute_of(value)];
+            (links.node_count() as u32 + value, weight)
+        });
+        to_nodes.chain(to_values)
+    }
+
+    /// The same for any vertex, a value's too.
+    fn vertex_arcs(&self, vertex: u32) -> impl Iterator<Item = (u32, f32)> {
+        match vertex.checked_sub(self.graph.node_count() as u32) {
+            None => Either::Left(self.arcs(vertex)),
+            Some(value) => Either::Right(self.holders.row(value).iter().copied()),
+        }
     }
 
     fn strengths(&self) -> Array1<f32> {
         self.graph
             .links
             .nodes()
-            .map(|node| self.arcs(node).map(|arc| arc.1).sum::<f32>().max(1e-20))
+            .map(|node| self.arcs(node).map(|(_, weight)| weight).sum::<f32>().max(1e-20))
             .collect()
     }
 
@@ -87,24 +96,14 @@ impl<'a> Augmented<'a> {
         let mut now = Array2::zeros((nodes + self.values.rows.width(), block.ncols()));
         now.slice_axis_mut(Axis(0), (..nodes).into()).assign(block);
         let mut next = now.clone();
+        let total_of =
+            |vertex| self.vertex_arcs(vertex).fold(1e-20, |total, (_, weight)| total + weight);
+        let totals: Vec<f32> = (0..now.nrows() as u32).into_par_iter().map(total_of).collect();
         for step in 1..=STEPS {
-            next.outer_iter_mut().into_par_iter().enumerate().for_each(|(vertex, mut mean)| {
-                let mut total = 1e-20;
-                mean.fill(0.0);
-                let mut add = |(other, weight): (usize, f32)| {
-                    mean.scaled_add(weight, &now.row(other));
-                    total += weight;
-                };
-                match vertex.checked_sub(nodes) {
-                    None => self.arcs(vertex as NodeId).for_each(add),
-                    Some(value) => self
-                        .holders
-                        .row(value as u32)
-                        .iter()
-                        .for_each(|own| add((own.0 as usize, own.1))),
-                }
-                mean /= total;
-            });
+            let arcs = |vertex| self.vertex_arcs(vertex);
+            sparse::add_product(&mut next, |_, sum| sum.fill(0.0), arcs, now.view());
+            let rows = next.outer_iter_mut().into_par_iter().zip(&totals);
+            rows.for_each(|(mut sum, &total)| sum /= total);
             std::mem::swap(&mut now, &mut next);
             sum.scaled_add(
                 RESTART * (1.0 - RESTART).powi(step as i32),
@@ -151,12 +150,16 @@ impl<'a> Augmented<'a> {
             let gain = |(column, node): (ArrayView1<'_, f32>, &usize)| match medoids.contains(node)
             {
                 true => -1.0,
-                false => column.iter().zip(&best).map(|(own, best)| (own - best).max(0.0)).sum(),
+                false => column
+                    .iter()
+                    .zip(&best)
+                    .map(|(closeness, best)| (closeness - best).max(0.0))
+                    .sum(),
             };
             let gains: Vec<f32> =
                 columns.outer_iter().into_par_iter().zip(&candidates).map(gain).collect();
             let chosen = highest(gains).0;
-            best.zip_mut_with(&columns.row(chosen), |best, own| *best = best.max(*own));
+            best.zip_mut_with(&columns.row(chosen), |best, closeness| *best = best.max(*closeness));
             medoids.push(candidates[chosen]);
         }
         medoids
@@ -166,12 +169,15 @@ impl<'a> Augmented<'a> {
     /// half way to the votes' shares.
     fn vote(&mut self, clusters: &[u32], medoids: &[usize]) {
         let mut votes = vec![0.0; self.weights.len()];
-        for (row, &cluster) in self.values.rows.rows().zip(clusters).filter(|own| *own.1 != MISSING)
-        {
+        for (row, &cluster) in self.values.rows.rows().zip(clusters) {
+            if cluster == MISSING {
+                continue;
+            }
             let central = self.values.rows.row(medoids[cluster as usize] as NodeId);
             for &(value, share) in row {
-                if let Ok(at) = central.binary_search_by_key(&value, |own| own.0) {
-                    votes[self.values.attribute_of(value)] += f64::from(share.min(central[at].1));
+                if let Ok(index) = central.binary_search_by_key(&value, |&(value, _)| value) {
+                    let (_, medoid_share) = central[index];
+                    votes[self.values.attribute_of(value)] += f64::from(share.min(medoid_share));
                 }
             }
         }
@@ -214,17 +220,21 @@ impl<'a> Augmented<'a> {
             let attraction = self.attraction(&clusters, k);
             let central = |cluster: usize| {
                 let members = attraction.column(cluster).into_iter().zip(&clusters);
-                highest(members.map(|(&own, &of)| if of as usize == cluster { own } else { -1.0 }))
-                    .0
+                let among_members =
+                    members.map(
+                        |(&attraction, &assigned)| {
+                            if assigned as usize == cluster { attraction } else { -1.0 }
+                        },
+                    );
+                let (medoid, _) = highest(among_members);
+                medoid
             };
-            let earlier = (
-                std::mem::replace(&mut medoids, (0..k).map(central).collect()),
-                self.weights.clone(),
-            );
+            let earlier_medoids = std::mem::replace(&mut medoids, (0..k).map(central).collect());
+            let earlier_weights = self.weights.clone();
             self.vote(&clusters, &medoids);
             round += 1;
-            let is_settled = medoids == earlier.0
-                && self.weights.iter().zip(earlier.1).all(|(a, b)| (a - b).abs() < 0.01);
+            let is_settled = medoids == earlier_medoids
+                && self.weights.iter().zip(earlier_weights).all(|(a, b)| (a - b).abs() < 0.01);
             if is_settled || round == ROUNDS {
                 // The medoids' densities would otherwise drown the differences between nodes.
                 let mut vectors = columns.mapv(f32::sqrt) * (columns.nrows() as f32).sqrt();
@@ -240,11 +250,11 @@ impl<'a> Augmented<'a> {
 fn likelihood(graph: &Graph, clusters: &[u32], k: usize) -> f64 {
     let clusters = Vec::from_iter(clusters.iter().map(|&cluster| cluster.min(k as u32)));
     let columns =
-        graph.attributes.used_columns().map(|own| ColumnEvidence::new(own, clusters.len()));
+        graph.attributes.used_columns().map(|column| ColumnEvidence::new(column, clusters.len()));
     let attributes =
         columns.chain(graph.attributes.features.iter().map(ColumnEvidence::of_features));
     Links::new(&graph.links).gain(&clusters, k + 1)
-        + attributes.map(|own| own.gain(&clusters, k + 1)).sum::<f64>()
+        + attributes.map(|evidence| evidence.gain(&clusters, k + 1)).sum::<f64>()
 }
 
 /// With every link as heavy as an attribute, the links alone decide in all but the sparsest graphs,
@@ -254,20 +264,21 @@ pub fn sa_cluster(graph: &Graph, k: usize, seed: u64, observer: &dyn Observer) -
     let vertices = (graph.node_count() + augmented.values.rows.width()) as u64;
     crate::machine::check_memory(
         16 * vertices * (4 * k + SPARE_CANDIDATES) as u64,
-        "Give a smaller -k.",
+        message!["Give a smaller ", Setting::K, "."],
     )?;
     let degree = 2.0 * graph.links.edge_count() as f32 / graph.node_count() as f32;
     let lighter = LIGHTER_LINKS
-        .map(|own| own / degree)
+        .map(|weight| weight / degree)
         .into_iter()
-        .filter(|&own| own < 1.0 && graph.attributes.count() > 0);
+        .filter(|&weight| weight < 1.0 && graph.attributes.count() > 0);
     let mut tries = Vec::new();
     for link_weight in [1.0].into_iter().chain(lighter) {
         augmented.link_weight = link_weight;
         let partition = augmented.cluster(k, seed, observer)?;
         tries.push((likelihood(graph, &partition.clusters, k), link_weight, partition));
     }
-    let (_, link_weight, partition) = best(tries, |own| own.0).expect("there is a try");
+    let (_, link_weight, partition) =
+        best(tries, |&(likelihood, ..)| likelihood).expect("there is a try");
     observer.note(format!(
         "in sa-cluster at k = {k}, a link weighs {} beside an attribute",
         rounded(link_weight.into())

@@ -17,7 +17,7 @@ struct Parameters {
     scale: f32,
 }
 
-pub struct Tallier<'a> {
+pub struct GpuTallier<'a> {
     gpu: &'a Gpu,
     points: &'a Points,
     kernel: Kernel,
@@ -26,7 +26,7 @@ pub struct Tallier<'a> {
     sums: Table,
 }
 
-impl<'a> Tallier<'a> {
+impl<'a> GpuTallier<'a> {
     pub fn new(points: &'a Points, units: usize, gpu: &'a Gpu) -> Result<Self> {
         let (rows, blocks) = (&points.rows, units.div_ceil(UNIT_BLOCK));
         let shapes = [

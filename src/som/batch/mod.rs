@@ -19,7 +19,7 @@ use crate::views::map::Geometry;
 
 pub const EPOCHS: u32 = 30;
 /// The tables of an epoch have a multiple of this many columns.
-const UNIT_BLOCK: usize = 16;
+const UNIT_BLOCK: usize = crate::compute::nearest::PANEL;
 
 /// All views' features side by side, and a last one that is always 1. Its products are the units'
 /// constants, and its sums their counts.
@@ -43,7 +43,7 @@ pub struct Tally {
 pub enum Tallier<'a> {
     Reference(&'a Points),
     Cpu(&'a Points, crate::compute::simd::InstructionSet),
-    Gpu(Box<gpu::Tallier<'a>>),
+    Gpu(Box<gpu::GpuTallier<'a>>),
 }
 
 impl Points {
@@ -54,7 +54,7 @@ impl Points {
             Geometry::Dissimilarities(_) => unreachable!("the batch form is built with features"),
         });
         let features: Vec<&SparseRows> = features.collect();
-        let width = features.iter().map(|own| own.width()).sum::<usize>();
+        let width = features.iter().map(|rows| rows.width()).sum::<usize>();
         let (mut rows, mut row) = (SparseRows::new(width + 1), Vec::new());
         let (mut squares, mut largest) = (vec![0.0; views.len()], 1.0_f32);
         for node in 0..features[0].row_count() as NodeId {
@@ -100,7 +100,9 @@ impl<'a> Tallier<'a> {
         Ok(match backend {
             Backend::Reference => Self::Reference(points),
             Backend::Cpu(instructions) => Self::Cpu(points, instructions),
-            Backend::Gpu(device) => Self::Gpu(Box::new(gpu::Tallier::new(points, units, device)?)),
+            Backend::Gpu(device) => {
+                Self::Gpu(Box::new(gpu::GpuTallier::new(points, units, device)?))
+            }
         })
     }
 
@@ -109,7 +111,7 @@ impl<'a> Tallier<'a> {
         match self {
             Self::Reference(points) => Ok(reference(points, views, weights)),
             Self::Cpu(points, instructions) => {
-                Ok(cpu::tally(points, &Points::table(views, weights), units, *instructions))
+                Ok(cpu::tally(points, Points::table(views, weights), units, *instructions))
             }
             Self::Gpu(tallier) => tallier.tally(&Points::table(views, weights)),
         }
@@ -153,12 +155,14 @@ pub fn update(
 
     let (mut first, mut gradients) = (0, Vec::new());
     for (view, squares) in views.iter_mut().zip(&points.squares) {
-        let own = s![first..first + view.table.nrows(), ..];
-        let products = (&shared.slice(own) * &view.table).sum();
+        let features = s![first..first + view.table.nrows(), ..];
+        let products = (&shared.slice(features) * &view.table).sum();
         let distortion = squares - 2.0 * products + view.squares().dot(&shared.row(width - 1));
         gradients.push(mean_pull * distortion / nodes);
-        for (unit, &count) in pulled.row(width - 1).iter().enumerate().filter(|own| *own.1 > 0.0) {
-            view.table.column_mut(unit).assign(&(&pulled.slice(own).column(unit) / count));
+        for (unit, &count) in pulled.row(width - 1).iter().enumerate() {
+            if count > 0.0 {
+                view.table.column_mut(unit).assign(&(&pulled.slice(features).column(unit) / count));
+            }
         }
         first += view.table.nrows();
     }

@@ -1,1 +1,3 @@
 //! The numerical stages and their back ends.
+
+mod operations;

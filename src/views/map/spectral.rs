@@ -1,11 +1,10 @@
 //! The regularised spectral view of a graph, by subspace iteration with a Chebyshev filter.
 
-use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, Axis, s};
 
-use crate::compute::dense;
 use crate::compute::rng::{Key, Purpose, unit};
-use crate::compute::simd::prefetch;
+use crate::compute::subspace::{Eigenpairs, Subspace};
+use crate::compute::{dense, sparse};
 use crate::error::Result;
 use crate::graph::{Csr, NodeId};
 use crate::progress::Observer;
@@ -32,7 +31,8 @@ impl<'a> Operator<'a> {
         let heaviest = links.heaviest();
         let strength = |node| links.arcs(node).map(|arc| links.weight(arc) / heaviest).sum();
         let strengths: Array1<f64> = links.nodes().map(strength).collect();
-        let scales = (&strengths + strengths.mean().unwrap_or(0.0)).mapv(|own| own.sqrt().recip());
+        let scales =
+            (&strengths + strengths.mean().unwrap_or(0.0)).mapv(|strength| strength.sqrt().recip());
         let entry = |node: NodeId, arc: usize| {
             let ends = scales[node as usize] * scales[links.targets()[arc] as usize];
             (links.weight(arc) / heaviest * ends) as f32
@@ -43,33 +43,25 @@ impl<'a> Operator<'a> {
 
     /// Sets `result` to gain · (operator − shift) · `block` + keep · `result`.
     fn apply(&self, block: &Array2<f32>, [gain, shift, keep]: [f32; 3], result: &mut Array2<f32>) {
-        let (width, targets) = (block.ncols(), self.links.targets());
-        let values = block.as_slice().expect("blocks are stored by rows");
-        let row = |node: NodeId| &values[node as usize * width..][..width];
-        result.outer_iter_mut().into_par_iter().enumerate().for_each(|(node, sum)| {
-            let (sum, node) = (sum.into_slice().expect("as above"), node as NodeId);
-            sum.iter_mut()
-                .zip(row(node))
-                .for_each(|(sum, own)| *sum = keep * *sum - gain * shift * own);
-            for arc in self.links.arcs(node) {
-                if let Some(&ahead) = targets.get(arc + 16) {
-                    row(ahead).iter().step_by(16).for_each(|line| prefetch(line));
-                }
-                let entry = gain * self.entries[arc];
-                sum.iter_mut()
-                    .zip(row(targets[arc]))
-                    .for_each(|(sum, other)| *sum += entry * other);
+        let prepare = |node: usize, sum: &mut [f32]| {
+            for (sum, value) in sum.iter_mut().zip(dense::values(block.row(node))) {
+                *sum = keep * *sum - gain * shift * value;
             }
-        });
+        };
+        let entries_of = |node: NodeId| {
+            let entries = self.entries[self.links.arcs(node)].iter().map(|entry| gain * entry);
+            self.links.neighbours(node).iter().copied().zip(entries)
+        };
+        sparse::add_product(result, prepare, entries_of, block.view());
     }
 
-    /// The eigenvectors and eigenvalues within the span of `block`, the largest first.
-    fn ritz(&self, block: &Array2<f32>) -> (Array2<f32>, Vec<f64>) {
-        let basis = dense::orthonormal(&dense::orthonormal(block));
-        let mut image = Array2::zeros(basis.dim());
-        self.apply(&basis, [1.0, 0.0, 0.0], &mut image);
-        let (axes, values) = dense::eigen(&dense::inner_products(basis.view(), image.view()));
-        (dense::product(basis.view(), axes.mapv(|own| own as f32).view()), values)
+    /// The best estimates of the eigenpairs within the span of `block`.
+    fn eigenpairs(&self, block: &Array2<f32>) -> Eigenpairs {
+        let subspace = Subspace::spanned_by(block);
+        let mut image = Array2::zeros(block.dim());
+        self.apply(&subspace.basis, [1.0, 0.0, 0.0], &mut image);
+        let projected = dense::inner_products(subspace.basis.view(), image.view());
+        subspace.eigenpairs(&projected, block.ncols())
     }
 
     /// Damps the eigenvalues from −`largest` to `cut`, and stretches those above.
@@ -87,7 +79,8 @@ impl<'a> Operator<'a> {
     }
 }
 
-/// The `rank` leading eigenvectors, each times its eigenvalue if that is positive, with each node's row at unit length.
+/// The `rank` leading eigenvectors, each times its eigenvalue if that is positive, with each
+/// node's row at unit length.
 pub fn spectral(
     links: &Csr,
     rank: usize,
@@ -95,24 +88,27 @@ pub fn spectral(
     observer: &dyn Observer,
 ) -> Result<Array2<f32>> {
     let (operator, nodes) = (Operator::new(links), links.node_count());
-    let (rank, width, key) = (rank.min(nodes), rank + SPARE_RANK, Key::new(seed, Purpose::Map, 1));
+    let width = rank + SPARE_RANK;
+    let rank = rank.min(nodes);
+    let key = Key::new(seed, Purpose::Map, 1);
     let is_dense = nodes <= DENSE_NODES.max(3 * width);
-    let start = |(node, at): (usize, usize)| match links.degree(node as NodeId) {
+    let start = |(node, column): (usize, usize)| match links.degree(node as NodeId) {
         0 => 0.0,
-        _ if is_dense => f32::from(node == at),
-        _ => unit(key.draw(node as u32, at as u32)) - if at == 0 { 0.0 } else { 0.5 },
+        _ if is_dense => f32::from(node == column),
+        _ => unit(key.draw(node as u32, column as u32)) - if column == 0 { 0.0 } else { 0.5 },
     };
     let width = if is_dense { nodes } else { width };
-    let (mut vectors, mut values) = operator.ritz(&Array2::from_shape_fn((nodes, width), start));
+    let Eigenpairs { mut vectors, mut values } =
+        operator.eigenpairs(&Array2::from_shape_fn((nodes, width), start));
     for round in (0..MOST_ROUNDS).filter(|_| !is_dense) {
         observer.advance(round, MOST_ROUNDS, "rounds")?;
         // The first estimate is too low to bound the eigenvalues.
         let largest = if round < 2 { 1.0 } else { 1.05 * values[0] as f32 };
         let cut = values[width - 1].clamp(0.0, 0.98 * values[0].max(0.0)) as f32;
-        let earlier;
-        (earlier, (vectors, values)) =
-            (values, operator.ritz(&operator.filter(vectors, cut, largest)));
-        if (0..rank).all(|at| (values[at] - earlier[at]).abs() < SETTLED * values[0]) {
+        let better = operator.eigenpairs(&operator.filter(vectors, cut, largest));
+        let earlier = std::mem::replace(&mut values, better.values);
+        vectors = better.vectors;
+        if (0..rank).all(|index| (values[index] - earlier[index]).abs() < SETTLED * values[0]) {
             break;
         }
     }
