@@ -48,7 +48,7 @@ def load(folder: Path) -> Graph:
     with (folder / "labels.csv").open() as file:
         label_of = {row[0]: row[1] for row in csv.reader(file)}
     codes = {name: code for code, name in enumerate(sorted(set(label_of.values())))}
-    labels = [codes[label_of[own]] if own in label_of else -1 for own in ids.tolist()]
+    labels = [codes[label_of[node]] if node in label_of else -1 for node in ids.tolist()]
     return Graph(edges, np.array(labels))
 
 

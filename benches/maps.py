@@ -39,8 +39,8 @@ def simulate(folder: Path, seed: int) -> None:
     """A group's three bits each show in one view: the links, two numbers, and a factor."""
     random = np.random.default_rng(seed)
     a, b, c = GROUPS >> 2, GROUPS >> 1 & 1, GROUPS & 1
-    chances = np.where(a[:, None] == a, 0.3, 0.01)
-    edges = np.argwhere(np.triu(random.random(chances.shape) < chances, 1))
+    probabilities = np.where(a[:, None] == a, 0.3, 0.01)
+    edges = np.argwhere(np.triu(random.random(probabilities.shape) < probabilities, 1))
     np.savetxt(folder / "edges.csv", edges, "%d", ",", header="source,target", comments="")
     points = random.normal(b[:, None], 0.3, (NODES, 2))
     rows = [f"{node},{x},{y},{'pq'[c[node]]}" for node, (x, y) in enumerate(points)]
@@ -59,10 +59,10 @@ def simulation(scratch: Path, sets: int) -> None:
         for name, options in SIMULATIONS.items():
             kithmap(scratch / "run", "map", *files, "-k", 8, *options.split())
             found = np.loadtxt(scratch / "run/clusters.csv", int, "#", ",", None, 1, (4, 1))
-            scores[name].append([normalized_mutual_info_score(GROUPS, own) for own in found.T])
+            scores[name].append([normalized_mutual_info_score(GROUPS, clusters) for clusters in found.T])
     print_header("Views", "NMI of units", "NMI of super-clusters")
-    for name, own in scores.items():
-        print_row([name, *map(spread, zip(*own, strict=True))])
+    for name, runs in scores.items():
+        print_row([name, *map(spread, zip(*runs, strict=True))])
 
 
 def les_miserables(scratch: Path, edges: Path) -> None:

@@ -44,9 +44,9 @@ def main() -> None:
             results = [ours(edges, seed), theirs(edges, seed, options.walks)]
             rows.append(
                 [
-                    own
+                    figure
                     for time, vectors in results
-                    for own in (time, link_auc(vectors, kept, held, seed))
+                    for figure in (time, link_auc(vectors, kept, held, seed))
                 ]
             )
     seconds, auc, their_seconds, their_auc = map(mean, zip(*rows, strict=True))

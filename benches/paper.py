@@ -36,8 +36,8 @@ def main() -> None:
         for method in dict.fromkeys(trial["method"] for trial in trials):
             cells = [
                 " / ".join(
-                    f"{mean(run[own] for run in runs[method, k]):.3f}"
-                    for own in ("density", "entropy")
+                    f"{mean(run[measure] for run in runs[method, k]):.3f}"
+                    for measure in ("density", "entropy")
                 )
                 for k in ks
             ]

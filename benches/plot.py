@@ -25,11 +25,11 @@ def main() -> None:
         for graph, panel in zip(graphs, row_of_panels, strict=True):
             # A later file overrules an earlier one.
             found = [row for row in rows if (row["task"], row["graph"]) == (task, graph)]
-            own = {row["tool"]: row for row in found}.values()
+            per_tool = {row["tool"]: row for row in found}.values()
             bars = panel.barh(
-                [row["tool"] for row in own],
-                [row["tokens_per_second"] / 1e6 for row in own],
-                color=[OURS if row["tool"] == "kithmap" else THEIRS for row in own],
+                [row["tool"] for row in per_tool],
+                [row["tokens_per_second"] / 1e6 for row in per_tool],
+                color=[OURS if row["tool"] == "kithmap" else THEIRS for row in per_tool],
             )
             panel.bar_label(bars, fmt="%.2f", padding=3)
             panel.set_title(f"{TASKS[task]}, {graph}", loc="left", fontsize=10)

@@ -25,7 +25,6 @@ PEERS = {
     "flickr": (0.622, 0.15),
 }
 MISLEADING = {"webkb-wisconsin": (0.186, None)}
-PARTS = ["relevance", "jumps", "smoothing", "walks", "choice", "refinement"]
 NOISES = [
     (0.3, 0.4),
     (0.5, 0.2),
@@ -124,9 +123,9 @@ def planted(bench: Bench) -> None:
             graph = bench.planted(*noises, columns)
             figures = [bench.nmi(graph, "--attribute-weight", weight) for weight in (0, 1)]
             figures.append(bench.nmi(graph))
-            rewrite_nodes(graph, lambda own: np.c_[own, random.choice(list("abcdef"), (4000, 5))])
+            rewrite_nodes(graph, lambda old: np.c_[old, random.choice(list("abcdef"), (4000, 5))])
             figures.append(bench.nmi(graph))
-            rewrite_nodes(graph, lambda own: random.permutation(own[:, :-5]))
+            rewrite_nodes(graph, lambda old: random.permutation(old[:, :-5]))
             figures.append(bench.nmi(graph))
             print_row([columns, *noises, *(f"{value:.3f}" for value in figures)])
 
@@ -140,19 +139,7 @@ def choice(bench: Bench) -> None:
         print_row([groups, with_columns, kithmap(*job)["k"]])
 
 
-def ablation(bench: Bench) -> None:
-    print_header("Without", *PEERS, "Mean", "Planted, 1 column", "Planted, 4 shuffled columns")
-    for part in ["nothing", *PARTS]:
-        options = [] if part == "nothing" else ["--without", part]
-        figures = [bench.nmi(bench.data / name, *options) for name in PEERS]
-        figures += [mean(figures), bench.nmi(bench.planted(0.5, 0.4, 1), *options)]
-        graph = bench.planted(0.5, 0.2, 4)
-        rewrite_nodes(graph, np.random.default_rng(0).permutation)
-        figures.append(bench.nmi(graph, *options))
-        print_row([part, *(f"{value:.3f}" for value in figures)])
-
-
-TABLES = {table.__name__: table for table in [labelled, links, planted, choice, ablation]}
+TABLES = {table.__name__: table for table in [labelled, links, planted, choice]}
 
 
 def main() -> None:

@@ -43,7 +43,7 @@ def purities(folder: Path, seed: int, scratch: Path) -> tuple[float, float]:
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for node in labels.keys() - held:
         counts[clusters[node]][labels[node]] += 1
-    commonest = {cluster: own.most_common(1)[0][0] for cluster, own in counts.items()}
+    commonest = {cluster: tally.most_common(1)[0][0] for cluster, tally in counts.items()}
     trained, new = (
         mean(labels[node] == commonest[clusters[node]] for node in nodes)
         for nodes in (labels.keys() - held, held)
@@ -74,7 +74,7 @@ def main() -> None:
         print_header("Set", "Purity of the trained nodes", "Of the new ones")
         for name in ["cora", "citeseer", "amazon-photo"]:
             runs = [purities(options.data / name, seed, scratch) for seed in range(options.seeds)]
-            print_row([name, *(f"{mean(own):.3f}" for own in zip(*runs, strict=True))])
+            print_row([name, *(f"{mean(figures):.3f}" for figures in zip(*runs, strict=True))])
         print_header("Set", "Moved by another seed")
         for name in ["cora", "air-routes", "amazon-photo", "dblp10k"]:
             print_row([name, f"{moved_share(options.data / name, scratch):.1%}"])

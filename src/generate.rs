@@ -77,12 +77,12 @@ impl Planted {
     pub fn generate(&self) -> Result<Generated> {
         self.check()?;
         let mut random = sequence(self.seed, Purpose::Generate, 0);
-        // The node in place p of this list is in group p mod k.
-        let mut places: Vec<u32> = (0..self.nodes).collect();
-        places.shuffle(&mut random);
-        let mut groups = vec![0; places.len()];
-        for (place, &node) in (0..).zip(&places) {
-            groups[node as usize] = place % self.groups;
+        // The node at index p of this list is in group p mod k.
+        let mut shuffled: Vec<u32> = (0..self.nodes).collect();
+        shuffled.shuffle(&mut random);
+        let mut groups = vec![0; shuffled.len()];
+        for (index, &node) in (0..).zip(&shuffled) {
+            groups[node as usize] = index % self.groups;
         }
 
         let mut edges: Vec<_> = (1..=self.hub_degree).map(|node| [0, node]).collect();
@@ -98,14 +98,14 @@ impl Planted {
                 random.random_range(0..self.nodes)
             };
             let group = groups[from as usize];
-            let place = if repeats >= PATIENCE || random.random_bool(self.link_noise) {
+            let index = if repeats >= PATIENCE || random.random_bool(self.link_noise) {
                 random.random_range(0..self.nodes)
             } else {
                 group
                     + self.groups
                         * random.random_range(0..(self.nodes - group).div_ceil(self.groups))
             };
-            let to = places[place as usize];
+            let to = shuffled[index as usize];
             if from != to && seen.insert([from.min(to), from.max(to)]) {
                 edges.push([from, to]);
                 repeats = 0;

@@ -52,11 +52,16 @@ pub fn rate(per_second: f64) -> String {
 
 /// `12%`; and `0.3%` for a share that would round to nothing, `99.7%` for one that would to all.
 pub fn percent(share: f64) -> String {
-    match 100.0 * share {
-        own if own > 0.0 && own < 0.1 => "<0.1%".to_owned(),
-        own if own > 99.9 && own < 100.0 => ">99.9%".to_owned(),
-        own if own > 0.0 && own < 1.0 || own > 99.0 && own < 100.0 => format!("{own:.1}%"),
-        own => format!("{own:.0}%"),
+    let percent = 100.0 * share;
+    let is_between = |low, high| low < percent && percent < high;
+    if is_between(0.0, 0.1) {
+        "<0.1%".to_owned()
+    } else if is_between(99.9, 100.0) {
+        ">99.9%".to_owned()
+    } else if is_between(0.0, 1.0) || is_between(99.0, 100.0) {
+        format!("{percent:.1}%")
+    } else {
+        format!("{percent:.0}%")
     }
 }
 

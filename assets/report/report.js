@@ -15,7 +15,7 @@
   let ringed = [];
   let chosen = new Set();
 
-  const place = (node) => [
+  const position = (node) => [
     EDGE + (nodes.places[node][0] / 1000) * (canvas.clientWidth - 2 * EDGE),
     EDGE + (nodes.places[node][1] / 1000) * (canvas.clientHeight - 2 * EDGE),
   ];
@@ -23,8 +23,8 @@
   // A cluster's number goes on the member that has the most others around it.
   const members = new Map(names.slice(0, 64).map(([cluster]) => [cluster, []]));
   nodes.places.forEach((_, node) => members.get(nodes.clusters[node])?.push(node));
-  const anchors = [...members].filter(([, own]) => own.length).map(([cluster, own]) => {
-    const some = own.filter((_, at) => at % Math.ceil(own.length / 100) === 0);
+  const anchors = [...members].filter(([, group]) => group.length).map(([cluster, group]) => {
+    const some = group.filter((_, at) => at % Math.ceil(group.length / 100) === 0);
     const apart = (a, b) => Math.hypot(...nodes.places[a].map((at, axis) => at - nodes.places[b][axis]));
     const crowds = some.map((a) => some.reduce((sum, b) => sum + 1 / (40 + apart(a, b)), 0));
     return [cluster, some[crowds.indexOf(Math.max(...crowds))]];
@@ -32,7 +32,7 @@
 
   function dot(node, radius) {
     pen.beginPath();
-    pen.arc(...place(node), radius, 0, 2 * Math.PI);
+    pen.arc(...position(node), radius, 0, 2 * Math.PI);
   }
 
   function draw() {
@@ -52,7 +52,7 @@
     Object.assign(pen, { font: "700 16px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
     Object.assign(pen, { lineJoin: "round", lineWidth: 6, strokeStyle: "#fff", fillStyle: "#1f2430" });
     for (const [cluster, node] of anchors.filter(([cluster]) => isLit(cluster))) {
-      const [x, y] = place(node);
+      const [x, y] = position(node);
       const above = Math.max(10, y - 14);
       pen.strokeText(cluster, x, above);
       pen.fillText(cluster, x, above);
@@ -68,7 +68,7 @@
   function nodeAt({ offsetX, offsetY }) {
     let [best, least] = [undefined, 12];
     nodes.places.forEach((_, node) => {
-      const [x, y] = place(node);
+      const [x, y] = position(node);
       const distance = Math.hypot(x - offsetX, y - offsetY);
       if (distance < least) [best, least] = [node, distance];
     });

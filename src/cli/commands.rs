@@ -26,9 +26,10 @@ pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
     let mut notes = Inspection::new(&reading).notes(RUN_COLUMNS);
     let graph = &reading.graph;
     let partition = Partition::read(path, arguments.cluster_column.as_deref(), graph, &settings)?;
-    let strays = partition.join.only_in_file;
-    notes.extend((strays > 0).then(|| {
-        format!("{}: left out {} that the graph lacks", path.display(), count(strays, "id")).into()
+    let unmatched = partition.join.only_in_file;
+    notes.extend((unmatched > 0).then(|| {
+        format!("{}: left out {} that the graph lacks", path.display(), count(unmatched, "id"))
+            .into()
     }));
     notes.iter().for_each(|note| console.observe(Event::Note(note)));
     let metrics =

@@ -135,13 +135,13 @@ impl Observer for Console {
         match event {
             Event::Started(stage) => *current = Some(Current::new(stage)),
             Event::Advanced { done, total, unit } => {
-                current.iter_mut().for_each(|own| own.advance(done, total, unit))
+                current.iter_mut().for_each(|current| current.advance(done, total, unit))
             }
             Event::Finished { stage, seconds } => {
                 *current = None;
                 eprint_line(&format!("{}: done in {seconds:.2} s", stage.name()));
             }
-            Event::Note(text) => match current.as_ref().and_then(|own| own.bar.as_ref()) {
+            Event::Note(text) => match current.as_ref().and_then(|current| current.bar.as_ref()) {
                 Some(bar) => bar.suspend(|| eprint_line(&text.to_string())),
                 None => eprint_line(&text.to_string()),
             },

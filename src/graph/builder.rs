@@ -326,7 +326,7 @@ impl GraphBuilder {
 }
 
 impl Join {
-    /// Refuses a join in which under a tenth of the smaller file's ids match, showing strays.
+    /// Refuses a join in which under a tenth of the smaller file's ids match, showing others.
     pub fn check<'a>(
         self,
         only_in_graph: impl Iterator<Item = &'a str>,

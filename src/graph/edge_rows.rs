@@ -155,8 +155,9 @@ fn merge(ids: &Ids, mut edges: Vec<[NodeId; 2]>, mut weights: Vec<f64>) -> Resul
     rows.par_sort_unstable_by_key(|&([a, b], weight)| {
         (u64::from(a) << 32 | u64::from(b), weight.to_bits())
     });
-    for repeats in rows.chunk_by(|a, b| a.0 == b.0) {
-        let (edge, sum) = (repeats[0].0, repeats.iter().map(|row| row.1).sum::<f64>());
+    for repeats in rows.chunk_by(|(edge, _), (next, _)| edge == next) {
+        let (edge, _) = repeats[0];
+        let sum: f64 = repeats.iter().map(|(_, weight)| weight).sum();
         if !sum.is_finite() {
             let ends = quoted_list(edge.map(|node| ids.get(node)), 2);
             let problem = format!("the weights between {ends} add up to more than 1e308");

@@ -58,8 +58,8 @@ impl Matrix {
     ) -> Result<Self> {
         let refuse = |(i, j): (usize, usize), fault: String, remedy: Message| {
             let [row, column] = [i, j].map(|at| quoted(ids.get(nodes[at])));
-            let place = format!("row {} ({row}), column {} ({column})", i + 1, j + 1);
-            Err(Error::input(format!("{place} holds {}, {fault}", values[(i, j)]), remedy))
+            let entry = format!("row {} ({row}), column {} ({column})", i + 1, j + 1);
+            Err(Error::input(format!("{entry} holds {}, {fault}", values[(i, j)]), remedy))
         };
         if let Some((at, _)) = values.indexed_iter().find(|(_, value)| !value.is_finite()) {
             let remedy = "Give every pair a number: for no path, one above the largest.";

@@ -13,7 +13,7 @@ const CELL_BYTES: u64 = 16;
 pub(super) struct RawColumn {
     pub name: String,
     pub texts: Interner,
-    /// For each node, its place in `texts`, or `MISSING`.
+    /// For each node, its index in `texts`, or `MISSING`.
     pub cells: Vec<u32>,
     pub decimal: DecimalHint,
     /// The source says that this column is a result or a truth.

@@ -34,37 +34,37 @@ pub const MEASURES: [Measure; 6] = [
         name: "density",
         title: "Density",
         meaning: "The share of the edges that lie inside clusters; higher is better linked.",
-        of: |own| Some(own.metrics.density),
+        of: |trial| Some(trial.metrics.density),
     },
     Measure {
         name: "entropy",
         title: "Entropy",
         meaning: "The columns' mean entropy inside clusters, in bits; lower is more alike.",
-        of: |own| own.metrics.entropy,
+        of: |trial| trial.metrics.entropy,
     },
     Measure {
         name: "nmi",
         title: "NMI",
         meaning: "Agreement with the labels; 1 is perfect.",
-        of: |own| own.metrics.agreement.map(|own| own.nmi),
+        of: |trial| trial.metrics.agreement.map(|agreement| agreement.nmi),
     },
     Measure {
         name: "modularity",
         title: "Modularity",
         meaning: "Density, less what chance would give.",
-        of: |own| Some(own.metrics.modularity),
+        of: |trial| Some(trial.metrics.modularity),
     },
     Measure {
         name: "largest_share",
         title: "The largest cluster",
         meaning: "Its share of the nodes. One giant cluster has a high density for nothing.",
-        of: |own| Some(own.largest_share),
+        of: |trial| Some(trial.largest_share),
     },
     Measure {
         name: "time",
         title: "Time",
         meaning: "Seconds to train, and to cluster at this k.",
-        of: |own| Some(own.training_seconds + own.clustering_seconds),
+        of: |trial| Some(trial.training_seconds + trial.clustering_seconds),
     },
 ];
 
@@ -72,16 +72,20 @@ impl Measure {
     /// For each method, its mean over the seeds at each k. Empty if the trials lack this measure.
     /// They are in the order of their methods.
     pub fn means(&self, trials: &[Trial]) -> Vec<(&'static str, Vec<(usize, f64)>)> {
-        let of_method = |own: &[Trial]| {
-            let mut values: Vec<(usize, f64)> = own
+        let of_method = |trials: &[Trial]| {
+            let mut values: Vec<(usize, f64)> = trials
                 .iter()
                 .map(|trial| Some((trial.k, (self.of)(trial)?)))
                 .collect::<Option<_>>()?;
-            values.sort_by_key(|value| value.0);
-            let mean = |same: &[(usize, f64)]| {
-                (same[0].0, same.iter().map(|own| own.1).sum::<f64>() / same.len() as f64)
+            values.sort_by_key(|&(k, _)| k);
+            let mean = |seeds: &[(usize, f64)]| {
+                let (k, _) = seeds[0];
+                (k, seeds.iter().map(|(_, value)| value).sum::<f64>() / seeds.len() as f64)
             };
-            Some((own[0].method, values.chunk_by(|a, b| a.0 == b.0).map(mean).collect()))
+            Some((
+                trials[0].method,
+                values.chunk_by(|(k, _), (next_k, _)| k == next_k).map(mean).collect(),
+            ))
         };
         trials.chunk_by(|a, b| a.method == b.method).filter_map(of_method).collect()
     }

@@ -37,6 +37,6 @@ pub fn entropy(values: &Values, clusters: &[u32]) -> f64 {
         |cells: &[(u32, u32, u32)]| cells.iter().map(|cell| 1.0 / f64::from(cell.2)).sum::<f64>();
     let by_cluster = cells.chunk_by(|a, b| a.0 == b.0);
     let bits: f64 =
-        by_cluster.map(|own| total_bits(own.chunk_by(|a, b| a.1 == b.1).map(mass))).sum();
+        by_cluster.map(|cluster| total_bits(cluster.chunk_by(|a, b| a.1 == b.1).map(mass))).sum();
     if cells.is_empty() { 0.0 } else { bits / mass(&cells) }
 }

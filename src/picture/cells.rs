@@ -8,7 +8,7 @@ use crate::words::count;
 
 const NAMED_CLUSTERS: usize = 40;
 
-pub struct Cells<'a> {
+pub struct MapCells<'a> {
     pub map: &'a SomMap,
     pub hits: Vec<usize>,
     /// Each unit's super-cluster, by its number.
@@ -17,14 +17,14 @@ pub struct Cells<'a> {
     names: &'a [Name],
 }
 
-impl<'a> Cells<'a> {
+impl<'a> MapCells<'a> {
     pub fn new(map: &'a SomMap, clustering: &'a Clustering, names: &'a [Name]) -> Self {
         let cut = map.super_clusters(clustering.sizes.len());
         let mut numbers = vec![0; clustering.sizes.len()];
         for (&medoid, &number) in clustering.medoids.iter().zip(&clustering.numbers) {
             numbers[cut[map.units[medoid as usize] as usize] as usize] = number;
         }
-        let clusters = cut.into_iter().map(|own| numbers[own as usize]).collect();
+        let clusters = cut.into_iter().map(|cluster| numbers[cluster as usize]).collect();
         Self { map, hits: map.hits(), clusters, clustering, names }
     }
 

@@ -25,32 +25,33 @@ fn ticks(values: impl Iterator<Item = f64> + Clone, least_step: f64) -> Vec<f64>
     let rough = if high > low { (high - low) / 6.0 } else { 1.0 }.max(least_step);
     let power = 10_f64.powf(rough.log10().floor());
     let step = [1.0, 2.0, 5.0]
-        .map(|own| own * power)
+        .map(|factor| factor * power)
         .into_iter()
-        .find(|&own| own >= rough)
+        .find(|&step| step >= rough)
         .unwrap_or(10.0 * power);
     let first = (low / step + 1e-9).floor() as i64;
     (first..=((high / step - 1e-9).ceil() as i64).max(first + 1))
-        .map(|own| own as f64 * step)
+        .map(|multiple| multiple as f64 * step)
         .collect()
 }
 
 impl Chart<'_> {
     /// The x values are whole numbers. The y axis includes 0.
     pub fn svg(&self) -> String {
-        let has_legend = self.lines.iter().any(|line| !line.0.is_empty());
+        let has_legend = self.lines.iter().any(|(name, _)| !name.is_empty());
         let width = LEFT + PLOT[0] + if has_legend { LEGEND } else { 2.0 * MARGIN };
         let mut svg = Svg::new(width, self.title, self.caption);
-        let along =
-            |axis: usize| self.lines.iter().flat_map(|line| &line.1).map(move |own| own[axis]);
+        let along = |axis: usize| {
+            self.lines.iter().flat_map(|(_, points)| points).map(move |point| point[axis])
+        };
         let (xs, ys) = (ticks(along(0), 1.0), ticks(along(1).chain([0.0]), 0.0));
         let (top, bottom) = (svg.top + 14.0, svg.top + 14.0 + PLOT[1]);
         let share =
             |ticks: &[f64], value: f64| (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
-        let place =
+        let position =
             |[x, y]: Point| [LEFT + PLOT[0] * share(&xs, x), bottom - PLOT[1] * share(&ys, y)];
         for &y in &ys {
-            let [_, height] = place([0.0, y]);
+            let [_, height] = position([0.0, y]);
             svg.line(
                 &[[LEFT, height], [LEFT + PLOT[0], height]],
                 if y == 0.0 { GREY } else { PALE },
@@ -59,13 +60,14 @@ impl Chart<'_> {
             );
             svg.text([LEFT - 8.0, height], Anchor::End, 12.0, GREY, &rounded(y));
         }
-        let mut own = Vec::from_iter(along(0));
-        own.sort_by(f64::total_cmp);
-        own.dedup();
-        let has_room = own.windows(2).all(|pair| share(&xs, pair[1]) - share(&xs, pair[0]) > 0.06);
-        for &x in if has_room { &own } else { &xs } {
+        let mut distinct_xs = Vec::from_iter(along(0));
+        distinct_xs.sort_by(f64::total_cmp);
+        distinct_xs.dedup();
+        let has_room =
+            distinct_xs.windows(2).all(|pair| share(&xs, pair[1]) - share(&xs, pair[0]) > 0.06);
+        for &x in if has_room { &distinct_xs } else { &xs } {
             svg.text(
-                [place([x, 0.0])[0], bottom + 14.0],
+                [position([x, 0.0])[0], bottom + 14.0],
                 Anchor::Middle,
                 12.0,
                 GREY,
@@ -73,10 +75,9 @@ impl Chart<'_> {
             );
         }
         svg.text([LEFT + PLOT[0] / 2.0, bottom + 36.0], Anchor::Middle, 13.0, INK, self.x_label);
-        for (number, (name, points)) in
-            self.lines.iter().enumerate().filter(|own| !own.1.1.is_empty())
-        {
-            let points: Vec<Point> = points.iter().copied().map(place).collect();
+        let drawn = || self.lines.iter().enumerate().filter(|(_, (_, points))| !points.is_empty());
+        for (number, (name, points)) in drawn() {
+            let points: Vec<Point> = points.iter().copied().map(position).collect();
             let dashes = if number < PALETTE.len() { "" } else { r#"stroke-dasharray="2 5""# };
             svg.with_tip(name, |svg| {
                 svg.line(&points, colour(number), 2.2, dashes);
@@ -87,21 +88,14 @@ impl Chart<'_> {
             });
         }
         if let Some((at, text)) = &self.marked {
-            let [x, y] = place(*at);
+            let [x, y] = position(*at);
             svg.circle([x, y], 6.0, colour(1));
             svg.label([x, y + 20.0], 13.0, text);
         }
-        let entries = self
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|own| has_legend && !own.1.1.is_empty())
-            .map(|(number, line)| {
-                (
-                    colour(number),
-                    format!("{}{}", if number < PALETTE.len() { "" } else { "(dotted) " }, line.0),
-                )
-            });
+        let entries = drawn().filter(|_| has_legend).map(|(number, (name, _))| {
+            let style = if number < PALETTE.len() { "" } else { "(dotted) " };
+            (colour(number), format!("{style}{name}"))
+        });
         let legend_end = svg.legend([LEFT + PLOT[0] + 24.0, top], entries);
         svg.finish(legend_end.max(bottom + 40.0))
     }

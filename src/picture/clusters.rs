@@ -19,32 +19,24 @@ const ALWAYS_NAMED: usize = 3;
 pub fn linked_clusters(findings: &Findings) -> String {
     let profiles = &findings.profiles[..findings.profiles.len().min(MOST_CLUSTERS)];
     let k = profiles.len();
-    let (height, fill) = (
-        if k <= 4 {
-            340.0
-        } else if k <= 40 {
-            520.0
-        } else {
-            680.0
-        },
-        FILL[usize::from(k > 100)],
-    );
-    let nodes: f64 = profiles.iter().map(|own| own.size as f64).sum();
-    let radius = |own: &Profile| {
-        (fill * WIDTH * height * own.size as f64 / nodes / PI).sqrt().clamp(3.0, height / 5.0)
+    let height = match k {
+        0..=4 => 340.0,
+        5..=40 => 520.0,
+        _ => 680.0,
+    };
+    let fill = FILL[usize::from(k > 100)];
+    let nodes: f64 = profiles.iter().map(|profile| profile.size as f64).sum();
+    let radius = |profile: &Profile| {
+        (fill * WIDTH * height * profile.size as f64 / nodes / PI).sqrt().clamp(3.0, height / 5.0)
     };
     let radii: Vec<f64> = profiles.iter().map(radius).collect();
     // Each cluster's few heaviest links; all of them would hide the rest.
-    let (mut drawn, most) = (
-        vec![0; k],
-        if k <= 12 {
-            k
-        } else if k <= 100 {
-            3
-        } else {
-            1
-        },
-    );
+    let most = match k {
+        0..=12 => k,
+        13..=100 => 3,
+        _ => 1,
+    };
+    let mut drawn = vec![0; k];
     let shown = findings.links.iter().filter(|([a, b], _)| {
         *b < k && {
             drawn[*a] += 1;
@@ -61,17 +53,17 @@ pub fn linked_clusters(findings: &Findings) -> String {
     }
     let mut svg = Svg::new(WIDTH, "How the clusters link", &caption);
     let top = svg.top;
-    let places: Vec<Point> =
+    let centres: Vec<Point> =
         arrange(&radii, &links, [WIDTH, height]).into_iter().map(|[x, y]| [x, y + top]).collect();
     for &(ends, share) in links.iter().rev() {
         // Among many clusters, one pair of giants would leave all other lines hairs.
         svg.link(
-            ends.map(|own| places[own]),
+            ends.map(|cluster| centres[cluster]),
             if k <= 12 { share } else { share.sqrt() },
             if k <= 40 { 9.0 } else { 5.0 },
         );
     }
-    for ((profile, &at), &radius) in profiles.iter().zip(&places).zip(&radii) {
+    for ((profile, &at), &radius) in profiles.iter().zip(&centres).zip(&radii) {
         let (fill, number) = (colour(profile.cluster as usize), profile.cluster.to_string());
         svg.with_tip(
             &format!("{number}: {} ({})", profile.name, count(profile.size, "node")),
@@ -85,9 +77,9 @@ pub fn linked_clusters(findings: &Findings) -> String {
         );
     }
     let mut taken: Vec<[Point; 2]> =
-        places.iter().zip(&radii).map(|(&at, &own)| [at, [0.85 * own; 2]]).collect();
-    for (place, ((profile, &[x, y]), &radius)) in
-        profiles.iter().zip(&places).zip(&radii).take(NAMED_CLUSTERS).enumerate()
+        centres.iter().zip(&radii).map(|(&at, &radius)| [at, [0.85 * radius; 2]]).collect();
+    for (rank, ((profile, &[x, y]), &radius)) in
+        profiles.iter().zip(&centres).zip(&radii).take(NAMED_CLUSTERS).enumerate()
     {
         let name = format!(
             "{} · {}",
@@ -111,7 +103,7 @@ pub fn linked_clusters(findings: &Findings) -> String {
         ];
         // The largest are named even where a name must cover a neighbour.
         if let Some(at) =
-            tries.into_iter().find(is_free).or((place < ALWAYS_NAMED).then_some(tries[0]))
+            tries.into_iter().find(is_free).or((rank < ALWAYS_NAMED).then_some(tries[0]))
         {
             svg.label(at, LABEL_SIZE, &name);
             taken.push([at, half]);
@@ -123,13 +115,13 @@ pub fn linked_clusters(findings: &Findings) -> String {
 /// Links pull, all circles push, and in the end none overlaps another.
 fn arrange(radii: &[f64], links: &[([usize; 2], f64)], size: Point) -> Vec<Point> {
     let k = radii.len();
-    let spiral = |own: usize| {
-        let (sine, cosine) = (own as f64 * PI * (3.0 - 5_f64.sqrt())).sin_cos();
-        [cosine, sine].map(|part| part * (own as f64 + 0.5).sqrt())
+    let spiral = |cluster: usize| {
+        let (sine, cosine) = (cluster as f64 * PI * (3.0 - 5_f64.sqrt())).sin_cos();
+        [cosine, sine].map(|part| part * (cluster as f64 + 0.5).sqrt())
     };
-    let mut places: Vec<Point> = (0..k).map(spiral).collect();
-    let gap = |places: &[Point], a: usize, b: usize| {
-        let gap = [places[b][0] - places[a][0], places[b][1] - places[a][1]];
+    let mut centres: Vec<Point> = (0..k).map(spiral).collect();
+    let gap = |centres: &[Point], a: usize, b: usize| {
+        let gap = [centres[b][0] - centres[a][0], centres[b][1] - centres[a][1]];
         (gap, (gap[0] * gap[0] + gap[1] * gap[1]).sqrt().max(1e-6))
     };
     let pull = |moves: &mut [Point], [a, b]: [usize; 2], gap: Point, by: f64| {
@@ -141,36 +133,37 @@ fn arrange(radii: &[f64], links: &[([usize; 2], f64)], size: Point) -> Vec<Point
     let pairs = || (0..k).flat_map(|a| (0..a).map(move |b| [a, b]));
     let mut heaviest = vec![0.0_f64; k];
     links.iter().for_each(|(ends, weight)| {
-        ends.iter().for_each(|&own| heaviest[own] = heaviest[own].max(*weight))
+        ends.iter().for_each(|&cluster| heaviest[cluster] = heaviest[cluster].max(*weight))
     });
     for round in 0..ROUNDS {
-        let mut moves: Vec<Point> = places.iter().map(|at| at.map(|own| -0.6 * own)).collect();
+        let mut moves: Vec<Point> =
+            centres.iter().map(|at| at.map(|coordinate| -0.6 * coordinate)).collect();
         for [a, b] in pairs() {
-            let (gap, length) = gap(&places, a, b);
+            let (gap, length) = gap(&centres, a, b);
             pull(&mut moves, [a, b], gap, -1.0 / (length * length));
         }
         for &([a, b], weight) in links {
             pull(
                 &mut moves,
                 [a, b],
-                gap(&places, a, b).0,
+                gap(&centres, a, b).0,
                 0.6 * weight / (heaviest[a] * heaviest[b]).sqrt(),
             );
         }
         let most = 0.1 * (k as f64).sqrt() * (1.0 - round as f64 / ROUNDS as f64);
-        for (at, own) in places.iter_mut().zip(moves) {
-            let by = (most / own[0].hypot(own[1])).min(0.3);
-            *at = [at[0] + by * own[0], at[1] + by * own[1]];
+        for (at, step) in centres.iter_mut().zip(moves) {
+            let by = (most / step[0].hypot(step[1])).min(0.3);
+            *at = [at[0] + by * step[0], at[1] + by * step[1]];
         }
     }
     if k == 2 {
-        places = vec![[-1.0, 0.0], [1.0, 0.0]];
+        centres = vec![[-1.0, 0.0], [1.0, 0.0]];
     }
     for (axis, edge) in [(0, if k <= 40 { 170.0 } else { 30.0 }), (1, radii[0] + 24.0)] {
-        let along = || places.iter().map(|at| at[axis]);
+        let along = || centres.iter().map(|at| at[axis]);
         let (low, high) = (along().fold(f64::MAX, f64::min), along().fold(f64::MIN, f64::max));
         let scale = (size[axis] - 2.0 * edge) / (high - low).max(1e-6);
-        places
+        centres
             .iter_mut()
             .for_each(|at| at[axis] = size[axis] / 2.0 + (at[axis] - low.midpoint(high)) * scale);
     }
@@ -183,19 +176,19 @@ fn arrange(radii: &[f64], links: &[([usize; 2], f64)], size: Point) -> Vec<Point
     };
     for _ in 0..ROUNDS / 4 {
         for [a, b] in pairs() {
-            let (gap, length) = gap(&places, a, b);
+            let (gap, length) = gap(&centres, a, b);
             pull(
-                &mut places,
+                &mut centres,
                 [a, b],
                 gap,
                 (length - radii[a] - radii[b] - room).min(0.0) / length / 2.0,
             );
         }
-        for (at, radius) in places.iter_mut().zip(radii) {
+        for (at, radius) in centres.iter_mut().zip(radii) {
             *at = [0, 1].map(|axis| {
                 at[axis].clamp(radius + MARGIN / 2.0, size[axis] - radius - MARGIN / 2.0)
             });
         }
     }
-    places
+    centres
 }

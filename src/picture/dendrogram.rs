@@ -1,13 +1,13 @@
 //! How a map's units merge into super-clusters.
 
-use super::cells::Cells;
+use super::cells::MapCells;
 use super::svg::{Anchor, GREY, INK, MARGIN, Svg, colour};
 use crate::words::{count, percent};
 
 const PLOT: [f64; 2] = [620.0, 320.0];
 const LEGEND_WIDTH: f64 = 370.0;
 
-pub fn dendrogram(cells: &Cells<'_>, k: usize) -> String {
+pub fn dendrogram(cells: &MapCells<'_>, k: usize) -> String {
     let (merges, units) = (&cells.map.merges, cells.hits.len());
     // For each unit and each merge: its cluster, unless it spans several.
     let mut clusters: Vec<Option<u32>> = cells.clusters.iter().copied().map(Some).collect();
@@ -16,10 +16,10 @@ pub fn dendrogram(cells: &Cells<'_>, k: usize) -> String {
         clusters.push(a.filter(|_| a == b));
     }
     let (mut leaves, mut waiting) = (Vec::new(), vec![clusters.len() - 1]);
-    while let Some(own) = waiting.pop() {
-        match own.checked_sub(units) {
+    while let Some(branch) = waiting.pop() {
+        match branch.checked_sub(units) {
             Some(merge) => waiting.extend(merges[merge].parts),
-            None => leaves.push(own),
+            None => leaves.push(branch),
         }
     }
     let (below, above) = merges.split_at(cells.map.merges_for(k));
@@ -36,10 +36,10 @@ pub fn dendrogram(cells: &Cells<'_>, k: usize) -> String {
     let (top, step) = (svg.top + 6.0, PLOT[0] / units as f64);
     let highest = merges.iter().map(|merge| merge.cost).fold(f64::MIN_POSITIVE, f64::max);
     let height = |cost: f64| top + PLOT[1] * (1.0 - (cost / highest).sqrt());
-    let mut places = vec![[0.0; 2]; units];
-    for (place, &unit) in leaves.iter().enumerate() {
-        places[unit] = [MARGIN + step * (place as f64 + 0.5), height(0.0)];
-        let [x, y] = places[unit];
+    let mut positions = vec![[0.0; 2]; units];
+    for (index, &unit) in leaves.iter().enumerate() {
+        positions[unit] = [MARGIN + step * (index as f64 + 0.5), height(0.0)];
+        let [x, y] = positions[unit];
         svg.with_tip(&cells.tip(unit), |svg| {
             svg.rectangle([x - step / 2.0, y + 2.0], [step + 0.3, 8.0], cells.colour(unit))
         });
@@ -48,17 +48,17 @@ pub fn dendrogram(cells: &Cells<'_>, k: usize) -> String {
         }
     }
     for (merge, cluster) in merges.iter().zip(&clusters[units..]) {
-        let ([a, b], y) = (merge.parts.map(|part| places[part]), height(merge.cost));
+        let ([a, b], y) = (merge.parts.map(|part| positions[part]), height(merge.cost));
         svg.line(
             &[a, [a[0], y], [b[0], y], b],
-            cluster.map_or(GREY, |own| colour(own as usize)),
+            cluster.map_or(GREY, |cluster| colour(cluster as usize)),
             step.clamp(0.6, 1.8),
             "",
         );
-        places.push([a[0].midpoint(b[0]), y]);
+        positions.push([a[0].midpoint(b[0]), y]);
     }
     if let Some(next) = above.first() {
-        let y = height(next.cost).midpoint(height(below.last().map_or(0.0, |own| own.cost)));
+        let y = height(next.cost).midpoint(height(below.last().map_or(0.0, |merge| merge.cost)));
         svg.line(&[[MARGIN, y], [MARGIN + PLOT[0], y]], INK, 1.0, r#"stroke-dasharray="5 5""#);
     }
     svg.text([MARGIN + PLOT[0] / 2.0, height(0.0) + 38.0], Anchor::Middle, 13.0, INK, "units");

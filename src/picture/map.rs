@@ -1,6 +1,6 @@
 //! A map's pictures.
 
-use super::cells::Cells;
+use super::cells::MapCells;
 use super::chart::Chart;
 use super::sheet::Sheet;
 use super::svg::ink_on;
@@ -22,7 +22,7 @@ pub fn pictures(
     clustering: &Clustering,
     names: &[Name],
 ) -> Vec<Picture> {
-    let cells = Cells::new(map, clustering, names);
+    let cells = MapCells::new(map, clustering, names);
     let picture = |name: &str, svg| Picture { name: format!("map-{name}"), svg };
     let mut all = vec![
         picture("graph", projected_graph(graph, &cells)),
@@ -37,7 +37,7 @@ pub fn pictures(
     all
 }
 
-fn projected_graph(graph: &Graph, cells: &Cells<'_>) -> String {
+fn projected_graph(graph: &Graph, cells: &MapCells<'_>) -> String {
     let mut links = links_between(graph, &cells.map.units);
     links.retain(|([a, b], _)| a != b);
     let mut caption = "Each cell is a unit, and near units hold similar nodes. A circle's area follows its unit's \
@@ -70,7 +70,7 @@ fn projected_graph(graph: &Graph, cells: &Cells<'_>) -> String {
     sheet.finish("Clusters", cells.legend())
 }
 
-fn circles(sheet: &mut Sheet<'_>, cells: &Cells<'_>, largest: f64) {
+fn circles(sheet: &mut Sheet<'_>, cells: &MapCells<'_>, largest: f64) {
     for unit in (0..cells.hits.len()).filter(|&unit| cells.hits[unit] > 0) {
         let (at, radius) =
             (sheet.centre(unit), (largest * sheet.pitch * cells.radius(unit)).max(2.0));
@@ -82,7 +82,7 @@ fn circles(sheet: &mut Sheet<'_>, cells: &Cells<'_>, largest: f64) {
     }
 }
 
-fn hits(cells: &Cells<'_>) -> String {
+fn hits(cells: &MapCells<'_>) -> String {
     let caption = "The number of nodes in each unit; grey ones are empty. Dark lines part the clusters. \
                    Units are numbered from 0 down each column, from the left.";
     let mut sheet = Sheet::new(cells, "Nodes in each unit", caption);
@@ -92,7 +92,7 @@ fn hits(cells: &Cells<'_>) -> String {
     sheet.finish("Clusters", cells.legend().into_iter().map(|(_, text)| ("#ffffff", text)))
 }
 
-fn u_matrix(cells: &Cells<'_>) -> String {
+fn u_matrix(cells: &MapCells<'_>) -> String {
     let caption = "Each unit's mean distance from those that touch it. Pale areas are groups of similar nodes, \
                    and dark ridges the gaps between them. Good cluster borders follow the ridges.";
     let (mut sheet, map) =
@@ -110,7 +110,7 @@ fn u_matrix(cells: &Cells<'_>) -> String {
 
 fn weights(map: &SomMap) -> String {
     let mut views: Vec<_> = map.weights().into_iter().enumerate().collect();
-    views.sort_by(|a, b| b.1.1.total_cmp(&a.1.1));
+    views.sort_by(|(_, (_, weight)), (_, (_, other))| other.total_cmp(weight));
     let last = (map.trace.len() - 1).max(1) as f64;
     let line = |(view, (name, weight)): (usize, (String, f64))| {
         let point =

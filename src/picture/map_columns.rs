@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::cells::Cells;
+use super::cells::MapCells;
 use super::sheet::Sheet;
 use super::svg::{INK, PALE, PALETTE, colour};
 use crate::graph::{Column, ColumnType, Features, Graph, Ids, Values};
@@ -11,8 +11,8 @@ use crate::words::{count, date, rounded, shortened};
 const MOST_COLUMNS: usize = 40;
 
 /// For each, a name fit for a file, and the picture.
-pub fn pictures(graph: &Graph, cells: &Cells<'_>) -> Vec<(String, String)> {
-    let columns = graph.attributes.columns().filter(|own| own.schema.is_described);
+pub fn pictures(graph: &Graph, cells: &MapCells<'_>) -> Vec<(String, String)> {
+    let columns = graph.attributes.columns().filter(|column| column.schema.is_described);
     let draw = |column: Column<'_>| {
         let mark = if column.schema.is_used() { "" } else { " (not trained on)" };
         let title = format!("{}{mark}", shortened(&column.schema.name, 40));
@@ -20,27 +20,34 @@ pub fn pictures(graph: &Graph, cells: &Cells<'_>) -> Vec<(String, String)> {
             Values::Numbers { numbers, .. } => medians(&title, column, numbers, cells),
             values => pies(&title, values, column.schema.names()?, cells),
         };
-        let safe =
-            |own: char| if own.is_ascii_alphanumeric() { own.to_ascii_lowercase() } else { '_' };
+        let safe = |letter: char| {
+            if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' }
+        };
         Some((column.schema.name.chars().take(30).map(safe).collect::<String>(), svg))
     };
     let drawn = (1..).zip(columns.filter_map(draw).take(MOST_COLUMNS));
     let named = drawn.map(|(number, (name, svg))| (format!("column-{number}-{name}"), svg));
     named
         .chain(
-            graph.attributes.features.iter().map(|own| ("features".into(), features(own, cells))),
+            graph
+                .attributes
+                .features
+                .iter()
+                .map(|block| ("features".into(), features(block, cells))),
         )
         .collect()
 }
 
-fn medians(title: &str, column: Column<'_>, numbers: &[f64], cells: &Cells<'_>) -> String {
+fn medians(title: &str, column: Column<'_>, numbers: &[f64], cells: &MapCells<'_>) -> String {
     let mut by_unit = vec![Vec::new(); cells.hits.len()];
-    for (&unit, &number) in cells.map.units.iter().zip(numbers).filter(|own| !own.1.is_nan()) {
+    for (&unit, &number) in
+        cells.map.units.iter().zip(numbers).filter(|(_, number)| !number.is_nan())
+    {
         by_unit[unit as usize].push(number);
     }
-    let median = |mut own: Vec<f64>| {
-        own.sort_unstable_by(f64::total_cmp);
-        Some(own.get(own.len() / 2)?.midpoint(own[(own.len() - 1) / 2]))
+    let median = |mut numbers: Vec<f64>| {
+        numbers.sort_unstable_by(f64::total_cmp);
+        Some(numbers.get(numbers.len() / 2)?.midpoint(numbers[(numbers.len() - 1) / 2]))
     };
     let caption = "The median among each unit's nodes; grey units have no value. Dark lines part the clusters.";
     let mut sheet = Sheet::new(cells, title, caption);
@@ -55,7 +62,7 @@ fn medians(title: &str, column: Column<'_>, numbers: &[f64], cells: &Cells<'_>) 
     sheet.finish("", [])
 }
 
-fn pies(title: &str, values: &Values, names: &Ids, cells: &Cells<'_>) -> String {
+fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> String {
     let entries = || {
         (0..)
             .zip(&cells.map.units)
@@ -75,7 +82,7 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &Cells<'_>) -> String 
     let mut shares = vec![vec![0.0; common.len() + 1]; cells.hits.len()];
     for (unit, code) in entries() {
         shares[unit as usize]
-            [common.iter().position(|&own| own == code).unwrap_or(common.len())] += 1.0;
+            [common.iter().position(|&other| other == code).unwrap_or(common.len())] += 1.0;
     }
     let fill = |slice: usize| if slice < common.len() { colour(slice) } else { PALE };
 
@@ -85,7 +92,7 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &Cells<'_>) -> String 
         sheet.cell(unit, "#f4f4f4", 1.0, "");
         let total: f64 = shares.iter().sum();
         let slices: Vec<_> =
-            shares.iter().enumerate().map(|(slice, own)| (own / total, fill(slice))).collect();
+            shares.iter().enumerate().map(|(slice, share)| (share / total, fill(slice))).collect();
         sheet.svg.pie(
             sheet.centre(unit),
             sheet.pitch * (0.4 * cells.radius(unit)).max(0.1),
@@ -99,10 +106,10 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &Cells<'_>) -> String 
     sheet.finish("Values", named.chain((others > 0).then(|| (PALE, count(others, "other")))))
 }
 
-fn features(features: &Features, cells: &Cells<'_>) -> String {
+fn features(features: &Features, cells: &MapCells<'_>) -> String {
     let rows = features.rows.rows().zip(&cells.map.units);
     let entries = rows.flat_map(|(row, &unit)| {
-        row.iter().filter(|own| own.1 > 0.0).map(move |own| (unit, own.0))
+        row.iter().filter(|(_, value)| *value > 0.0).map(move |&(feature, _)| (unit, feature))
     });
     let mut overall = vec![0.0; features.names.len()];
     entries
@@ -126,17 +133,18 @@ fn leading_values(
     entries: impl Iterator<Item = (u32, u32)>,
     baseline: impl Fn(u32) -> f64,
     names: &Ids,
-    cells: &Cells<'_>,
+    cells: &MapCells<'_>,
 ) -> String {
     let mut counts = hashbrown::HashMap::new();
     entries.for_each(|entry| *counts.entry(entry).or_insert(0.0) += 1.0);
     let mut best = vec![(0.0, Reverse(None)); cells.hits.len()];
     for ((unit, value), count) in counts {
-        let (own, best) = (
-            (count / cells.hits[unit as usize] as f64 - baseline(value), Reverse(Some(value))),
-            &mut best[unit as usize],
-        );
-        *best = if own > *best { own } else { *best };
+        let excess = count / cells.hits[unit as usize] as f64 - baseline(value);
+        // Of equals the lowest value wins, so the hash map's order does not matter.
+        let candidate = (excess, Reverse(Some(value)));
+        if candidate > best[unit as usize] {
+            best[unit as usize] = candidate;
+        }
     }
     let mut sheet = Sheet::new(cells, title, caption);
     sheet.tint_by_cluster();

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::cells::Cells;
+use super::cells::MapCells;
 use super::svg::{Anchor, GREY, INK, MARGIN, Point, Svg};
 use crate::som::{Grid, Topology};
 use crate::words::shortened;
@@ -12,7 +12,7 @@ const LEGEND_WIDTH: f64 = 400.0;
 
 pub struct Sheet<'a> {
     pub svg: Svg,
-    cells: &'a Cells<'a>,
+    cells: &'a MapCells<'a>,
     grid: Grid,
     /// The distance between adjacent units.
     pub pitch: f64,
@@ -23,7 +23,7 @@ pub struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(cells: &'a Cells<'a>, title: &str, caption: &str) -> Self {
+    pub fn new(cells: &'a MapCells<'a>, title: &str, caption: &str) -> Self {
         let grid = cells.map.grid;
         let span = [0, 1].map(|axis| {
             (0..grid.units()).map(|unit| grid.position(unit)[axis]).fold(0.0, f64::max) + 1.0
@@ -56,8 +56,8 @@ impl<'a> Sheet<'a> {
     pub fn cell(&mut self, unit: usize, fill: &str, opacity: f64, detail: &str) {
         let sides = if self.grid.topology == Topology::Square { 4 } else { 6 };
         let ([x, y], reach) = (self.centre(unit), self.half_side().hypot(self.pitch / 2.0));
-        let corner = |own: u32| {
-            let (sine, cosine) = (TAU * (f64::from(own) + 0.5) / f64::from(sides)).sin_cos();
+        let corner = |corner: u32| {
+            let (sine, cosine) = (TAU * (f64::from(corner) + 0.5) / f64::from(sides)).sin_cos();
             [x + reach * cosine, y + reach * sine]
         };
         let corners: Vec<Point> = (0..sides).map(corner).collect();
@@ -107,9 +107,10 @@ impl<'a> Sheet<'a> {
                 continue;
             }
             let mut piece = vec![unit];
-            while let Some(own) = piece.pop() {
+            while let Some(member) = piece.pop() {
                 let adjoins = |&other: &usize| {
-                    clusters[other] == clusters[own] && self.grid.squared_distance(own, other) < 1.5
+                    clusters[other] == clusters[member]
+                        && self.grid.squared_distance(member, other) < 1.5
                 };
                 piece.extend(
                     (0..units)

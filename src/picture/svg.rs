@@ -34,7 +34,8 @@ pub fn ink_on(fill: &str) -> &'static str {
 
 pub fn text_width(text: &str, size: f64) -> f64 {
     // East Asian scripts are about twice as wide.
-    text.chars().map(|own| if own >= '\u{2e80}' { 1.0 } else { CHARACTER }).sum::<f64>() * size
+    text.chars().map(|letter| if letter >= '\u{2e80}' { 1.0 } else { CHARACTER }).sum::<f64>()
+        * size
 }
 
 #[derive(Clone, Copy)]
@@ -174,7 +175,7 @@ impl Svg {
             self.rectangle([x, y], [13.0; 2], fill);
             let room = self.width - x - 24.0;
             let mut fitting = (1..=80).rev().map(|length| shortened(&text, length));
-            let shown = fitting.find(|own| text_width(own, 12.0) <= room).unwrap_or_default();
+            let shown = fitting.find(|short| text_width(short, 12.0) <= room).unwrap_or_default();
             self.with_tip(&text, |svg| {
                 svg.text([x + 20.0, y + 6.5], Anchor::Start, 12.5, INK, &shown)
             });

@@ -7,7 +7,7 @@ use crate::graph::{EdgeKind, GraphBuilder, Source};
 use crate::message::Message;
 
 fn column(table: &Table, name: &str) -> Option<usize> {
-    table.header()?.iter().position(|own| own == name)
+    table.header()?.iter().position(|cell| cell == name)
 }
 
 /// The column of node ids, if this is such a table.
@@ -22,23 +22,24 @@ pub fn read(
     edges: &EdgeColumns,
     builder: &mut GraphBuilder,
 ) -> Result<Vec<Message>> {
-    let properties = (0..column(&table, "_start").unwrap_or(0)).filter(|&own| own != ids);
-    let add = |own| (own, builder.table.add_column(&table.column_name(own), table.decimal));
+    let properties = (0..column(&table, "_start").unwrap_or(0)).filter(|&in_row| in_row != ids);
+    let add =
+        |in_row| (in_row, builder.table.add_column(&table.column_name(in_row), table.decimal));
     let columns: Vec<_> = properties.map(add).collect();
     let mut weights =
-        edges.weight.map(|own| Ok((own, table.numbers(own, "weight")?))).transpose()?;
+        edges.weight.map(|column| Ok((column, table.numbers(column, "weight")?))).transpose()?;
     table.for_each(|row| {
         if row.get(edges.ends[0]).is_empty() {
             let node = builder.node(row.get(ids), Source::Graph)?;
-            return columns
-                .iter()
-                .try_for_each(|&(own, column)| builder.table.set(column, node, row.get(own)));
+            return columns.iter().try_for_each(|&(in_row, column)| {
+                builder.table.set(column, node, row.get(in_row))
+            });
         }
         let [from, to] = edges.ends.map(|end| builder.node(row.get(end), Source::Graph));
         // Edges of some types may lack the property.
-        let weights = weights.as_mut().filter(|(own, _)| !row.get(*own).is_empty());
+        let weights = weights.as_mut().filter(|(column, _)| !row.get(*column).is_empty());
         let weight = weights.map(|(_, weights)| weights.parse(row)).transpose()?;
-        let layer = edges.layer.map_or(Ok(0), |own| builder.rows.layer(row.get(own)))?;
+        let layer = edges.layer.map_or(Ok(0), |column| builder.rows.layer(row.get(column)))?;
         builder.edge([from?, to?], weight, EdgeKind { layer, is_mutual: false })
     })?;
     let weighing =

@@ -85,13 +85,13 @@ impl Inspection {
             weighted: links.weights().is_some(),
             dead_ends: graph.outward.as_ref().map(|outward| {
                 let is_dead_end =
-                    |&node: &_| outward[links.arcs(node)].iter().all(|&own| own == 0.0);
+                    |&node: &_| outward[links.arcs(node)].iter().all(|&weight| weight == 0.0);
                 links.linked_nodes().filter(is_dead_end).count()
             }),
             layers: graph
                 .layers
                 .iter()
-                .map(|own| (own.name.clone(), own.links.edge_count()))
+                .map(|layer| (layer.name.clone(), layer.links.edge_count()))
                 .collect(),
             isolated_nodes: graph.node_count() - links.linked_nodes().count(),
             components: links.components().1,

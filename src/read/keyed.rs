@@ -17,7 +17,7 @@ pub struct IdColumn {
     /// Neo4j's id space, where the graph's ids start with it.
     space: Option<String>,
     /// kithmap wrote the file, and put apostrophes before formulas.
-    pub is_own_file: bool,
+    pub is_from_kithmap: bool,
 }
 
 impl IdColumn {
@@ -25,7 +25,7 @@ impl IdColumn {
         let cell = row.get(self.column);
         match &self.space {
             Some(space) => format!("{space}:{cell}").into(),
-            None if self.is_own_file => spreadsheet::unescape(cell).into(),
+            None if self.is_from_kithmap => spreadsheet::unescape(cell).into(),
             None => cell.into(),
         }
     }
@@ -98,12 +98,13 @@ pub fn open(
     let space = table.header().and_then(|header| names::id_space(&header[column]));
     let is_used =
         |space: &&str| table.sample_of(column).any(|id| is_known(&format!("{space}:{id}")));
-    let is_own =
+    let is_kithmap_header =
         |header: &[String]| header == ["id"] || header.iter().any(|name| name == PLACED_BY);
     let ids = IdColumn {
         column,
         space: space.filter(is_used).map(str::to_owned),
-        is_own_file: !table.is_own_parquet() && table.header().is_some_and(is_own),
+        is_from_kithmap: !table.is_kithmap_parquet()
+            && table.header().is_some_and(is_kithmap_header),
     };
     Ok((table, ids))
 }

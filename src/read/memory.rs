@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::matrix::rows::match_to_nodes;
-use super::matrix::{FeatureRows, Shape};
+use super::matrix::{FeatureRows, MatrixShape};
 use super::nodes::NodeColumns;
 use super::{ReadSettings, Reading};
 use crate::error::{Error, Result};
@@ -66,7 +66,7 @@ pub struct NodeTable {
 pub struct FeatureEntries {
     pub rows: Rows,
     pub names: Ids,
-    /// A row, a place among `names`, and a value.
+    /// A row, an index among `names`, and a value.
     pub entries: Vec<(u32, u32, f64)>,
 }
 
@@ -93,8 +93,8 @@ fn outside(what: &str) -> Error {
 impl Tables {
     pub fn read(&self, settings: &ReadSettings) -> Result<Reading> {
         let mut builder = GraphBuilder::default();
-        for (place, id) in (0..).zip(self.listed.iter()) {
-            if builder.node(id, Source::Graph)? != place {
+        for (index, id) in (0..).zip(self.listed.iter()) {
+            if builder.node(id, Source::Graph)? != index {
                 let problem = format!("two nodes have the id {}", quoted(id.trim()));
                 return Err(Error::input(
                     problem,
@@ -138,7 +138,7 @@ impl Tables {
 
     fn add_edges(&self, settings: &ReadSettings, builder: &mut GraphBuilder) -> Result<()> {
         let edges = match &self.ends {
-            Ends::Places(places) => places.len(),
+            Ends::Places(pairs) => pairs.len(),
             Ends::Ids([from, to]) => {
                 check_length("target", to.len(), from.len(), "edge").map(|()| to.len())?
             }
@@ -150,7 +150,7 @@ impl Tables {
             let mut add = || {
                 let ends = match &self.ends {
                     Ends::Places(all)
-                        if all[edge].iter().all(|&own| (own as usize) < self.listed.len()) =>
+                        if all[edge].iter().all(|&node| (node as usize) < self.listed.len()) =>
                     {
                         all[edge]
                     }
@@ -163,10 +163,10 @@ impl Tables {
                 let layer = self
                     .layers
                     .as_ref()
-                    .map_or(Ok(0), |own| builder.rows.layer(own.get(edge as u32)))?;
+                    .map_or(Ok(0), |layers| builder.rows.layer(layers.get(edge as u32)))?;
                 builder.edge(
                     ends,
-                    weights.map(|own| own[edge]),
+                    weights.map(|weights| weights[edge]),
                     EdgeKind { layer, is_mutual: self.is_mutual },
                 )
             };
@@ -183,11 +183,11 @@ impl NodeTable {
     /// Returns the node of each row.
     fn add(&self, settings: &ReadSettings, builder: &mut GraphBuilder) -> Result<Vec<NodeId>> {
         let (mut columns, rows) = (NodeColumns::default(), self.ids.len() as u32);
-        for (place, (name, cells)) in self.columns.iter().enumerate() {
+        for (index, (name, cells)) in self.columns.iter().enumerate() {
             check_length(&quoted(name), cells.len(), self.ids.len(), "node")?;
             let sample = (0..rows.min(SAMPLE_ROWS)).map(|row| cells.get(row));
             columns.declare(
-                (place, name),
+                (index, name),
                 sample,
                 DecimalHint::Given(Decimal::Point),
                 !settings.ignores(name),
@@ -196,7 +196,7 @@ impl NodeTable {
         }
         let add_row = |row: u32| {
             let added =
-                columns.add_row(self.ids.get(row), |place| self.columns[place].1.get(row), builder);
+                columns.add_row(self.ids.get(row), |index| self.columns[index].1.get(row), builder);
             added.map_err(|error| error.about(format!("row {row} of the node table")))
         };
         (0..rows).map(add_row).collect()
@@ -222,7 +222,7 @@ fn nodes_of_rows(rows: usize, order: &[NodeId], builder: &mut GraphBuilder) -> R
         return Ok((0..builder.numbered_nodes(0, rows as u64)? as NodeId).collect());
     }
     if order.is_empty() {
-        let shape = Shape { rows: rows as u64, columns: 0, first_number: 0 };
+        let shape = MatrixShape { rows: rows as u64, columns: 0, first_number: 0 };
         return Ok(match_to_nodes(shape, Some(FeatureRows::Id), builder)?.0);
     }
     if rows != order.len() {

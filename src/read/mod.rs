@@ -36,7 +36,7 @@ use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
 use crate::words::quoted;
 use format::Format;
-use matrix::{Role, Sink};
+use matrix::{MatrixSink, Role};
 use text::Bytes;
 
 /// The files of one graph. `-` is standard input.
@@ -149,8 +149,9 @@ pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -
     if let Some(path) = &inputs.labels {
         let labels = Partition::read(path, label_column.as_deref(), &graph, settings)?;
         let mut understood = vec![format!("labels for {} nodes", labels.join.matched).into()];
-        let strays = labels.join.only_in_file;
-        understood.extend((strays > 0).then(|| message!["{strays} ids are not in the graph"]));
+        let unmatched = labels.join.only_in_file;
+        understood
+            .extend((unmatched > 0).then(|| message!["{unmatched} ids are not in the graph"]));
         files.push(FileSummary { path: path.display().to_string(), understood });
         graph.labels = Some(labels.classes);
     }
@@ -189,9 +190,9 @@ fn read_graph(
         Format::Gml => markup::gml::read(bytes, settings, builder),
         Format::Pajek => markup::pajek::read(bytes, settings, builder),
         Format::MatrixMarket => {
-            matrix::market::read(bytes, Sink::new(Role::Adjacency, settings, builder))
+            matrix::market::read(bytes, MatrixSink::new(Role::Adjacency, settings, builder))
         }
-        Format::Npy => matrix::read_npy(bytes, Sink::new(Role::Adjacency, settings, builder)),
+        Format::Npy => matrix::read_npy(bytes, MatrixSink::new(Role::Adjacency, settings, builder)),
         Format::Npz => matrix::npz::read_graph(bytes, settings, builder),
     }?;
     if builder.ids().is_empty() {
@@ -241,11 +242,11 @@ fn read_features(
     match format {
         Format::Table => features::read(bytes, settings, builder),
         Format::MatrixMarket => {
-            matrix::market::read(bytes, Sink::new(Role::Features, settings, builder))
+            matrix::market::read(bytes, MatrixSink::new(Role::Features, settings, builder))
         }
-        Format::Npy => matrix::read_npy(bytes, Sink::new(Role::Features, settings, builder)),
+        Format::Npy => matrix::read_npy(bytes, MatrixSink::new(Role::Features, settings, builder)),
         Format::Npz => {
-            matrix::npz::read_features(bytes, Sink::new(Role::Features, settings, builder))
+            matrix::npz::read_features(bytes, MatrixSink::new(Role::Features, settings, builder))
         }
         Format::Xml | Format::Gml | Format::Pajek => Err(Error::input(
             "this is a graph, not features",

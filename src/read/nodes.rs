@@ -24,10 +24,16 @@ pub fn read(
         &is_known,
     )?;
     let mut columns = NodeColumns::default();
-    for own in keyed::other_columns(&table, &ids) {
-        let name = table.column_name(own);
-        let is_wanted = !settings.ignores(&name) && !table.is_own_parquet();
-        columns.declare((own, &name), table.sample_of(own), table.decimal, is_wanted, builder);
+    for column in keyed::other_columns(&table, &ids) {
+        let name = table.column_name(column);
+        let is_wanted = !settings.ignores(&name) && !table.is_kithmap_parquet();
+        columns.declare(
+            (column, &name),
+            table.sample_of(column),
+            table.decimal,
+            is_wanted,
+            builder,
+        );
     }
     if table.sample().is_empty()
         && table.header().is_some()
@@ -36,13 +42,15 @@ pub fn read(
         let remedy = message!["Check that the export finished, or leave out ", Setting::Nodes, "."];
         return Err(Error::input("the table has a header but no rows", remedy));
     }
-    table.for_each(|row| columns.add_row(&ids.id(row), |own| row.get(own), builder).map(drop))?;
+    table.for_each(|row| {
+        columns.add_row(&ids.id(row), |column| row.get(column), builder).map(drop)
+    })?;
     let mut description = table.describe();
     description.push(message!["ids in ", quoted(&table.column_name(ids.column))]);
     Ok(description)
 }
 
-/// Where a table's columns go in the builder, by their places in its rows.
+/// Where a table's columns go in the builder, by their indices in its rows.
 #[derive(Default)]
 pub struct NodeColumns {
     plain: Vec<(usize, usize)>,
@@ -54,18 +62,18 @@ impl NodeColumns {
     /// A column of vectors is read only if it `is_wanted`.
     pub fn declare<'a>(
         &mut self,
-        (place, name): (usize, &str),
+        (in_row, name): (usize, &str),
         sample: impl Iterator<Item = &'a str>,
         decimal: DecimalHint,
         is_wanted: bool,
         builder: &mut GraphBuilder,
     ) {
         let column = builder.table.add_column(name, decimal);
-        let Some(length) = vector_length(sample) else { return self.plain.push((place, column)) };
+        let Some(length) = vector_length(sample) else { return self.plain.push((in_row, column)) };
         builder.table.mark_as_vector(column, is_wanted);
         if is_wanted {
             self.vectors.push((
-                place,
+                in_row,
                 (0..length).map(|at| builder.feature_name(&format!("{name}[{at}]"))).collect(),
             ));
         }
@@ -84,8 +92,8 @@ impl NodeColumns {
         let mut add = || {
             self.plain
                 .iter()
-                .try_for_each(|&(own, column)| builder.table.set(column, node, cell(own)))?;
-            self.vectors.iter().try_for_each(|(own, names)| match cell(*own) {
+                .try_for_each(|&(in_row, column)| builder.table.set(column, node, cell(in_row)))?;
+            self.vectors.iter().try_for_each(|(in_row, names)| match cell(*in_row) {
                 "" => Ok(()),
                 _ if is_repeat => {
                     Err(Error::input("an earlier row has this id too", "Keep one row for each id."))

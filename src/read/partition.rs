@@ -76,11 +76,11 @@ fn read(
 
     let mut names = Interner::default();
     let mut classes = vec![MISSING; graph.node_count()];
-    let mut strays = Ids::default();
+    let mut unmatched = Ids::default();
     table.for_each(|row| {
         let id = ids.id(row);
         let Some(node) = graph.ids.find(&id) else {
-            strays.push(&id);
+            unmatched.push(&id);
             return Ok(());
         };
         if !row.get(column).is_empty() {
@@ -102,9 +102,9 @@ fn read(
     let join = Join {
         matched: classes.len() - lacking().count(),
         only_in_graph: lacking().count(),
-        only_in_file: strays.len(),
+        only_in_file: unmatched.len(),
     };
-    join.check(lacking().map(|(id, _)| id), strays.iter())?;
+    join.check(lacking().map(|(id, _)| id), unmatched.iter())?;
     if join.matched == 0 {
         return Err(Error::input("no row gives a node a class", "Give rows of id and class."));
     }

@@ -10,7 +10,7 @@ use crate::graph::{CLUSTER, category_key};
 use crate::spreadsheet;
 use crate::words::quoted;
 
-/// Each filled-in name, and the place of its cluster among `numbers`. The options that say how to
+/// Each filled-in name, and the index of its cluster among `numbers`. The options that say how to
 /// read the graph are not for this file.
 pub fn profile_names(path: &Path, numbers: &[u32]) -> Result<Vec<(usize, String)>> {
     read(path, numbers).map_err(|error| {
@@ -32,7 +32,7 @@ fn read(path: &Path, numbers: &[u32]) -> Result<Vec<(usize, String)>> {
         let remedy = "Put those two headings back, or delete the file to keep the saved names.";
         Error::input("the table has no columns `cluster` and `name`", remedy)
     })?;
-    let places: hashbrown::HashMap<String, usize> =
+    let indices: hashbrown::HashMap<String, usize> =
         numbers.iter().map(u32::to_string).zip(0..).collect();
     let mut found = std::collections::BTreeMap::new();
     table.for_each(|row| {
@@ -41,16 +41,16 @@ fn read(path: &Path, numbers: &[u32]) -> Result<Vec<(usize, String)>> {
         if name.is_empty() {
             return Ok(());
         }
-        let &place = places.get(&category_key(row.get(number))).ok_or_else(|| {
+        let &index = indices.get(&category_key(row.get(number))).ok_or_else(|| {
             let problem = format!("the saved run has no cluster {}", quoted(row.get(number)));
             Error::input(problem, "Edit the names only, and leave the numbers as they were.")
         })?;
-        match found.insert(place, name.clone()).filter(|earlier| *earlier != name) {
+        match found.insert(index, name.clone()).filter(|earlier| *earlier != name) {
             None => Ok(()),
             Some(earlier) => Err(Error::input(
                 format!(
                     "cluster {} is named {} in an earlier row",
-                    numbers[place],
+                    numbers[index],
                     quoted(&earlier)
                 ),
                 "Keep one row for each cluster.",

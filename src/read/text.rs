@@ -15,14 +15,14 @@ use crate::message::{Setting, message};
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
 
-type Stream = Box<dyn Read + Send>;
+type ByteStream = Box<dyn Read + Send>;
 
 /// A file's bytes, unpacked if it is gzip.
 pub struct Bytes {
     /// The first of them, which the stream gives again.
     pub head: Vec<u8>,
     pub is_gzip: bool,
-    pub stream: Stream,
+    pub stream: ByteStream,
     /// The file itself, if it can be read at random.
     file: Option<File>,
     decoding: Decoding,
@@ -37,11 +37,11 @@ impl Bytes {
         }
         let file = File::open(path).map_err(unreadable)?;
         let bytes = Self::new(Box::new(file.try_clone().map_err(unreadable)?), encoding)?;
-        let is_plain = !bytes.is_gzip && file.metadata().is_ok_and(|own| own.is_file());
+        let is_plain = !bytes.is_gzip && file.metadata().is_ok_and(|metadata| metadata.is_file());
         Ok(Self { file: is_plain.then_some(file), ..bytes })
     }
 
-    fn new(stream: Stream, encoding: Option<&'static Encoding>) -> Result<Self> {
+    fn new(stream: ByteStream, encoding: Option<&'static Encoding>) -> Result<Self> {
         let (mut head, mut stream) = peek(stream)?;
         let is_gzip = head.starts_with(&[0x1f, 0x8b]);
         if is_gzip {
@@ -80,7 +80,7 @@ impl Bytes {
     }
 }
 
-fn peek(mut stream: Stream) -> Result<(Vec<u8>, Stream)> {
+fn peek(mut stream: ByteStream) -> Result<(Vec<u8>, ByteStream)> {
     let mut head = Vec::new();
     stream.by_ref().take(BUFFER_BYTES as u64).read_to_end(&mut head).map_err(unreadable)?;
     Ok((head.clone(), Box::new(io::Cursor::new(head).chain(stream))))

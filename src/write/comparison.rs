@@ -9,17 +9,19 @@ use crate::settings::Method;
 
 pub fn comparison(draft: &mut Draft<'_>, trials: &[Trial]) -> Result<()> {
     let measures: Vec<&Measure> =
-        MEASURES.iter().filter(|own| !own.means(trials).is_empty()).collect();
+        MEASURES.iter().filter(|measure| !measure.means(trials).is_empty()).collect();
     let header = ["method", "k", "seed"]
         .into_iter()
-        .chain(measures.iter().map(|own| own.name))
+        .chain(measures.iter().map(|measure| measure.name))
         .chain(["training_time", "notes"]);
     let row = |trial: &Trial| {
-        let values =
-            measures.iter().filter_map(|own| (own.of)(trial)).chain([trial.training_seconds]);
+        let values = measures
+            .iter()
+            .filter_map(|measure| (measure.of)(trial))
+            .chain([trial.training_seconds]);
         let keys = [trial.method.to_owned(), trial.k.to_string(), trial.seed.to_string()];
         keys.into_iter()
-            .chain(values.map(|own| format!("{own:.6}")))
+            .chain(values.map(|value| format!("{value:.6}")))
             .chain([trial.notes.join("; ")])
             .collect()
     };
@@ -31,8 +33,9 @@ pub fn comparison(draft: &mut Draft<'_>, trials: &[Trial]) -> Result<()> {
         // A method that was not run keeps its place, so that each always has the same colour.
         let means = measure.means(trials);
         let line = |(method, _): (&str, Method)| {
-            let own = means.iter().filter(|own| own.0 == method).flat_map(|own| &own.1);
-            (method.to_owned(), own.map(|&(k, mean)| [k as f64, mean]).collect())
+            let points =
+                means.iter().filter(|(name, _)| *name == method).flat_map(|(_, by_k)| by_k);
+            (method.to_owned(), points.map(|&(k, mean)| [k as f64, mean]).collect())
         };
         let lines = Method::NAMED.map(line).into();
         let chart = Chart {

@@ -108,8 +108,9 @@ impl Destination {
         let manifest = fs::read(self.path.join(RECORD)).ok();
         let manifest =
             manifest.and_then(|json| serde_json::from_slice::<Manifest<Unread>>(&json).ok());
-        let own = manifest.filter(|own| own.program == PROGRAM).map_or(Vec::new(), |own| own.files);
-        names.retain(|name| !own.contains(name) || !self.path.join(name).is_file());
+        let manifest = manifest.filter(|manifest| manifest.program == PROGRAM);
+        let written = manifest.map_or(Vec::new(), |manifest| manifest.files);
+        names.retain(|name| !written.contains(name) || !self.path.join(name).is_file());
         if !names.is_empty() {
             names.sort();
             let problem =
@@ -142,9 +143,9 @@ pub(super) fn lies_in(input: &Path, path: &Path) -> bool {
 
 fn is_in_use(path: &Path) -> bool {
     #[cfg(unix)]
-    if let (Ok(own), Some(Ok(parent))) = (fs::metadata(path), path.parent().map(fs::metadata)) {
+    if let (Ok(folder), Some(Ok(parent))) = (fs::metadata(path), path.parent().map(fs::metadata)) {
         use std::os::unix::fs::MetadataExt;
-        if own.dev() != parent.dev() {
+        if folder.dev() != parent.dev() {
             return true;
         }
     }

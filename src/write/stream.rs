@@ -11,10 +11,10 @@ use crate::message::{Message, Setting, message};
 
 pub struct Stream {
     shown: PathBuf,
-    sink: Sink,
+    outlet: Outlet,
 }
 
-enum Sink {
+enum Outlet {
     Pipe(Box<dyn Write + Send>),
     /// The draft is made at the first write, so that Ctrl-C before it leaves nothing behind.
     File {
@@ -34,23 +34,25 @@ impl Stream {
         let refuse =
             |problem: &str, remedy: Message| Err(Error::input(problem, remedy).in_file(shown));
         let path = fs::canonicalize(shown).unwrap_or_else(|_| shown.to_owned());
-        let sink = match fs::metadata(shown) {
+        let outlet = match fs::metadata(shown) {
             _ if shown == "-" => {
                 return Ok(Self {
                     shown: "standard output".into(),
-                    sink: Sink::Pipe(Box::new(io::stdout())),
+                    outlet: Outlet::Pipe(Box::new(io::stdout())),
                 });
             }
-            _ if shown.extension().is_some_and(|own| own == "gz") => {
+            _ if shown.extension().is_some_and(|extension| extension == "gz") => {
                 return refuse(
                     "the walks are plain text",
                     message!["Leave out ", Setting::Output, ", and pipe them to gzip."],
                 );
             }
-            Ok(own) if own.is_dir() => return refuse("this is a folder", "Name a file.".into()),
-            Ok(own) if !own.is_file() => {
+            Ok(metadata) if metadata.is_dir() => {
+                return refuse("this is a folder", "Name a file.".into());
+            }
+            Ok(metadata) if !metadata.is_file() => {
                 let pipe = File::options().write(true).open(shown);
-                Sink::Pipe(Box::new(pipe.map_err(|cause| Error::writing(shown, cause))?))
+                Outlet::Pipe(Box::new(pipe.map_err(|cause| Error::writing(shown, cause))?))
             }
             Ok(_) if !replace => {
                 return refuse(
@@ -63,23 +65,23 @@ impl Stream {
             }
             _ => {
                 draft_for(&path).map_err(|cause| Error::writing(shown, cause.kind()))?;
-                Sink::File { path, replace, draft: None }
+                Outlet::File { path, replace, draft: None }
             }
         };
-        Ok(Self { shown: shown.to_owned(), sink })
+        Ok(Self { shown: shown.to_owned(), outlet })
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self.sink, Sink::File { .. })
+        matches!(self.outlet, Outlet::File { .. })
     }
 
     /// False once a pipe's reader has gone away, which is no error.
     pub fn write(&mut self, bytes: &[u8]) -> Result<bool> {
-        let written = match &mut self.sink {
-            Sink::Pipe(pipe) => pipe.write_all(bytes),
-            Sink::File { draft: Some(draft), .. } => draft.as_file().write_all(bytes),
-            Sink::File { path, draft, .. } => {
-                draft_for(path).and_then(|own| draft.insert(own).as_file().write_all(bytes))
+        let written = match &mut self.outlet {
+            Outlet::Pipe(pipe) => pipe.write_all(bytes),
+            Outlet::File { draft: Some(draft), .. } => draft.as_file().write_all(bytes),
+            Outlet::File { path, draft, .. } => {
+                draft_for(path).and_then(|file| draft.insert(file).as_file().write_all(bytes))
             }
         };
         match written {
@@ -89,11 +91,11 @@ impl Stream {
     }
 
     pub fn finish(self) -> Result<()> {
-        let Sink::File { path, replace, draft: Some(draft) } = self.sink else { return Ok(()) };
+        let Outlet::File { path, replace, draft: Some(draft) } = self.outlet else { return Ok(()) };
         let persist = || {
             draft.as_file().sync_all()?;
             if replace { draft.persist(path) } else { draft.persist_noclobber(path) }
-                .map_err(|own| own.error)
+                .map_err(|refusal| refusal.error)
         };
         persist().map(drop).map_err(|cause| Error::writing(&self.shown, cause))
     }
@@ -101,10 +103,11 @@ impl Stream {
 
 /// As open as the file that it replaces, or as any new one.
 fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|own| *own != "").unwrap_or(".".as_ref());
+    let folder = path.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
     let draft = tempfile::Builder::new()
         .prefix(".kithmap-")
-        .make_in(folder, |own| File::create_new(own))?;
-    fs::metadata(path).map_or(Ok(()), |own| draft.as_file().set_permissions(own.permissions()))?;
+        .make_in(folder, |name| File::create_new(name))?;
+    fs::metadata(path)
+        .map_or(Ok(()), |earlier| draft.as_file().set_permissions(earlier.permissions()))?;
     Ok(draft)
 }

@@ -92,7 +92,7 @@ def test_ids_keep_their_type_and_order():
     ids = [(1, 2), "1", 1, 2.5, frozenset("a"), " 1", "", 10**30]
     graph = nx.path_graph(ids[::-1])
     model = kithmap.Cluster(2).fit(graph)
-    assert [(type(own), own) for own in model.ids_] == [(type(own), own) for own in graph]
+    assert [(type(node), node) for node in model.ids_] == [(type(node), node) for node in graph]
     assert all(profile["medoid"] in graph for profile in model.profiles_)
 
     edges = pd.DataFrame({"from": [2**60 + 1, 7], "to": [7, 2**60]})
@@ -112,7 +112,7 @@ def test_columns_keep_their_types_and_their_gaps():
         }
     )
     columns = kithmap.Embed().fit(nx.path_graph(count), nodes=nodes).run_["input"]["columns"]
-    assert [(own["type"], own["values"], own["missing"]) for own in columns] == [
+    assert [(column["type"], column["values"], column["missing"]) for column in columns] == [
         ("date", 10, 1),
         ("categorical", 2, 1),
         ("categorical", 2, 1),

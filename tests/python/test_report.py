@@ -85,7 +85,7 @@ def test_search_and_hover_name_a_nodes_cluster(browser, run):
 
 def test_five_hundred_clusters_of_long_ids_fit(browser, run):
     edges = run("generate --nodes 12000 --edges 48000 -k 500 -o g").iterdir()
-    for path in (own for own in edges if own.suffix == ".csv"):
+    for path in (path for path in edges if path.suffix == ".csv"):
         header, *lines = path.read_text().splitlines()
         long = [
             "<&>" * 99 + line.replace(",", "," + "<&>" * 99, path.name == "edges.csv")
@@ -106,7 +106,7 @@ def test_users_text_stays_text(browser, run, tmp_path, verb):
     ids = [f"{text}{number}" for text in HOSTILE for number in range(12)]
     pairs = [(a, b) for a in ids for b in ids if a < b and a[:3] == b[:3]] + [(ids[0], ids[-1])]
     tables = {"edges": [("source", "target"), *pairs]}
-    tables["nodes"] = [("id", HOSTILE[1]), *((own, own.rstrip("0123456789")) for own in ids)]
+    tables["nodes"] = [("id", HOSTILE[1]), *((node, node.rstrip("0123456789")) for node in ids)]
     (tmp_path / "g").mkdir()
     for name, table in tables.items():
         with (tmp_path / f"g/{name}.csv").open("w", newline="") as file:

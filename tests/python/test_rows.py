@@ -40,16 +40,16 @@ def assert_joined(graph, nodes=None, features=None, count=90, **params):
         (MIXED, TABLE.set_index("user").rename_axis(None)),
         (nx.relabel_nodes(MIXED, float), TABLE),
         (
-            nx.relabel_nodes(MIXED, lambda own: (own, 0)),
-            TABLE.assign(user=[(int(own), 0) for own in USERS]),
+            nx.relabel_nodes(MIXED, lambda node: (node, 0)),
+            TABLE.assign(user=[(int(user), 0) for user in USERS]),
         ),
         (
             nx.relabel_nodes(MIXED, "u{}".format),
-            TABLE.assign(user=[f"u{own}" for own in USERS])[["kind", "user"]],
+            TABLE.assign(user=[f"u{user}" for user in USERS])[["kind", "user"]],
         ),
         (igraph.Graph.from_networkx(MIXED), TABLE),
         (MATRIX, TABLE.set_index("user")),
-        (MATRIX, SORTED[["kind"]].set_axis([f"u{own}" for own in USERS])),
+        (MATRIX, SORTED[["kind"]].set_axis([f"u{user}" for user in USERS])),
     ],
 )
 def test_nodes_find_their_ids(graph, nodes):
@@ -82,7 +82,7 @@ def test_features_find_their_ids():
         (MIXED, {"features": BY_ID}),
         (MIXED, {"kernels": BY_ID @ BY_ID.T}),
         (
-            nx.relabel_nodes(MIXED, lambda own: own + 500),
+            nx.relabel_nodes(MIXED, lambda node: node + 500),
             {"nodes": TABLE.assign(user=USERS + 500), "features": BY_ID},
         ),
         (MATRIX, {"nodes": TABLE}),
@@ -95,7 +95,7 @@ def test_two_readings_that_differ_are_refused(graph, inputs):
 
 
 def test_a_new_id_that_looks_like_another_leaves_the_known_ones_alone():
-    graph = nx.relabel_nodes(GRAPH, lambda own: f"u{own}" if own % 2 else own)
+    graph = nx.relabel_nodes(GRAPH, lambda node: f"u{node}" if node % 2 else node)
     model = kithmap.Cluster(3).fit(graph)
     graph.add_edge("2", 88)
     newer = model.assign(graph)

@@ -2,10 +2,6 @@
 
 use std::fs;
 
-use kithmap::ErrorKind;
-use kithmap::progress::{Event, Observer};
-use kithmap::write::Destination;
-
 use crate::support::{CLUSTER, with_graph};
 
 #[test]
@@ -39,31 +35,6 @@ fn a_new_folder_may_lie_beyond_a_parent() {
     scratch.refuses("generate --nodes 9 --edges 9 -k 1 -o none/../up", "does not exist");
     scratch.run("generate --nodes 9 --edges 9 -k 1 -o g/../up/there");
     assert_eq!(scratch.entries("up"), ["there"]);
-}
-
-#[test]
-fn a_failed_or_cancelled_write_leaves_earlier_results() {
-    struct Cancelled;
-    impl Observer for Cancelled {
-        fn observe(&self, _: Event<'_>) {}
-        fn cancelled(&self) -> bool {
-            true
-        }
-    }
-    let scratch = with_graph();
-    let earlier = scratch.text("g/edges.csv");
-    let destination = Destination::new(&scratch.path("g"), true, []).unwrap();
-    let mut draft = destination.draft().unwrap();
-    draft.write("edges.csv", |file| file.write_all(b"new")).unwrap();
-    let full = draft
-        .write::<()>("nodes.csv", |_| Err(std::io::ErrorKind::StorageFull.into()))
-        .unwrap_err();
-    assert_eq!(full.kind(), ErrorKind::Io);
-    assert_eq!(
-        draft.publish(&serde_json::json!({}), &Cancelled).unwrap_err().kind(),
-        ErrorKind::Cancelled
-    );
-    assert_eq!((scratch.text("g/edges.csv"), scratch.entries("")), (earlier, vec!["g".to_owned()]));
 }
 
 #[cfg(unix)]

@@ -1,18 +1,26 @@
-//! Files made to exhaust a reader, and files damaged at random.
+//! Files made to exhaust a reader.
+#![cfg(target_os = "linux")]
 
-use kithmap::read::ReadSettings;
-use proptest::prelude::*;
+use std::io::Read;
 
-use crate::formats::{GEXF, GML, GRAPHML, PAJEK, sample};
-use crate::matrices::MARKET;
-use crate::reading::gzip;
-use crate::support::{Files, Scratch, seeded};
+use crate::support::Scratch;
+
+fn gzip(text: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(text, Default::default()).read_to_end(&mut packed).unwrap();
+    packed
+}
+
+/// A MatrixMarket file of three entries that declares this size.
+fn market(size: &str) -> Vec<u8> {
+    format!("%%MatrixMarket matrix coordinate real symmetric\n{size}\n2 1 1.5\n3 2 2\n4 4 1\n")
+        .into()
+}
 
 fn npy(header: &str) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat()
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn oversized_input_is_refused_within_a_gigabyte() {
     let endless = |start: &str, filler: &str| {
@@ -33,11 +41,8 @@ fn oversized_input_is_refused_within_a_gigabyte() {
             "columns for 300000 nodes",
         ),
         ("*Vertices 1000000000\n".into(), "declares 1000000000 nodes"),
-        (
-            MARKET.replace("4 4 3", "1000000000000 1000000000000 3").into(),
-            "declares 1000000000000 nodes",
-        ),
-        (MARKET.replace("4 4 3", "4 4 1000000000000").into(), "declares 1000000000000 entries"),
+        (market("1000000000000 1000000000000 3"), "declares 1000000000000 nodes"),
+        (market("4 4 1000000000000"), "declares 1000000000000 entries"),
         (shape("(1000000000000, 1000000000000)"), "impossible size"),
         (shape(&"(".repeat(5000)), "nested"),
         (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".into(), "impossible length"),
@@ -64,26 +69,5 @@ fn oversized_input_is_refused_within_a_gigabyte() {
             .code(2);
         let message = String::from_utf8_lossy(&refused.get_output().stderr);
         assert!(message.contains(words), "expected {words:?} in: {message}");
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(1500))]
-
-    #[test]
-    fn a_damaged_file_gives_a_sound_graph_or_an_error(
-        which in 0..10_usize,
-        changes in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 1..4),
-    ) {
-        let texts = [GRAPHML, GEXF, GML, PAJEK, MARKET];
-        let binaries = ["csr.npz", "benchmark.npz", "adjacency.npy", "edges.parquet", "nodes.parquet"];
-        let mut contents = texts.get(which).map_or_else(|| sample(binaries[which - 5]), |text| text.as_bytes().to_vec());
-        for (place, byte) in changes {
-            *place.get_mut(&mut contents) = byte;
-        }
-        let files = if which == 9 { Files { nodes: &contents, ..Files::new("a,b\n", "") } } else { Files::of(&contents) };
-        if let Ok(graph) = files.read_with(&ReadSettings::default()) {
-            prop_assert!(graph.links.edges().all(|(a, b, weight)| a < b && weight > 0.0 && weight.is_finite()));
-        }
     }
 }

@@ -8,7 +8,7 @@ const WEAK_AGREEMENT: f64 = 0.05;
 const FEW_VALUES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum Meaning {
     Codes,
     Quantities,
     /// Many values, which the links say nothing about.
@@ -19,7 +19,7 @@ pub(super) enum Reading {
 ///
 /// Both readings make linked nodes equal more often than chance. Only quantities also make
 /// them *near* each other when they are not equal.
-pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Reading, &'static str) {
+pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Meaning, &'static str) {
     let pairs = || {
         let ends = links.edges().map(|(a, b, _)| [codes[a as usize], codes[b as usize]]);
         ends.filter(|pair| !pair.contains(&MISSING))
@@ -55,14 +55,14 @@ pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Reading, &'stat
         let cells = codes.iter().filter(|&&code| code != MISSING).count();
         return match count {
             ..=FEW_VALUES if 2 * count <= cells => {
-                (Reading::Codes, "whole numbers read as codes: there are few")
+                (Meaning::Codes, "whole numbers read as codes: there are few")
             }
-            _ => (Reading::Unrelated, "whole numbers read as quantities: there are many"),
+            _ => (Meaning::Unrelated, "whole numbers read as quantities: there are many"),
         };
     }
     if equality >= nearness {
-        (Reading::Codes, "whole numbers read as codes: linked nodes tend to be equal")
+        (Meaning::Codes, "whole numbers read as codes: linked nodes tend to be equal")
     } else {
-        (Reading::Quantities, "whole numbers read as quantities: linked nodes tend to be near")
+        (Meaning::Quantities, "whole numbers read as quantities: linked nodes tend to be near")
     }
 }

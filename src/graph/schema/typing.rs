@@ -123,10 +123,10 @@ fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], links: &Csr) -> Typed {
         return Typed { remark, ..Typed::categorical(raw).unless_unique(raw) };
     }
     let codes = codes_of(raw, numbers, &distinct);
-    let (reading, why) = integers::read(&codes, distinct.len(), links);
-    let mut typed = match reading {
-        integers::Reading::Codes => Typed::numbered_codes(codes, &distinct),
-        integers::Reading::Quantities | integers::Reading::Unrelated => {
+    let (meaning, why) = integers::read(&codes, distinct.len(), links);
+    let mut typed = match meaning {
+        integers::Meaning::Codes => Typed::numbered_codes(codes, &distinct),
+        integers::Meaning::Quantities | integers::Meaning::Unrelated => {
             Typed::numeric(raw, numbers)
         }
     };
@@ -139,7 +139,7 @@ fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], links: &Csr) -> Typed {
         typed.left_out = Some("it numbers the rows".into());
     } else if distinct.len() == cells
         && cells >= IDS_FROM
-        && reading == integers::Reading::Unrelated
+        && meaning == integers::Meaning::Unrelated
     {
         typed.left_out =
             Some("every node has its own value, which has nothing to do with the links".into());
@@ -151,7 +151,7 @@ fn filled_cells(raw: &RawColumn) -> usize {
     raw.cells.iter().filter(|&&cell| cell != MISSING).count()
 }
 
-/// Each node's place among the distinct numbers.
+/// Each node's index among the distinct numbers.
 fn codes_of(raw: &RawColumn, numbers: &[f64], distinct: &[f64]) -> Vec<u32> {
     let code = |number: &f64| distinct.binary_search_by(|other| other.total_cmp(number));
     let codes = numbers.iter().map(|number| code(number).map_or(MISSING, |code| code as u32));

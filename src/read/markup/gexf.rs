@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::xml::{Element, Event, Xml};
-use super::{Attributes, Records};
+use super::xml::{Xml, XmlElement, XmlEvent};
+use super::{Properties, Records};
 use crate::error::Result;
 
 /// The attributes that are declared for nodes, or for edges.
 #[derive(Default)]
 struct Declared {
     titles: HashMap<String, String>,
-    defaults: Attributes,
+    defaults: Properties,
 }
 
 enum Owner {
@@ -21,8 +21,8 @@ enum Owner {
 pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
     let (mut for_nodes, mut for_edges) = (Declared::default(), Declared::default());
     let (mut is_directed, mut declares_edges, mut title) = (false, false, String::new());
-    let mut open: Vec<(Owner, Attributes)> = Vec::new();
-    let copied = |element: &Element, names: &[&str]| -> Attributes {
+    let mut open: Vec<(Owner, Properties)> = Vec::new();
+    let copied = |element: &XmlElement, names: &[&str]| -> Properties {
         names
             .iter()
             .filter_map(|&name| Some((name.to_owned(), element.get(name)?.to_owned())))
@@ -31,7 +31,7 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
     while let Some(event) = xml.next()? {
         let declaring = if declares_edges { &mut for_edges } else { &mut for_nodes };
         match event {
-            Event::Start(element) => match element.name.as_str() {
+            XmlEvent::Start(element) => match element.name.as_str() {
                 "graph" => is_directed = element.get("defaultedgetype") == Some("directed"),
                 "attributes" => declares_edges = element.get("class") == Some("edge"),
                 "attribute" => {
@@ -43,14 +43,14 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                 }
                 "node" => {
                     let id = element.require("id")?;
-                    let mut own = copied(&element, &["label"]);
-                    own.retain(|label| label.1 != id);
-                    open.push((Owner::Node(records.node(id)?), own));
+                    let mut attributes = copied(&element, &["label"]);
+                    attributes.retain(|(_, label)| label != id);
+                    open.push((Owner::Node(records.node(id)?), attributes));
                 }
                 "edge" => {
                     let ends = [element.require("source")?, element.require("target")?];
                     records.is_mutual =
-                        !element.get("type").map_or(is_directed, |own| own == "directed");
+                        !element.get("type").map_or(is_directed, |kind| kind == "directed");
                     open.push((
                         Owner::Edge(ends.map(str::to_owned)),
                         copied(&element, &["weight", "label", "kind"]),
@@ -71,17 +71,18 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                 }
                 _ => {}
             },
-            Event::End(name) if name == "node" || name == "edge" => match open.pop() {
-                Some((Owner::Node(node), mut own)) => {
+            XmlEvent::End(name) if name == "node" || name == "edge" => match open.pop() {
+                Some((Owner::Node(node), mut attributes)) => {
                     // A declared attribute `label` overrules the node's own.
-                    if own.iter().skip(1).any(|set| set.0 == "label") && own[0].0 == "label" {
-                        own.remove(0);
+                    let is_label = |(name, _): &(String, String)| name == "label";
+                    if attributes.iter().skip(1).any(is_label) && is_label(&attributes[0]) {
+                        attributes.remove(0);
                     }
-                    records.node_attributes(node, &own, &for_nodes.defaults)?;
+                    records.node_attributes(node, &attributes, &for_nodes.defaults)?;
                 }
-                Some((Owner::Edge([from, to]), mut own)) => {
-                    own.extend_from_slice(&for_edges.defaults);
-                    records.edge([&from, &to], &own)?;
+                Some((Owner::Edge([from, to]), mut attributes)) => {
+                    attributes.extend_from_slice(&for_edges.defaults);
+                    records.edge([&from, &to], &attributes)?;
                 }
                 None => {}
             },

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use quick_xml::escape::unescape;
 
-use super::{Attributes, MAX_DEPTH, Records, malformed, several_graphs, too_deep};
+use super::{MAX_DEPTH, Properties, Records, malformed, several_graphs, too_deep};
 use crate::error::Result;
 use crate::graph::GraphBuilder;
 use crate::message::Message;
@@ -47,9 +47,9 @@ pub fn read(
 
 fn read_lists(tokens: &mut Tokens, records: &mut Records<'_>) -> Result<()> {
     let mut path: Vec<String> = Vec::new();
-    let (mut attributes, mut graphs) = (Attributes::new(), 0);
+    let (mut attributes, mut graphs) = (Properties::new(), 0);
     while let Some(token) = tokens.next()? {
-        let is_record = matches!(&path[..], [graph, own] if graph == "graph" && (own == "node" || own == "edge"));
+        let is_record = matches!(&path[..], [graph, kind] if graph == "graph" && (kind == "node" || kind == "edge"));
         match token {
             Token::Close => match path.pop() {
                 None => return Err(malformed("a ] has no [")),
@@ -80,9 +80,9 @@ fn read_lists(tokens: &mut Tokens, records: &mut Records<'_>) -> Result<()> {
     if path.is_empty() { Ok(()) } else { Err(malformed("the file ends inside a list")) }
 }
 
-fn add(kind: &str, mut attributes: Attributes, records: &mut Records<'_>) -> Result<()> {
+fn add(kind: &str, mut attributes: Properties, records: &mut Records<'_>) -> Result<()> {
     let mut take = |key: &str| {
-        let at = attributes.iter().position(|own| own.0 == key);
+        let at = attributes.iter().position(|(name, _)| name == key);
         let as_number = |id: String| id.parse::<i64>().map_or(id, |number| number.to_string());
         at.map(|at| as_number(attributes.remove(at).1))
             .ok_or_else(|| malformed(format!("this {kind} has no {key}")))
@@ -93,12 +93,12 @@ fn add(kind: &str, mut attributes: Attributes, records: &mut Records<'_>) -> Res
     }
     let node = records.node(&take("id")?)?;
     // A key that repeats is a list.
-    let mut places = HashMap::new();
+    let mut ranks = HashMap::new();
     for (key, _) in &attributes {
-        let next = places.len();
-        places.entry(key.clone()).or_insert(next);
+        let next = ranks.len();
+        ranks.entry(key.clone()).or_insert(next);
     }
-    attributes.sort_by_key(|own| places[&own.0]);
+    attributes.sort_by_key(|(key, _)| ranks[key]);
     attributes.chunk_by(|a, b| a.0 == b.0).try_for_each(|items| {
         let values: Vec<_> = items.iter().map(|item| item.1.as_str()).collect();
         records.set(node, &items[0].0, &values.join(";"))

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::xml::{Event, Xml};
-use super::{Attributes, Records, several_graphs};
+use super::xml::{Xml, XmlEvent};
+use super::{Properties, Records, several_graphs};
 use crate::error::{Error, Result};
 
 /// An element that is open, and the attributes that it has so far.
@@ -18,18 +18,18 @@ enum Owner {
 struct Keys {
     /// `None` for yEd's drawing data.
     names: HashMap<String, Option<String>>,
-    node_defaults: Attributes,
-    edge_defaults: Attributes,
+    node_defaults: Properties,
+    edge_defaults: Properties,
 }
 
 pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
     let mut keys = Keys::default();
     let mut key: Option<(String, String)> = None;
-    let mut open: Vec<(Owner, Attributes)> = Vec::new();
+    let mut open: Vec<(Owner, Properties)> = Vec::new();
     let (mut graphs, mut is_undirected) = (0, false);
     while let Some(event) = xml.next()? {
         match event {
-            Event::Start(element) => match element.name.as_str() {
+            XmlEvent::Start(element) => match element.name.as_str() {
                 "key" => {
                     let id = element.require("id")?;
                     let name = element
@@ -42,11 +42,11 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                 }
                 "default" => {
                     if let (Some(value), Some((name, domain))) = (xml.text()?, key.take()) {
-                        for (own, defaults) in
+                        for (owner, defaults) in
                             [("node", &mut keys.node_defaults), ("edge", &mut keys.edge_defaults)]
                         {
                             defaults.extend(
-                                (domain == own || domain == "all")
+                                (domain == owner || domain == "all")
                                     .then(|| (name.clone(), value.clone())),
                             );
                         }
@@ -66,13 +66,15 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                 }
                 "edge" => {
                     let ends = [element.require("source")?, element.require("target")?];
-                    records.is_mutual =
-                        element.get("directed").map_or(is_undirected, |own| own == "false");
+                    records.is_mutual = element
+                        .get("directed")
+                        .map_or(is_undirected, |directed| directed == "false");
                     open.push((Owner::Edge(ends.map(str::to_owned)), Vec::new()));
                 }
                 "graph" | "port" => {
-                    is_undirected =
-                        element.get("edgedefault").map_or(is_undirected, |own| own == "undirected");
+                    is_undirected = element
+                        .get("edgedefault")
+                        .map_or(is_undirected, |default| default == "undirected");
                     graphs += usize::from(open.is_empty());
                     if graphs > 1 {
                         return Err(several_graphs());
@@ -87,14 +89,14 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                 }
                 _ => {}
             },
-            Event::End(name) if ["node", "edge", "graph", "port"].contains(&name.as_str()) => {
+            XmlEvent::End(name) if ["node", "edge", "graph", "port"].contains(&name.as_str()) => {
                 match open.pop() {
-                    Some((Owner::Node(node), own)) => {
-                        records.node_attributes(node, &own, &keys.node_defaults)?
+                    Some((Owner::Node(node), attributes)) => {
+                        records.node_attributes(node, &attributes, &keys.node_defaults)?
                     }
-                    Some((Owner::Edge([from, to]), mut own)) => {
-                        own.extend_from_slice(&keys.edge_defaults);
-                        records.edge([&from, &to], &own)?;
+                    Some((Owner::Edge([from, to]), mut attributes)) => {
+                        attributes.extend_from_slice(&keys.edge_defaults);
+                        records.edge([&from, &to], &attributes)?;
                     }
                     _ => {}
                 }

@@ -15,7 +15,7 @@ use crate::graph::number::{Decimal, DecimalHint};
 use crate::graph::{EdgeKind, GraphBuilder, Source};
 use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted, quoted_list};
-use xml::{Event, Xml};
+use xml::{Xml, XmlEvent};
 
 /// The deepest nesting of elements or lists.
 pub const MAX_DEPTH: usize = 100;
@@ -24,7 +24,7 @@ const MAX_COLUMNS: usize = 10_000;
 const SHOWN_NAMES: usize = 5;
 
 /// Names and values.
-type Attributes = Vec<(String, String)>;
+type Properties = Vec<(String, String)>;
 
 /// Reads GraphML or GEXF into `builder`, and says how the file was understood.
 pub fn read_xml(
@@ -36,11 +36,11 @@ pub fn read_xml(
     let mut records = Records::new(builder, settings);
     let mut read = || loop {
         return match xml.next()? {
-            Some(Event::Text(_)) => continue,
-            Some(Event::Start(root)) if root.name == "graphml" => {
+            Some(XmlEvent::Text(_)) => continue,
+            Some(XmlEvent::Start(root)) if root.name == "graphml" => {
                 graphml::read(&mut xml, &mut records).map(|()| "GraphML")
             }
-            Some(Event::Start(root)) if root.name == "gexf" => {
+            Some(XmlEvent::Start(root)) if root.name == "gexf" => {
                 gexf::read(&mut xml, &mut records).map(|()| "GEXF")
             }
             _ => Err(Error::input(
@@ -137,11 +137,12 @@ impl<'a> Records<'a> {
     fn node_attributes(
         &mut self,
         node: u32,
-        own: &[(String, String)],
+        given: &[(String, String)],
         defaults: &[(String, String)],
     ) -> Result<()> {
-        let unset = defaults.iter().filter(|default| own.iter().all(|set| set.0 != default.0));
-        own.iter().chain(unset).try_for_each(|(name, value)| self.set(node, name, value))
+        let unset =
+            defaults.iter().filter(|(name, _)| given.iter().all(|(other, _)| other != name));
+        given.iter().chain(unset).try_for_each(|(name, value)| self.set(node, name, value))
     }
 
     /// Of attributes with the same name, the first counts.

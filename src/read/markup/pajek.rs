@@ -1,11 +1,11 @@
 //! Pajek's .net files.
 
-use super::{Attributes, Records, malformed};
+use super::{Properties, Records, malformed};
 use crate::error::{Error, Result};
 use crate::graph::GraphBuilder;
 use crate::message::Message;
 use crate::read::ReadSettings;
-use crate::read::table::{Delimiter, Row, Rows};
+use crate::read::table::{Delimiter, Row, RowReader};
 use crate::read::text::{Bytes, Lines};
 use crate::words::quoted;
 
@@ -41,7 +41,7 @@ pub fn read(
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
 ) -> Result<Vec<Message>> {
-    let mut rows = Rows::new(Lines::new(bytes), Delimiter::Spaces);
+    let mut rows = RowReader::new(Lines::new(bytes), Delimiter::Spaces);
     rows.marks_are_comments = true;
     let mut network = Network {
         records: Records::new(builder, settings),
@@ -64,7 +64,7 @@ pub fn read(
 }
 
 /// `key value key value`, after the time intervals in brackets.
-fn parameters<'a>(cells: impl Iterator<Item = &'a str>) -> Attributes {
+fn parameters<'a>(cells: impl Iterator<Item = &'a str>) -> Properties {
     let cells: Vec<_> =
         cells.filter(|cell| !(cell.starts_with('[') && cell.ends_with(']'))).collect();
     cells.as_chunks().0.iter().map(|&[key, value]| (key.to_owned(), value.to_owned())).collect()
@@ -81,9 +81,9 @@ impl Network<'_> {
                 let node = self.records.node(&self.vertex(row.get(0))?)?;
                 self.records.set(node, "label", row.get(1))?;
                 let is_layout = |cell: &&str| cell.parse::<f64>().is_ok() || SHAPES.contains(cell);
-                let mut own = parameters(row.iter().skip(2).skip_while(is_layout));
-                own.retain(|(key, _)| !DRAWING.contains(&key.as_str()));
-                self.records.node_attributes(node, &own, &[])
+                let mut attributes = parameters(row.iter().skip(2).skip_while(is_layout));
+                attributes.retain(|(key, _)| !DRAWING.contains(&key.as_str()));
+                self.records.node_attributes(node, &attributes, &[])
             }
             Section::Pairs => {
                 let has_weight = !row.get(2).starts_with(|c: char| c == '[' || c.is_alphabetic())

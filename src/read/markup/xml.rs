@@ -11,22 +11,22 @@ use crate::error::{Error, Result};
 use crate::read::text::{Bytes, Decoding, MAX_LINE_BYTES, too_long, unreadable};
 use crate::words::quoted;
 
-pub enum Event {
-    Start(Element),
+pub enum XmlEvent {
+    Start(XmlElement),
     /// The name of the element that ends.
     End(String),
     Text(String),
 }
 
-pub struct Element {
+pub struct XmlElement {
     /// Without its namespace.
     pub name: String,
     attributes: Vec<(String, String)>,
 }
 
-impl Element {
+impl XmlElement {
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|own| own.0 == name).map(|own| own.1.as_str())
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
     pub fn require(&self, name: &str) -> Result<&str> {
@@ -86,7 +86,7 @@ impl Xml {
     }
 
     /// `None` at the end of a whole document.
-    pub fn next(&mut self) -> Result<Option<Event>> {
+    pub fn next(&mut self) -> Result<Option<XmlEvent>> {
         loop {
             self.buffer.clear();
             let raw = self.reader.read_event_into(&mut self.buffer);
@@ -104,18 +104,18 @@ impl Xml {
                 Raw::Start(_) if self.depth == MAX_DEPTH => return Err(too_deep()),
                 Raw::Start(tag) => {
                     self.depth += 1;
-                    Event::Start(element(&tag).map_err(|cause| describe(&cause, self.decoding))?)
+                    XmlEvent::Start(element(&tag).map_err(|cause| describe(&cause, self.decoding))?)
                 }
                 Raw::End(tag) => {
                     self.depth -= 1;
-                    Event::End(tag.local_name().as_ref().to_owned())
+                    XmlEvent::End(tag.local_name().as_ref().to_owned())
                 }
-                Raw::Text(text) => Event::Text(text.xml10_content().into_owned()),
-                Raw::CData(text) => Event::Text(text.xml10_content().into_owned()),
+                Raw::Text(text) => XmlEvent::Text(text.xml10_content().into_owned()),
+                Raw::CData(text) => XmlEvent::Text(text.xml10_content().into_owned()),
                 Raw::GeneralRef(name) => {
                     let character = name.resolve_char_ref().ok().flatten().map(String::from);
                     let text = character.or_else(|| resolve_xml_entity(&name).map(str::to_owned));
-                    Event::Text(text.ok_or_else(|| {
+                    XmlEvent::Text(text.ok_or_else(|| {
                         malformed(format!("the entity {} is unknown", quoted(&name)))
                     })?)
                 }
@@ -140,8 +140,8 @@ impl Xml {
         let (depth, mut text) = (self.depth, Some(String::new()));
         while self.depth >= depth {
             match (self.next()?, &mut text) {
-                (Some(Event::Text(part)), Some(text)) => *text += &part,
-                (Some(Event::Start(_)), _) => text = None,
+                (Some(XmlEvent::Text(part)), Some(text)) => *text += &part,
+                (Some(XmlEvent::Start(_)), _) => text = None,
                 _ => {}
             }
         }
@@ -149,7 +149,7 @@ impl Xml {
     }
 }
 
-fn element(tag: &BytesStart<'_>) -> quick_xml::Result<Element> {
+fn element(tag: &BytesStart<'_>) -> quick_xml::Result<XmlElement> {
     let mut attributes = Vec::new();
     // The check for repeats would take quadratic time.
     for attribute in tag.attributes().with_checks(false) {
@@ -157,7 +157,7 @@ fn element(tag: &BytesStart<'_>) -> quick_xml::Result<Element> {
         let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
         attributes.push((attribute.key.0.to_owned(), value.into_owned()));
     }
-    Ok(Element { name: tag.local_name().as_ref().to_owned(), attributes })
+    Ok(XmlElement { name: tag.local_name().as_ref().to_owned(), attributes })
 }
 
 fn describe(cause: &quick_xml::Error, decoding: Decoding) -> Error {

@@ -1,9 +1,9 @@
 //! MatrixMarket files.
 
-use super::{Role, Shape, Sink, damaged};
+use super::{MatrixShape, MatrixSink, Role, damaged};
 use crate::error::{Error, Result};
 use crate::message::Message;
-use crate::read::table::{Delimiter, Row, Rows};
+use crate::read::table::{Delimiter, Row, RowReader};
 use crate::read::text::{Bytes, Lines};
 use crate::words::quoted;
 
@@ -46,11 +46,11 @@ fn whole(row: &Row, column: usize) -> Result<u64> {
     })
 }
 
-pub fn read(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
+pub fn read(bytes: Bytes, mut sink: MatrixSink<'_>) -> Result<Vec<Message>> {
     let head = bytes.head_text();
     let banner = Banner::parse(head.trim_start().split(['\n', '\r']).next().unwrap_or(""))
         .map_err(|error| error.at_line(1))?;
-    let mut rows = Rows::new(Lines::new(bytes), Delimiter::Spaces);
+    let mut rows = RowReader::new(Lines::new(bytes), Delimiter::Spaces);
     rows.marks_are_comments = true;
     let mut row = Row::default();
     read_entries(&banner, &mut rows, &mut row, &mut sink)
@@ -60,14 +60,14 @@ pub fn read(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
 
 fn read_entries(
     banner: &Banner,
-    rows: &mut Rows,
+    rows: &mut RowReader,
     row: &mut Row,
-    sink: &mut Sink<'_>,
+    sink: &mut MatrixSink<'_>,
 ) -> Result<()> {
     if !rows.read(row)? {
         return Err(damaged("the matrix has no size"));
     }
-    let shape = Shape { rows: whole(row, 0)?, columns: whole(row, 1)?, first_number: 1 };
+    let shape = MatrixShape { rows: whole(row, 0)?, columns: whole(row, 1)?, first_number: 1 };
     let declared = match (banner.is_dense, banner.is_symmetric) {
         (false, _) => whole(row, 2)?,
         (true, false) => shape.rows.saturating_mul(shape.columns),

@@ -17,18 +17,18 @@ use square::Square;
 
 /// A matrix's size, and the number that its format gives to the first row.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct MatrixShape {
     pub rows: u64,
     pub columns: u64,
     pub first_number: u64,
 }
 
 /// Takes a matrix's entries to the builder. `start` comes first; rows and columns count from 0.
-pub struct Sink<'a> {
+pub struct MatrixSink<'a> {
     builder: &'a mut GraphBuilder,
     settings: &'a ReadSettings,
     role: Role,
-    shape: Shape,
+    shape: MatrixShape,
     /// For features: the node of each row.
     nodes: Vec<u32>,
     /// Only one triangle of an adjacency matrix is listed.
@@ -43,14 +43,14 @@ pub enum Role {
     /// The features of a separate file, whose rows have to be matched to the nodes.
     Features,
     /// Features beside their adjacency matrix, in the same order.
-    OwnFeatures,
+    BundledFeatures,
     /// A kernel or dissimilarities.
     Square,
 }
 
-impl<'a> Sink<'a> {
+impl<'a> MatrixSink<'a> {
     pub fn new(role: Role, settings: &'a ReadSettings, builder: &'a mut GraphBuilder) -> Self {
-        let shape = Shape { rows: 0, columns: 0, first_number: 0 };
+        let shape = MatrixShape { rows: 0, columns: 0, first_number: 0 };
         Self {
             builder,
             settings,
@@ -67,12 +67,13 @@ impl<'a> Sink<'a> {
         Self { square: Some(square), ..self }
     }
 
-    fn start(&mut self, shape: Shape) -> Result<()> {
-        let Shape { rows, columns, first_number } = shape;
+    fn start(&mut self, shape: MatrixShape) -> Result<()> {
+        let MatrixShape { rows, columns, first_number } = shape;
         self.shape = shape;
         self.understood.push(message!["a matrix of {rows} by {columns}"]);
         if let Some(square) = &mut self.square {
-            (square.values, square.first_number) = (Matrix::zeros(rows, columns)?, first_number);
+            square.values = Matrix::zeros(rows, columns)?;
+            square.first_number = first_number;
         }
         match self.role {
             Role::Square => {}
@@ -103,25 +104,25 @@ impl<'a> Sink<'a> {
                 self.builder.numbered_nodes(first_number, rows)?;
             }
             Role::Features => {
-                let how;
-                (self.nodes, how) =
+                let (nodes, how) =
                     rows::match_to_nodes(shape, self.settings.feature_rows, self.builder)?;
+                self.nodes = nodes;
                 self.understood.push(how);
             }
-            Role::OwnFeatures if rows != self.builder.ids().len() as u64 => {
+            Role::BundledFeatures if rows != self.builder.ids().len() as u64 => {
                 return Err(damaged(format!(
                     "the attributes have {rows} rows for {} nodes",
                     self.builder.ids().len()
                 )));
             }
-            Role::OwnFeatures => self.nodes = (0..rows as u32).collect(),
+            Role::BundledFeatures => self.nodes = (0..rows as u32).collect(),
         }
         Ok(())
     }
 
     fn entry(&mut self, row: u64, column: u64, value: f64) -> Result<()> {
-        let Shape { rows, columns, first_number } = self.shape;
-        let place = |error: Error| {
+        let MatrixShape { rows, columns, first_number } = self.shape;
+        let at_entry = |error: Error| {
             error.about(format!(
                 "row {}, column {}",
                 row.wrapping_add(first_number),
@@ -144,12 +145,12 @@ impl<'a> Sink<'a> {
                 }
                 Ok(())
             }
-            Role::Features | Role::OwnFeatures => {
+            Role::Features | Role::BundledFeatures => {
                 let name = self.builder.feature_name(&(column + first_number).to_string());
                 self.builder.feature(self.nodes[row as usize], name, value)
             }
         };
-        result.map_err(place)
+        result.map_err(at_entry)
     }
 
     /// Says how the matrix was understood.
@@ -163,7 +164,7 @@ impl<'a> Sink<'a> {
 }
 
 /// Reads a dense matrix from a .npy file.
-pub fn read_npy(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
+pub fn read_npy(bytes: Bytes, mut sink: MatrixSink<'_>) -> Result<Vec<Message>> {
     npy::Array::open(bytes.stream)?.dense_into(&mut sink)?;
     Ok(sink.finish("NumPy"))
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read};
 
 use npyz::{DType, NpyFile, NpyHeader, Order, TypeChar};
 
-use super::{Shape, Sink, damaged};
+use super::{MatrixShape, MatrixSink, damaged};
 use crate::error::{Error, Result};
 use crate::read::text::unreadable;
 
@@ -99,12 +99,12 @@ impl<R: Read> Array<R> {
         }
     }
 
-    pub fn dense_into(self, sink: &mut Sink<'_>) -> Result<()> {
+    pub fn dense_into(self, sink: &mut MatrixSink<'_>) -> Result<()> {
         let &[rows, columns] = self.file.shape() else {
             let problem = format!("the array has {} dimensions, not 2", self.file.shape().len());
             return Err(Error::input(problem, "Save a matrix with one row for each node."));
         };
-        sink.start(Shape { rows, columns, first_number: 0 })?;
+        sink.start(MatrixShape { rows, columns, first_number: 0 })?;
         let (by_rows, mut at) = (self.file.order() == Order::C, 0);
         self.for_each(|value| {
             let (row, column) =

@@ -6,7 +6,7 @@ use std::io::Read;
 use zip::ZipArchive;
 
 use super::npy::Array;
-use super::{Role, Shape, Sink, damaged};
+use super::{MatrixShape, MatrixSink, Role, damaged};
 use crate::error::{Error, Result};
 use crate::graph::number::DecimalHint;
 use crate::graph::{GraphBuilder, Ids};
@@ -33,12 +33,12 @@ pub fn read_graph(
     builder: &mut GraphBuilder,
 ) -> Result<Vec<Message>> {
     let mut archive = Archive::open(bytes)?;
-    let mut sink = Sink::new(Role::Adjacency, settings, builder);
+    let mut sink = MatrixSink::new(Role::Adjacency, settings, builder);
     if !archive.matrix_into(&ADJACENCY, &mut sink)? {
         return Err(archive.no_matrix());
     }
     let mut understood = sink.finish("NumPy archive");
-    let mut sink = Sink::new(Role::OwnFeatures, settings, builder);
+    let mut sink = MatrixSink::new(Role::BundledFeatures, settings, builder);
     if archive.matrix_into(&ATTRIBUTES, &mut sink)? {
         understood.push(Message::join(&sink.finish("features"), " in "));
     }
@@ -73,7 +73,7 @@ pub fn read_graph(
     Ok(understood)
 }
 
-pub fn read_features(bytes: Bytes, mut sink: Sink<'_>) -> Result<Vec<Message>> {
+pub fn read_features(bytes: Bytes, mut sink: MatrixSink<'_>) -> Result<Vec<Message>> {
     let mut archive = Archive::open(bytes)?;
     if archive.matrix_into(&ATTRIBUTES, &mut sink)? || archive.matrix_into(&[""], &mut sink)? {
         return Ok(sink.finish("NumPy archive"));
@@ -100,7 +100,7 @@ impl Archive {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|own| own == name)
+        self.names.iter().any(|array| array == name)
     }
 
     fn no_matrix(&self) -> Error {
@@ -125,7 +125,7 @@ impl Archive {
     }
 
     /// Sends the first matrix whose arrays start with one of `prefixes`. False if there is none.
-    fn matrix_into(&mut self, prefixes: &[&str], sink: &mut Sink<'_>) -> Result<bool> {
+    fn matrix_into(&mut self, prefixes: &[&str], sink: &mut MatrixSink<'_>) -> Result<bool> {
         for prefix in prefixes {
             let is_sole = prefix.is_empty() && self.names.len() == 1;
             let dense = if is_sole { self.names[0].clone() } else { format!("{prefix}matrix") };
@@ -138,7 +138,7 @@ impl Archive {
         Ok(false)
     }
 
-    fn sparse_into(&mut self, prefix: &str, sink: &mut Sink<'_>) -> Result<()> {
+    fn sparse_into(&mut self, prefix: &str, sink: &mut MatrixSink<'_>) -> Result<()> {
         let name = |part: &str| format!("{prefix}{part}");
         let [rows, columns] = self.array(&name("shape"))?.indices()?[..] else {
             return Err(damaged("the matrix's shape is not two numbers"));
@@ -164,15 +164,15 @@ impl Archive {
                 return Err(Error::input(problem, "Save matrix.tocsr() instead."));
             }
         };
-        sink.start(Shape { rows, columns, first_number: 0 })?;
+        sink.start(MatrixShape { rows, columns, first_number: 0 })?;
         let uneven = || damaged("the matrix's arrays differ in length");
-        let (is_even, mut places) =
-            (row_of.len() == column_of.len(), row_of.into_iter().zip(column_of));
+        let is_even = row_of.len() == column_of.len();
+        let mut coordinates = row_of.into_iter().zip(column_of);
         self.array(&name("data"))?.for_each(|value| {
-            let (row, column) = places.next().ok_or_else(uneven)?;
+            let (row, column) = coordinates.next().ok_or_else(uneven)?;
             sink.entry(row, column, value)
         })?;
-        if is_even && places.next().is_none() { Ok(()) } else { Err(uneven()) }
+        if is_even && coordinates.next().is_none() { Ok(()) } else { Err(uneven()) }
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Files and arrays in memory both come here. A wrong guess would go unseen, so doubt is an error.
 
-use super::Shape;
+use super::MatrixShape;
 use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Ids, Source};
 use crate::message::{Message, Setting, message};
@@ -30,7 +30,7 @@ pub enum RowMatch {
 /// `known_ids` are those of all nodes so far. `lists` are the orders in which the input lists
 /// nodes: the node table's before the graph's.
 pub fn match_rows<'a>(
-    shape: Shape,
+    shape: MatrixShape,
     chosen: Option<FeatureRows>,
     known_ids: impl Iterator<Item = &'a str>,
     lists: &[&Ids],
@@ -61,7 +61,7 @@ pub fn match_rows<'a>(
 
 /// The node of each row, and a phrase that says how it was found.
 pub fn match_to_nodes(
-    shape: Shape,
+    shape: MatrixShape,
     chosen: Option<FeatureRows>,
     builder: &mut GraphBuilder,
 ) -> Result<(Vec<u32>, Message)> {
@@ -102,7 +102,7 @@ pub fn number(id: &str) -> Option<u64> {
 }
 
 /// The id of the first row, 0 or 1, if every id is the number of a row.
-fn first_id<'a>(shape: Shape, ids: impl Iterator<Item = &'a str>) -> Option<u64> {
+fn first_id<'a>(shape: MatrixShape, ids: impl Iterator<Item = &'a str>) -> Option<u64> {
     let (mut least, mut most) = (u64::MAX, 0);
     for id in ids {
         let number = number(id)?;

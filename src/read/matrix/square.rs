@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::{Role, Shape, Sink, market, read_npy, rows};
+use super::{MatrixShape, MatrixSink, Role, market, read_npy, rows};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::{GraphBuilder, Matrix, MatrixKind, Source};
@@ -31,12 +31,12 @@ pub fn read(
     builder: &mut GraphBuilder,
 ) -> Result<Vec<Message>> {
     let mut square = Square::default();
-    let sink = Sink::new(Role::Square, settings, builder).filling(&mut square);
+    let sink = MatrixSink::new(Role::Square, settings, builder).filling(&mut square);
     let mut understood = match format {
         Format::Table => {
-            let described;
-            (square, described) = read_table(bytes, settings)?;
-            described
+            let (table, understood) = read_table(bytes, settings)?;
+            square = table;
+            understood
         }
         Format::MatrixMarket => market::read(bytes, sink)?,
         Format::Npy => read_npy(bytes, sink)?,
@@ -47,7 +47,8 @@ pub fn read(
     };
     let size = square.values.nrows() as u64;
     if let Some(first) = square.ids.as_ref().and_then(|ids| first_placeholder(ids, builder)) {
-        (square.ids, square.first_number) = (None, first);
+        square.ids = None;
+        square.first_number = first;
     }
     let nodes = match &square.ids {
         Some(ids) => {
@@ -60,7 +61,8 @@ pub fn read(
             (0..builder.numbered_nodes(square.first_number, size)? as u32).collect()
         }
         None => {
-            let shape = Shape { rows: size, columns: size, first_number: square.first_number };
+            let shape =
+                MatrixShape { rows: size, columns: size, first_number: square.first_number };
             let (nodes, how) = rows::match_to_nodes(shape, settings.feature_rows, builder)?;
             understood.push(how);
             nodes
@@ -77,7 +79,7 @@ fn first_placeholder(ids: &[String], builder: &GraphBuilder) -> Option<u64> {
         ids.iter().zip(first..).all(|(id, number)| *id == format!("{stem}{number}"))
             && (stem.is_empty() || !builder.ids().is_empty() && builder.find(&ids[0]).is_none())
     };
-    [("", 0), ("", 1), ("V", 1), ("X", 1)].into_iter().find(counts_up).map(|own| own.1)
+    [("", 0), ("", 1), ("V", 1), ("X", 1)].into_iter().find(counts_up).map(|(_, first)| first)
 }
 
 /// Whether these cells can be ids. A row of distances or similarities seldom can.
@@ -98,11 +100,11 @@ fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Mess
         knows_names: &|header| {
             header.len() > 1
                 && (names::is_index(&header[0])
-                    || header.iter().all(|own| is_word(own) && !own.is_empty()))
+                    || header.iter().all(|cell| is_word(cell) && !cell.is_empty()))
         },
         // Numbers that head the columns are found below, by counting the rows.
         is_header: &|first, _| {
-            Some(first.iter().skip(1).any(|own| is_word(own) && !means_missing(own)))
+            Some(first.iter().skip(1).any(|cell| is_word(cell) && !means_missing(cell)))
         },
     };
     let mut table = Table::open(bytes, settings, &expected)?;
@@ -168,8 +170,8 @@ fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Mess
 /// Sorting a sheet's rows leaves its columns behind. Columns under other names, such as R's `V1`,
 /// are taken to be in the rows' order.
 fn in_order_of_rows(values: Array2<f64>, columns: &[String], rows: &[String]) -> Array2<f64> {
-    let places: std::collections::HashMap<_, _> = columns.iter().zip(0..).collect();
-    match rows.iter().map(|id| places.get(id).copied()).collect::<Option<Vec<usize>>>() {
+    let column_of: std::collections::HashMap<_, _> = columns.iter().zip(0..).collect();
+    match rows.iter().map(|id| column_of.get(id).copied()).collect::<Option<Vec<usize>>>() {
         Some(order) if !order.is_sorted() => values.select(ndarray::Axis(1), &order),
         _ => values,
     }

@@ -1,7 +1,7 @@
 //! Reads delimited text under the layout that its first lines show.
 
-use super::layout::{Expected, Layout, cells};
-use super::rows::{Delimiter, Row, Rows, is_comment};
+use super::layout::{Expected, TableLayout, cells};
+use super::rows::{Delimiter, Row, RowReader, is_comment};
 use super::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -9,7 +9,7 @@ use crate::read::text::{Bytes, Lines};
 use crate::words::{count, quoted_list};
 
 pub struct Delimited {
-    rows: Rows,
+    rows: RowReader,
     pub first_comment: String,
     /// Whether a row of data has started with `#` or `%`.
     has_tags: bool,
@@ -21,7 +21,7 @@ impl Delimited {
         bytes: Bytes,
         delimiter: Option<Delimiter>,
         expected: &Expected<'_>,
-    ) -> Result<(Self, Layout)> {
+    ) -> Result<(Self, TableLayout)> {
         let mut lines = Lines::new(bytes);
         let (mut first_comment, mut last_comment) = (None, None);
         loop {
@@ -40,8 +40,8 @@ impl Delimited {
             }
         }
         let preview = lines.preview(SAMPLE_ROWS, SAMPLE_BYTES)?;
-        let layout = Layout::find(&preview, last_comment.as_deref(), delimiter, expected);
-        let mut rows = Rows::new(lines, layout.delimiter);
+        let layout = TableLayout::find(&preview, last_comment.as_deref(), delimiter, expected);
+        let mut rows = RowReader::new(lines, layout.delimiter);
         while rows.lines.number < layout.header_line && rows.read(&mut Row::default())? {}
         rows.comments = 0;
         let has_tags = layout.sample.iter().any(Row::is_marked);
@@ -57,7 +57,7 @@ impl Delimited {
     }
 
     #[inline]
-    pub fn read(&mut self, row: &mut Row, layout: &Layout) -> Result<bool> {
+    pub fn read(&mut self, row: &mut Row, layout: &TableLayout) -> Result<bool> {
         let width = layout.width;
         while self.rows.read(row)? {
             if layout.marks_are_comments && row.is_marked() && !row.is_all_tags() {
@@ -88,7 +88,7 @@ impl Delimited {
         Ok(false)
     }
 
-    pub fn describe(&self, layout: &Layout) -> Vec<String> {
+    pub fn describe(&self, layout: &TableLayout) -> Vec<String> {
         let mut phrases = match layout.width {
             1 => vec!["one column".to_owned()],
             _ => vec![format!("{}-separated", layout.delimiter.name())],

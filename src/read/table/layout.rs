@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{Delimiter, Row, Rows};
+use super::rows::{Delimiter, Row, RowReader};
 use crate::graph::number::{is_number, means_missing};
 use crate::read::text::Lines;
 
@@ -20,7 +20,7 @@ pub struct Expected<'a> {
     pub is_header: &'a dyn Fn(&Row, &[Row]) -> Option<bool>,
 }
 
-pub struct Layout {
+pub struct TableLayout {
     pub delimiter: Delimiter,
     pub header: Option<Vec<String>>,
     /// The rows above the header.
@@ -36,7 +36,7 @@ pub struct Layout {
     rank: (bool, bool, usize),
 }
 
-impl Layout {
+impl TableLayout {
     /// For a table that has a header, and no dialect.
     pub fn given(header: Vec<String>, sample: Vec<Row>) -> Self {
         let (delimiter, rank) = (Delimiter::Comma, Default::default());
@@ -63,15 +63,15 @@ impl Layout {
         let candidates = Delimiter::NAMED
             .into_iter()
             .map(|named| named.1)
-            .filter(|&d| delimiter.is_none_or(|own| own == d));
+            .filter(|&d| delimiter.is_none_or(|given| given == d));
         let layouts =
-            candidates.map(|d| Self::under(Rows::new(preview.replay(), d), comment, expected));
+            candidates.map(|d| Self::under(RowReader::new(preview.replay(), d), comment, expected));
         // `max_by_key` takes the last of equals.
         let best = layouts.rev().max_by_key(|layout| layout.rank);
         best.expect("there is a delimiter to try")
     }
 
-    fn under(mut rows: Rows, comment: Option<&str>, expected: &Expected<'_>) -> Self {
+    fn under(mut rows: RowReader, comment: Option<&str>, expected: &Expected<'_>) -> Self {
         let mut sample = Vec::new();
         let mut row = Row::default();
         // A bad row is reported when the table is read.

@@ -7,7 +7,7 @@ mod parquet;
 mod rows;
 
 pub use layout::{Expected, cells};
-pub use rows::{Delimiter, Row, Rows};
+pub use rows::{Delimiter, Row, RowReader};
 
 use super::ReadSettings;
 use super::text::Bytes;
@@ -16,22 +16,22 @@ use crate::graph::number::{Decimal, DecimalHint};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 use delimited::Delimited;
-use layout::Layout;
+use layout::TableLayout;
 use parquet::Parquet;
 
 /// A table is understood from so many first rows, or about so many bytes of them.
 const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_BYTES: usize = 1 << 20;
 
-enum Source {
+enum Storage {
     Delimited(Box<Delimited>),
     /// And how many rows of the sample have been given out.
     Parquet(Box<Parquet>, usize),
 }
 
 pub struct Table {
-    source: Source,
-    layout: Layout,
+    storage: Storage,
+    layout: TableLayout,
     pub decimal: DecimalHint,
 }
 
@@ -39,7 +39,7 @@ impl Table {
     pub fn open(bytes: Bytes, settings: &ReadSettings, expected: &Expected<'_>) -> Result<Self> {
         if bytes.is_parquet() {
             let mut parquet = Box::new(Parquet::open(bytes.into_file()?)?);
-            let layout = Layout::given(parquet.header.clone(), parquet.sample()?);
+            let layout = TableLayout::given(parquet.header.clone(), parquet.sample()?);
             if layout.width < expected.least_width {
                 return Err(Error::input(
                     "the file has too few columns",
@@ -47,7 +47,7 @@ impl Table {
                 ));
             }
             return Ok(Self {
-                source: Source::Parquet(parquet, 0),
+                storage: Storage::Parquet(parquet, 0),
                 layout,
                 decimal: DecimalHint::Given(Decimal::Point),
             });
@@ -59,18 +59,18 @@ impl Table {
             (None, Delimiter::Comma) => DecimalHint::Likely(Decimal::Point),
             (None, _) => DecimalHint::Unknown,
         };
-        Ok(Self { source: Source::Delimited(Box::new(delimited)), layout, decimal })
+        Ok(Self { storage: Storage::Delimited(Box::new(delimited)), layout, decimal })
     }
 
     pub fn first_comment(&self) -> &str {
-        match &self.source {
-            Source::Delimited(text) => &text.first_comment,
-            Source::Parquet(..) => "",
+        match &self.storage {
+            Storage::Delimited(text) => &text.first_comment,
+            Storage::Parquet(..) => "",
         }
     }
 
-    pub fn is_own_parquet(&self) -> bool {
-        matches!(&self.source, Source::Parquet(parquet, _) if parquet.written_by_kithmap)
+    pub fn is_kithmap_parquet(&self) -> bool {
+        matches!(&self.storage, Storage::Parquet(parquet, _) if parquet.written_by_kithmap)
     }
 
     /// The columns that have a name or a value, without the row numbers of pandas and R.
@@ -146,9 +146,9 @@ impl Table {
     /// Reads the next row of data. False at the end of the file.
     #[inline]
     pub fn read(&mut self, row: &mut Row) -> Result<bool> {
-        match &mut self.source {
-            Source::Delimited(text) => text.read(row, &self.layout),
-            Source::Parquet(parquet, given) => match self.layout.sample.get(*given) {
+        match &mut self.storage {
+            Storage::Delimited(text) => text.read(row, &self.layout),
+            Storage::Parquet(parquet, given) => match self.layout.sample.get(*given) {
                 Some(sampled) => {
                     *given += 1;
                     row.clone_from(sampled);
@@ -170,9 +170,9 @@ impl Table {
 
     /// The dialect, in a few phrases, once the rows have been read.
     pub fn describe(&self) -> Vec<Message> {
-        let phrases = match &self.source {
-            Source::Delimited(text) => text.describe(&self.layout),
-            Source::Parquet(parquet, _) => {
+        let phrases = match &self.storage {
+            Storage::Delimited(text) => text.describe(&self.layout),
+            Storage::Parquet(parquet, _) => {
                 let nested = (!parquet.left_out.is_empty()).then(|| {
                     format!("nested lists not used: {}", quoted_list(&parquet.left_out, 5))
                 });

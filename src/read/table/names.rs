@@ -72,8 +72,8 @@ pub fn id_space(cell: &str) -> Option<&str> {
 
 /// The first column with the first of `keys` that any has.
 pub fn find(header: &[String], keys: &[&str]) -> Option<usize> {
-    let own: Vec<String> = header.iter().map(|cell| key(cell)).collect();
-    keys.iter().find_map(|wanted| own.iter().position(|key| key == wanted))
+    let header_keys: Vec<String> = header.iter().map(|cell| key(cell)).collect();
+    keys.iter().find_map(|wanted| header_keys.iter().position(|key| key == wanted))
 }
 
 /// The column that a user means by `name`, which is matched exactly if it can be.
@@ -121,11 +121,12 @@ pub fn likely_ends(header: &[String], free: &[usize]) -> Option<[usize; 2]> {
     };
     // After two other columns a pair may be anything, such as the `year_x,year_y` of a merge.
     let leads = |([first, _], stem): &([usize; 2], String)| {
-        let earlier = free.iter().filter(|&own| own < first).map(|&own| key(&header[own]));
-        let earlier = Vec::from_iter(earlier.filter(|own| !ROW_MARKS.contains(&own.as_str())));
+        let earlier =
+            free.iter().filter(|&column| column < first).map(|&column| key(&header[column]));
+        let earlier = Vec::from_iter(earlier.filter(|name| !ROW_MARKS.contains(&name.as_str())));
         earlier.len() < 2 && !earlier.contains(&format!("{stem}0"))
     };
-    let named = ends(header).filter(|own| !are_times(own));
+    let named = ends(header).filter(|ends| !are_times(ends));
     named.or(paired(header).filter(leads).map(|pair| pair.0)).or(free.try_into().ok())
 }
 

@@ -235,7 +235,7 @@ fn write_moment(seconds: i128, text: &mut String) -> ParquetResult<()> {
 }
 
 fn write_integer(value: i128, leaf: &ColumnDescriptor, text: &mut String) -> ParquetResult<()> {
-    let is_nanos = matches!(leaf.logical_type_ref(), Some(LogicalType::Timestamp(own)) if own.unit == TimeUnit::NANOS);
+    let is_nanos = matches!(leaf.logical_type_ref(), Some(LogicalType::Timestamp(timestamp)) if timestamp.unit == TimeUnit::NANOS);
     match leaf.converted_type() {
         _ if is_nanos => write_moment(value.div_euclid(1_000_000_000), text),
         ConvertedType::TIMESTAMP_MICROS => write_moment(value.div_euclid(1_000_000), text),
@@ -267,6 +267,6 @@ fn write_bytes(bytes: &[u8], leaf: &ColumnDescriptor, text: &mut String) -> Parq
         (Some(LogicalType::Uuid), ..) | (.., Err(_)) => {
             bytes.iter().try_for_each(|byte| show(format_args!("{byte:02x}"), text))
         }
-        (.., Ok(own)) => show(own, text),
+        (.., Ok(string)) => show(string, text),
     }
 }

@@ -116,7 +116,7 @@ pub fn is_comment(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [b'#' | b'%'] | [b'#' | b'%', b' ' | b'\t' | b'#' | b'%', ..])
 }
 
-pub struct Rows {
+pub struct RowReader {
     pub lines: Lines,
     pub delimiter: Delimiter,
     /// Whether `#tag` and `%tag` start comments too.
@@ -128,7 +128,7 @@ pub struct Rows {
     parser: csv_core::Reader,
 }
 
-impl Rows {
+impl RowReader {
     pub fn new(lines: Lines, delimiter: Delimiter) -> Self {
         Self {
             lines,

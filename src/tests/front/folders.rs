@@ -1,0 +1,36 @@
+//! An output folder appears whole or not at all.
+
+use crate::ErrorKind;
+use crate::progress::{Event, Observer, Silent};
+use crate::tests::support::Scratch;
+use crate::write::Destination;
+
+#[test]
+fn a_failed_or_cancelled_write_leaves_earlier_results() {
+    struct Cancelled;
+    impl Observer for Cancelled {
+        fn observe(&self, _: Event<'_>) {}
+        fn cancelled(&self) -> bool {
+            true
+        }
+    }
+    let scratch = Scratch::new();
+    let first = Destination::new(&scratch.path("g"), false, []).unwrap();
+    let mut draft = first.draft().unwrap();
+    draft.write("edges.csv", |file| file.write_all(b"old")).unwrap();
+    draft.publish(&serde_json::json!({}), &Silent).unwrap();
+
+    let earlier = scratch.text("g/edges.csv");
+    let destination = Destination::new(&scratch.path("g"), true, []).unwrap();
+    let mut draft = destination.draft().unwrap();
+    draft.write("edges.csv", |file| file.write_all(b"new")).unwrap();
+    let full = draft
+        .write::<()>("nodes.csv", |_| Err(std::io::ErrorKind::StorageFull.into()))
+        .unwrap_err();
+    assert_eq!(full.kind(), ErrorKind::Io);
+    assert_eq!(
+        draft.publish(&serde_json::json!({}), &Cancelled).unwrap_err().kind(),
+        ErrorKind::Cancelled
+    );
+    assert_eq!((scratch.text("g/edges.csv"), scratch.entries("")), (earlier, vec!["g".to_owned()]));
+}
