@@ -29,7 +29,7 @@ def k_range(n_clusters: Any) -> tuple[int, int]:
         ends = (ends.start, ends.stop - 1)
     ends = ends if isinstance(ends, (tuple, list)) else (ends, ends)
     if len(ends) != 2 or not all(
-        isinstance(own, numbers.Integral) and 0 < int(own) < 2**32 for own in ends
+        isinstance(end, numbers.Integral) and 0 < int(end) < 2**32 for end in ends
     ):
         raise ValueError(
             f"n_clusters cannot be {n_clusters!r}.\n"
@@ -206,7 +206,7 @@ class Map(Clusterer):
     def _settings(self) -> dict[str, Any]:
         settings = super()._settings() | {"method": "som", "views": names(self.views)}
         if isinstance(self.grid, str) and (sides := re.fullmatch(r"(\d+)x(\d+)", self.grid)):
-            settings["grid"] = [int(own) for own in sides.groups()]
+            settings["grid"] = [int(side) for side in sides.groups()]
         if not isinstance(self.view_weights, str):
             settings["view_weights"] = {"fixed": self.view_weights}
         return settings

@@ -1,8 +1,9 @@
 """The arrays that the engine reads, and the user's own ids that they stand for."""
 
+import json
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -12,33 +13,60 @@ from kithmap._arrays import Array, objects
 Table = tuple[Array, list[tuple[str, Array]]]
 
 
+class Features(NamedTuple):
+    ids: Array
+    # False if the ids are the rows' numbers.
+    has_given_ids: bool
+    names: Array
+    # The entries that are not zero.
+    rows: Array
+    columns: Array
+    values: Array
+
+
+class Square(NamedTuple):
+    """A kernel, or dissimilarities."""
+
+    name: str
+    is_kernel: bool
+    ids: Array
+    has_given_ids: bool
+    column_ids: Array | None
+    values: Array
+
+
 class Gathered(TypedDict, total=False):
     options: str
     # The graph, the node table and the features; and the matrices, with whether each is a kernel.
     paths: tuple[list[Any], list[tuple[Any, bool]]]
     listed: Array
-    # The edges: as places among the listed nodes, or as sources and targets.
-    places: Array
+    # The edges: as pairs of indices among the listed nodes, or as sources and targets.
+    pairs: Array
     ends: list[Array]
     weights: Array
     layers: Array
     is_matrix: bool
     is_mutual: bool
     tables: list[Table]
-    # The number of rows, their ids if they have any, the features' names, and the entries.
-    features: tuple[int, Array | None, Array, tuple[Array, Array, Array]]
-    # Each one's name, whether it is a kernel, its rows' ids if it has any, and its values.
-    matrices: list[tuple[str, bool, Array | None, Array]]
+    features: Features
+    matrices: list[Square]
 
 
 class Gathering:
     def __init__(self, options: dict[str, Any]) -> None:
         self.options = options
-        self.gathered: Gathered = {"tables": [], "matrices": []}
+        # A frame's columns can be named by numbers.
+        columns = {
+            option: str(column)
+            for option, column in options.items()
+            if option.endswith("_column") and column is not None
+        }
+        as_json = json.dumps(options | columns)
+        self.gathered: Gathered = {"options": as_json, "tables": [], "matrices": []}
         # The ids as the user has them, in the order in which the engine counts them.
         self.ids: list[Array] = []
-        # False if the nodes are merely a matrix's rows.
-        self.has_own_ids = True
+        # The nodes are merely a matrix's rows.
+        self.is_numbered = False
         self.paths: list[str] = []
         self.notes: list[str] = []
 
@@ -48,35 +76,29 @@ class Gathering:
 
     def number_nodes(self, count: int) -> None:
         self.list_nodes(np.arange(count))
-        self.has_own_ids = False
+        self.is_numbered = True
 
     def add_table(self, table: Table) -> None:
         self.gathered["tables"].append(table)
         self.add_ids(table[0])
 
     def add_ids(self, ids: Array) -> None:
-        rows = 0 if self.has_own_ids else len(self.ids[0])
-        if rows == len(ids) > 0 and ids.dtype.kind in "iuf" and (ids.min(), ids.max()) == (1, rows):
-            raise ValueError(
-                "a table's ids count from 1, but the graph's rows from 0.\nTake 1 off its ids."
-            )
         self.ids.append(self.ids[0] if ids is self.gathered.get("listed") else ids)
 
     @cached_property
-    def graph_ids(self) -> set[str]:
-        """As the engine spells them."""
-        columns = (
-            [self.gathered["listed"]]
-            if "listed" in self.gathered
-            else self.gathered.get("ends", [])
-        )
-        distinct = (objects(set(own)) if own.dtype == object else np.unique(own) for own in columns)
-        return set(chain.from_iterable(map(_core.id_texts, distinct)))
+    def matcher(self) -> _core.Matcher:
+        """Finds the ids of the tables' rows. The graph must have been added."""
+        ends = [
+            objects(set(column)) if column.dtype == object else np.unique(column)
+            for column in self.gathered.get("ends", [])
+        ]
+        listed = self.gathered.get("listed")
+        return _core.Matcher(self.gathered["options"], listed, self.is_numbered, ends)
 
     @property
     def has_integer_ids(self) -> bool:
         kinds = (
-            set(map(type, own)) if own.dtype == object else {own.dtype.type} for own in self.ids
+            set(map(type, ids)) if ids.dtype == object else {ids.dtype.type} for ids in self.ids
         )
         return "paths" not in self.gathered and all(
             kind is int or issubclass(kind, np.integer) for kind in chain.from_iterable(kinds)

@@ -54,12 +54,10 @@ def by_name(dictionaries: list[dict[Any, Any]]) -> dict[Any, Any]:
 def from_networkx(given: Gathering, graph: Any) -> None:
     given.list_nodes(objects(graph))
     declare(given, graph.is_directed())
-    places, edges = (
-        dict(zip(graph, range(len(graph)), strict=True)),
-        list(graph.edges(data=True)),
-    )
-    ends = map(places.__getitem__, chain.from_iterable(map(itemgetter(0, 1), edges)))
-    given.gathered["places"] = np.fromiter(ends, np.uint32).reshape(-1, 2)
+    index_of = dict(zip(graph, range(len(graph)), strict=True))
+    edges = list(graph.edges(data=True))
+    ends = map(index_of.__getitem__, chain.from_iterable(map(itemgetter(0, 1), edges)))
+    given.gathered["pairs"] = np.fromiter(ends, np.uint32).reshape(-1, 2)
     add_edge_attributes(given, by_name(list(map(itemgetter(2), edges))), missing_is_one=True)
     if columns := by_name(list(graph.nodes.values())):
         given.add_table(
@@ -76,7 +74,7 @@ def from_igraph(given: Gathering, graph: Any) -> None:
     else:
         given.list_nodes(objects(graph.vs[named_by]))
     declare(given, graph.is_directed())
-    given.gathered["places"] = np.array(graph.get_edgelist(), np.uint32).reshape(-1, 2)
+    given.gathered["pairs"] = np.array(graph.get_edgelist(), np.uint32).reshape(-1, 2)
     getters = {name: lambda name=name: objects(graph.es[name]) for name in graph.es.attributes()}
     add_edge_attributes(given, getters, missing_is_one=True)
     if columns := [(name, objects(graph.vs[name])) for name in names if name != named_by]:
@@ -114,7 +112,7 @@ def from_frame(given: Gathering, frame: Any) -> None:
 
 
 def from_array(given: Gathering, graph: Any, described_nodes: int) -> None:
-    if isinstance(graph, (list, tuple)) and all(isinstance(own, tuple) for own in graph):
+    if isinstance(graph, (list, tuple)) and all(isinstance(edge, tuple) for edge in graph):
         return from_tuples(given, graph)
     graph = graph if is_sparse(graph) else array(graph)
     rows, columns = graph.shape if graph.ndim == 2 else (0, -1)
@@ -133,8 +131,10 @@ def from_array(given: Gathering, graph: Any, described_nodes: int) -> None:
 
 
 def from_matrix(given: Gathering, matrix: Any) -> None:
-    *ends, given.gathered["weights"] = entries(matrix, "the adjacency matrix")
-    given.gathered["places"], given.gathered["is_matrix"] = np.column_stack(ends), True
+    rows, columns, weights = entries(matrix, "the adjacency matrix")
+    given.gathered["pairs"] = np.column_stack([rows, columns])
+    given.gathered["weights"] = weights
+    given.gathered["is_matrix"] = True
 
 
 def from_tuples(given: Gathering, edges: Any) -> None:
@@ -159,12 +159,12 @@ def are_keys(thirds: list[Any], edges: Any) -> bool:
 
 
 def from_index(given: Gathering, edge_index: Array, least_nodes: int) -> None:
-    places = indices(edge_index.T, "edge_index")
-    count = max(int(places.max(initial=0)) + 1, least_nodes)
-    if count > least_nodes + places.size + MOST_UNNAMED_NODES:
+    pairs = indices(edge_index.T, "edge_index")
+    count = max(int(pairs.max(initial=0)) + 1, least_nodes)
+    if count > least_nodes + pairs.size + MOST_UNNAMED_NODES:
         raise ValueError(f"edge_index implies {count} nodes.\nGive ids as a frame of edges.")
     given.number_nodes(count)
-    given.gathered["places"] = places
+    given.gathered["pairs"] = pairs
 
 
 def declare(given: Gathering, is_directed: bool) -> None:

@@ -1,15 +1,15 @@
 """Gathers all that `fit` was given, as paths or as arrays."""
 
-import json
 import os
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from kithmap import _core
+from kithmap._frames import Frame
 from kithmap._gathering import Gathering
 from kithmap._graphs import add_graph
-from kithmap._rows import goes_by_position
 from kithmap._tables import add_features, add_matrix, add_nodes
 
 # Kernels and dissimilarities, each with whether it is a kernel.
@@ -25,7 +25,7 @@ def gather(
 ) -> Gathering:
     given = Gathering(options)
     inputs = [graph, nodes, features, *(matrix for matrix, _ in matrices)]
-    inputs = [own for own in inputs if own is not None]
+    inputs = [part for part in inputs if part is not None]
     if not inputs:
         raise ValueError("there is no graph.\nGive one to fit.")
     if all(map(is_path, inputs)):
@@ -40,13 +40,6 @@ def gather(
         raise ValueError("some inputs are paths, and some are not.\nRead them all, or none.")
     else:
         add_arrays(given, graph, nodes, features, matrices)
-    # A frame's columns can be named by numbers.
-    columns = {
-        name: str(own)
-        for name, own in options.items()
-        if name.endswith("_column") and own is not None
-    }
-    given.gathered["options"] = json.dumps(options | columns)
     return given
 
 
@@ -54,8 +47,7 @@ def add_arrays(given: Gathering, graph: Any, nodes: Any, features: Any, matrices
     if features is None and hasattr(graph, "edge_index"):
         features = graph.x
     if graph is not None:
-        rows = [np.shape(own)[0] for own in (nodes, features) if goes_by_position(given, own)]
-        add_graph(given, graph, max(rows, default=0))
+        add_graph(given, graph, max(rows_without_ids(given, table) for table in (nodes, features)))
     needed = {"layer_column": "layers"}
     needed |= {} if given.options["unweighted"] else {"weight_column": "weights"}
     for option, part in needed.items():
@@ -67,9 +59,21 @@ def add_arrays(given: Gathering, graph: Any, nodes: Any, features: Any, matrices
         and not hasattr(graph, "vs")
     ):
         raise ValueError("id_column: there is no table.\nGive nodes, or leave it out.")
-    node_ids = None if nodes is None else add_nodes(given, nodes)
+    if nodes is not None:
+        add_nodes(given, nodes)
     if features is not None:
-        add_features(given, features, nodes, node_ids)
+        add_features(given, features, nodes)
     for matrix, is_kernel in matrices:
-        add_matrix(given, matrix, is_kernel, node_ids)
+        add_matrix(given, matrix, is_kernel)
+    if nodes is not None or features is not None:
+        given.notes += given.matcher.notes()
     given.ids += given.gathered.get("ends", [])
+
+
+def rows_without_ids(given: Gathering, table: Any) -> int:
+    """An edge_index does not say how many nodes there are, but a table in their order does."""
+    if not np.shape(table):
+        return 0
+    frame, wanted = Frame(table), given.options["id_column"]
+    id_column = _core.id_column(frame.names, None if wanted is None else str(wanted))
+    return frame.rows if frame.index is None and id_column is None else 0

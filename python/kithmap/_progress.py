@@ -2,24 +2,10 @@
 
 import numbers
 import os
-import re
 import sys
 from types import TracebackType
 
 BAR = 24
-# An option's name, outside the quotes that hold a user's text.
-OPTION = re.compile(r'"[^"\n]*"|(?<![\w-])(?:--[a-z][a-z-]*|-k\b)')
-RENAMED = {"-k": "n_clusters", "--view": "views", "--threads": "n_jobs", "--force": "force=True"}
-RENAMED |= {"--kernel": "kernels", "--dissimilarity": "dissimilarities"}
-RENAMED |= {"--unweighted": "unweighted=True"}
-
-
-def in_python_terms(message: str) -> str:
-    def rename(match: re.Match[str]) -> str:
-        word = match[0]
-        return word if word[0] == '"' else RENAMED.get(word, word[2:].replace("-", "_"))
-
-    return OPTION.sub(rename, message.replace("Give a -k", "Give -k"))
 
 
 def thread_count(n_jobs: int | None) -> int | None:
@@ -44,7 +30,7 @@ class Job:
         self._line = ""
 
     def show(self, stage: str, share: float | None, notes: list[str]) -> None:
-        for note in map(in_python_terms, notes):
+        for note in notes:
             self.notes.append(note)
             self._draw(note, end="\n")
         bar = "" if share is None else f"[{'=' * int(BAR * share):{BAR}}] {share:.0%}"
@@ -62,7 +48,5 @@ class Job:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self._draw("", end="\r")
-        if kind is ValueError and error is not None:
-            error.args = (in_python_terms(str(error)),)
-        elif isinstance(error, (TypeError, OverflowError)):
+        if isinstance(error, (TypeError, OverflowError)):
             raise ValueError(f"an argument has the wrong type or size: {error}") from error

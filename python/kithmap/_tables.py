@@ -4,85 +4,74 @@ from typing import Any
 
 import numpy as np
 
-from kithmap import _rows
-from kithmap._arrays import Array, cells, column_names, entries, find, floats, is_frame, objects
-from kithmap._gathering import Gathering
+from kithmap._arrays import Array, cells, entries, find, floats, is_frame, objects
+from kithmap._frames import Frame, IdSource
+from kithmap._gathering import Features, Gathering, Square
 
 
-def add_nodes(given: Gathering, frame: Any) -> Array:
-    """Returns each row's id."""
-    if not is_frame(frame):
+def fetch_ids(given: Gathering, frame: Frame, source: IdSource) -> Array:
+    """The rows' ids, from where the engine found them."""
+    kind, number = source
+    match kind:
+        case "column" | "entries":
+            return frame.first_cells(number, frame.rows)
+        case "index":
+            return cells(frame.table.index)
+        case "nodes":
+            node_ids, _ = given.gathered["tables"][-1]
+            return node_ids
+        case "graph":
+            return given.gathered["listed"]
+        case "numbers":
+            return np.arange(number, number + frame.rows)
+
+
+def take_ids(given: Gathering, frame: Frame, source: IdSource) -> tuple[Array, bool]:
+    """A matrix's ids, and whether they are the user's. Row numbers must not replace those."""
+    ids, is_given = fetch_ids(given, frame, source), source[0] != "numbers"
+    if is_given:
+        given.add_ids(ids)
+    return ids, is_given
+
+
+def matrix_frame(matrix: Any, what: str) -> Frame:
+    if len(np.shape(matrix)) != 2:
+        raise ValueError(f"{what} must have 2 dimensions, not the shape {np.shape(matrix)}.")
+    return Frame(matrix)
+
+
+def add_nodes(given: Gathering, nodes: Any) -> None:
+    if not is_frame(nodes):
         raise ValueError("nodes must be a pandas or polars frame.\nA matrix goes to features.")
-    names, wanted = column_names(frame), given.options["id_column"]
-    name, listed = _rows.declared_column(given, frame), given.gathered.get("listed")
-    if wanted is not None and find(names, wanted) is None:
-        if not _rows.has_index(frame) or frame.index.name != wanted:
-            raise ValueError(f"id_column: nodes has no {wanted!r}.\nIt has {names}.")
-        name, ids = None, cells(frame.index)
-    elif name is not None:
-        ids = cells(frame[name])
-    elif found := _rows.of_frame(given, frame, "nodes"):
-        name, ids = found
-    elif _rows.has_index(frame) and given.has_own_ids:
-        # They are not the graph's, and the engine will show some of both.
-        ids = cells(frame.index)
-    elif (ordered := _rows.in_order(given, len(frame), "nodes", None)) is not None:
-        ids = ordered
-    elif listed is None:
-        ids = np.arange(len(frame))
+    frame = Frame(nodes)
+    source = given.matcher.node_table(frame)
+    columns = [(str(label), cells(nodes[label])) for label in frame.other_labels(source)]
+    given.add_table((fetch_ids(given, frame, source), columns))
+
+
+def add_features(given: Gathering, features: Any, nodes: Any) -> None:
+    frame = matrix_frame(features, "features")
+    source = given.matcher.features(frame, frame.has_index_of(nodes))
+    labels = frame.other_labels(source)
+    if source[0] == "entries":
+        feature = find(frame.labels, "feature")
+        others = [label for label in labels if label != feature]
+        names = cells(features[feature])
+        rows: Array = np.arange(frame.rows, dtype=np.uint32)
+        columns = rows
+        values: Array = floats(features[others[0]], "features") if others else np.ones(frame.rows)
     else:
-        raise ValueError(
-            f"nodes has {len(frame)} rows for {len(listed)} nodes.\nName its id_column."
-        )
-    given.add_table((ids, [(str(own), cells(frame[own])) for own in names if own != name]))
-    return ids
+        names = objects(labels) if labels else np.arange(np.shape(features)[1])
+        matrix = features[labels].to_numpy() if labels else features
+        rows, columns, values = entries(matrix, "features")
+    ids, is_given = take_ids(given, frame, source)
+    given.gathered["features"] = Features(ids, is_given, names, rows, columns, values)
 
 
-def add_features(given: Gathering, features: Any, nodes: Any, node_ids: Array | None) -> None:
-    """`node_ids` are those of the rows of `nodes`."""
-    names = column_names(features) if is_frame(features) else []
-    name, named = _rows.declared_column(given, features), find(names, "feature")
-    ids = None if name is None else cells(features[name])
-    if ids is not None and named is not None and len(names) <= 3:
-        others = [own for own in names if own not in (name, named)]
-        values = floats(features[others[0]], "features") if others else np.ones(len(ids))
-        rows = np.arange(len(ids), dtype=np.uint32)
-        given.gathered["features"] = (len(ids), ids, cells(features[named]), (rows, rows, values))
-        given.add_ids(ids)
-        return
-    if len(np.shape(features)) != 2:
-        raise ValueError(f"features must have 2 dimensions, not the shape {np.shape(features)}.")
-    count, width = np.shape(features)
-    # A bag of words can have a column "node" or "id".
-    if ids is None or not _rows.is_distinct(ids):
-        name, ids = None, None
-        if _rows.is_aligned(given, features, nodes):
-            ids = node_ids
-        elif names and (found := _rows.of_frame(given, features, "features")):
-            name, ids = found
-        elif _rows.has_index(features) and given.has_own_ids:
-            ids = cells(features.index)
-        else:
-            ids = _rows.in_order(given, count, "features", node_ids)
-    names = [own for own in names if name is None or own != name]
-    matrix = entries(features[names].to_numpy() if names else features, "features")
-    given.gathered["features"] = (count, ids, objects(names) if names else np.arange(width), matrix)
-    if ids is not None:
-        given.add_ids(ids)
-
-
-def add_matrix(given: Gathering, matrix: Any, is_kernel: bool, node_ids: Array | None) -> None:
+def add_matrix(given: Gathering, matrix: Any, is_kernel: bool) -> None:
     matrices = given.gathered["matrices"]
     name = f"{'kernel' if is_kernel else 'dissimilarity'} {len(matrices) + 1}"
-    if len(np.shape(matrix)) != 2:
-        raise ValueError(f"{name} must have 2 dimensions, not the shape {np.shape(matrix)}.")
-    if _rows.has_index(matrix):
-        ids: Array | None = cells(matrix.index)
-        is_square = matrix.index.is_unique and len(matrix) == len(matrix.columns)
-        if is_square and matrix.columns.isin(matrix.index).all():
-            matrix = matrix[matrix.index]
-    else:
-        ids = _rows.in_order(given, np.shape(matrix)[0], name, node_ids)
-    matrices.append((name, is_kernel, ids, floats(matrix, name)))
-    if ids is not None:
-        given.add_ids(ids)
+    frame = matrix_frame(matrix, name)
+    ids, is_given = take_ids(given, frame, given.matcher.square_matrix(frame, name))
+    column_ids = None if frame.index is None else cells(matrix.columns)
+    matrices.append(Square(name, is_kernel, ids, is_given, column_ids, floats(matrix, name)))

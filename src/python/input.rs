@@ -15,7 +15,7 @@ use crate::graph::{Graph, Ids, MatrixKind};
 use crate::model::Model;
 use crate::pipeline::Run;
 use crate::read::memory::{Ends, FeatureEntries, NodeTable, Rows, SquareMatrix, Tables};
-use crate::read::{FeatureRows, Inputs, ReadSettings};
+use crate::read::{FeatureRows, Inputs, ReadSettings, in_order_of_rows};
 
 /// Reads settings from JSON, and names the one at fault.
 pub fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
@@ -35,11 +35,18 @@ pub fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
 }
 
 /// A column as the texts that a CSV file would hold.
-pub struct Cells<const HAS_LISTS: bool = true>(pub Ids);
+pub struct CellTexts<const HAS_LISTS: bool = true>(pub Ids);
 /// As an id, a tuple is one value.
-pub type IdCells = Cells<false>;
+pub type IdCells = CellTexts<false>;
 
-impl<'py, const HAS_LISTS: bool> FromPyObject<'_, 'py> for Cells<HAS_LISTS> {
+impl IdCells {
+    /// As ids are compared.
+    pub fn trimmed(&self) -> Ids {
+        self.0.iter().map(str::trim).collect()
+    }
+}
+
+impl<'py, const HAS_LISTS: bool> FromPyObject<'_, 'py> for CellTexts<HAS_LISTS> {
     type Error = PyErr;
 
     fn extract(column: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
@@ -70,7 +77,9 @@ fn spell(cell: &Bound<'_, PyAny>, may_be_list: bool, text: &mut String) -> PyRes
     if let Ok(string) = cell.cast::<PyString>() {
         *text += &string.to_cow()?;
     } else if let Ok(number) = cell.cast::<PyFloat>() {
-        text.extend(Some(number.value()).filter(|own| !own.is_nan()).map(|own| own.to_string()));
+        if !number.value().is_nan() {
+            *text += &number.value().to_string();
+        }
     } else {
         match &*cell.get_type().name()?.to_cow()? {
             "NoneType" | "NAType" | "NaTType" => {}
@@ -88,20 +97,24 @@ fn spell(cell: &Bound<'_, PyAny>, may_be_list: bool, text: &mut String) -> PyRes
     Ok(())
 }
 
-pub enum Source {
+enum GraphInput {
     Files(Inputs),
-    Memory(Box<Tables>),
+    Memory {
+        tables: Box<Tables>,
+        /// For the features and then each matrix: whether the user gave its rows' ids.
+        has_given_ids: Vec<bool>,
+    },
 }
 
 /// A graph, and how to read it.
 pub struct Input {
-    source: Source,
+    graph: GraphInput,
     settings: ReadSettings,
 }
 
 #[derive(serde::Deserialize, Default)]
 #[serde(default)]
-struct Options {
+struct ReadOptions {
     source_column: Option<String>,
     target_column: Option<String>,
     weight_column: Option<String>,
@@ -113,6 +126,70 @@ struct Options {
     build: crate::graph::BuildSettings,
 }
 
+pub fn read_settings(json: &str) -> PyResult<ReadSettings> {
+    let options: ReadOptions = parse(json)?;
+    Ok(ReadSettings {
+        source_column: options.source_column,
+        target_column: options.target_column,
+        weight_column: options.weight_column,
+        layer_column: options.layer_column,
+        id_column: options.id_column,
+        unweighted: options.unweighted,
+        feature_rows: options.feature_rows,
+        build: options.build,
+        ..Default::default()
+    })
+}
+
+/// `kithmap._gathering.Features`
+#[derive(FromPyObject)]
+struct FeatureArrays<'py> {
+    ids: IdCells,
+    has_given_ids: bool,
+    names: CellTexts,
+    rows: PyReadonlyArray1<'py, u32>,
+    columns: PyReadonlyArray1<'py, u32>,
+    values: PyReadonlyArray1<'py, f64>,
+}
+
+impl From<FeatureArrays<'_>> for FeatureEntries {
+    fn from(arrays: FeatureArrays<'_>) -> Self {
+        let coordinates = arrays.rows.as_array().into_iter().zip(arrays.columns.as_array());
+        let entries = coordinates.zip(arrays.values.as_array());
+        Self {
+            rows: Rows::Named(arrays.ids.0),
+            names: arrays.names.0,
+            entries: entries.map(|((&row, &column), &value)| (row, column, value)).collect(),
+        }
+    }
+}
+
+/// `kithmap._gathering.Square`
+#[derive(FromPyObject)]
+struct SquareArray<'py> {
+    name: String,
+    is_kernel: bool,
+    ids: IdCells,
+    has_given_ids: bool,
+    column_ids: Option<IdCells>,
+    values: PyReadonlyArray2<'py, f64>,
+}
+
+impl From<SquareArray<'_>> for SquareMatrix {
+    fn from(array: SquareArray<'_>) -> Self {
+        let mut values = array.values.as_array().to_owned();
+        if let Some(columns) = array.column_ids.filter(|_| values.is_square()) {
+            values = in_order_of_rows(values, columns.0.iter(), array.ids.0.iter());
+        }
+        let kind = matrix_kind(array.is_kernel);
+        Self { name: array.name, kind, rows: Rows::Named(array.ids.0), values }
+    }
+}
+
+fn matrix_kind(is_kernel: bool) -> MatrixKind {
+    if is_kernel { MatrixKind::Kernel } else { MatrixKind::Dissimilarity }
+}
+
 impl<'py> FromPyObject<'_, 'py> for Input {
     type Error = PyErr;
 
@@ -121,108 +198,62 @@ impl<'py> FromPyObject<'_, 'py> for Input {
         let given = given.cast::<PyDict>()?;
         macro_rules! get {
             ($key:literal: $kind:ty) => {
-                given.get_item($key)?.map(|own| own.extract::<$kind>()).transpose()?
+                given.get_item($key)?.map(|entry| entry.extract::<$kind>()).transpose()?
             };
         }
-        let Options {
-            source_column,
-            target_column,
-            weight_column,
-            layer_column,
-            id_column,
-            unweighted,
-            feature_rows,
-            build,
-        } = parse(&get!("options": String).unwrap_or_default())?;
-        let settings = ReadSettings {
-            source_column,
-            target_column,
-            weight_column,
-            layer_column,
-            id_column,
-            unweighted,
-            feature_rows,
-            build,
-            ..Default::default()
-        };
-        let kind =
-            |is_kernel| if is_kernel { MatrixKind::Kernel } else { MatrixKind::Dissimilarity };
+        let settings = read_settings(&get!("options": String).unwrap_or_default())?;
         if let Some(([graph, nodes, features], matrices)) =
             get!("paths": ([Option<PathBuf>; 3], Vec<(PathBuf, bool)>))
         {
-            let matrices =
-                matrices.into_iter().map(|(path, is_kernel)| (path, kind(is_kernel))).collect();
-            return Ok(Self {
-                source: Source::Files(Inputs { graph, nodes, features, labels: None, matrices }),
-                settings,
-            });
+            let with_kind = |(path, is_kernel)| (path, matrix_kind(is_kernel));
+            let matrices = matrices.into_iter().map(with_kind).collect();
+            let inputs = Inputs { graph, nodes, features, labels: None, matrices };
+            return Ok(Self { graph: GraphInput::Files(inputs), settings });
         }
 
-        let places = get!("places": PyReadonlyArray2<'py, u32>);
-        let places =
-            places.map(|own| own.as_array().outer_iter().map(|ends| [ends[0], ends[1]]).collect());
-        let ends = get!("ends": [IdCells; 2]).map(|ends| Ends::Ids(ends.map(|own| own.0)));
-        let table = |(ids, columns): (IdCells, Vec<(String, Cells)>)| NodeTable {
+        let ends = match (get!("ends": [IdCells; 2]), get!("pairs": PyReadonlyArray2<'py, u32>)) {
+            (Some([sources, targets]), _) => Ends::Ids([sources.0, targets.0]),
+            (None, Some(pairs)) => {
+                Ends::Places(pairs.as_array().outer_iter().map(|pair| [pair[0], pair[1]]).collect())
+            }
+            (None, None) => Ends::default(),
+        };
+        let table = |(ids, columns): (IdCells, Vec<(String, CellTexts)>)| NodeTable {
             ids: ids.0,
             columns: columns.into_iter().map(|(name, cells)| (name, cells.0)).collect(),
         };
-        let rows_of = |ids: Option<IdCells>, count| {
-            ids.map_or(Rows::Counted(count), |ids| Rows::Named(ids.0))
-        };
-        type Entries<'py> =
-            (PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, u32>, PyReadonlyArray1<'py, f64>);
-        let features = get!("features": (usize, Option<IdCells>, Cells, Entries<'py>)).map(
-            |(count, ids, names, (rows, columns, values))| {
-                let entries =
-                    rows.as_array().into_iter().zip(columns.as_array()).zip(values.as_array());
-                FeatureEntries {
-                    rows: rows_of(ids, count),
-                    names: names.0,
-                    entries: entries
-                        .map(|((&row, &column), &value)| (row, column, value))
-                        .collect(),
-                }
-            },
-        );
-        let matrices =
-            get!("matrices": Vec<(String, bool, Option<IdCells>, PyReadonlyArray2<'py, f64>)>)
-                .into_iter()
-                .flatten();
-        let tables = Tables {
-            listed: get!("listed": IdCells).map(|own| own.0).unwrap_or_default(),
-            ends: ends.or(places.map(Ends::Places)).unwrap_or_default(),
-            weights: get!("weights": PyReadonlyArray1<'py, f64>).map(|own| own.as_array().to_vec()),
-            layers: get!("layers": Cells).map(|own| own.0),
+        let node_tables =
+            get!("tables": Vec<(IdCells, Vec<(String, CellTexts)>)>).unwrap_or_default();
+        let features = get!("features": FeatureArrays<'py>);
+        let matrices = get!("matrices": Vec<SquareArray<'py>>).unwrap_or_default();
+        let mut has_given_ids =
+            Vec::from_iter(features.as_ref().map(|arrays| arrays.has_given_ids));
+        has_given_ids.extend(matrices.iter().map(|matrix| matrix.has_given_ids));
+        let weights = get!("weights": PyReadonlyArray1<'py, f64>);
+        let tables = Box::new(Tables {
+            listed: get!("listed": IdCells).map(|cells| cells.0).unwrap_or_default(),
+            ends,
+            weights: weights.map(|weights| weights.as_array().to_vec()),
+            layers: get!("layers": CellTexts).map(|cells| cells.0),
             is_matrix: get!("is_matrix": bool) == Some(true),
             is_mutual: get!("is_mutual": bool) == Some(true),
-            node_tables: get!("tables": Vec<(IdCells, Vec<(String, Cells)>)>)
-                .into_iter()
-                .flatten()
-                .map(table)
-                .collect(),
-            features,
-            matrices: matrices
-                .map(|(name, is_kernel, ids, own)| SquareMatrix {
-                    name,
-                    kind: kind(is_kernel),
-                    rows: rows_of(ids, own.as_array().nrows()),
-                    values: own.as_array().to_owned(),
-                })
-                .collect(),
-        };
-        Ok(Self { source: Source::Memory(Box::new(tables)), settings })
+            node_tables: node_tables.into_iter().map(table).collect(),
+            features: features.map(Into::into),
+            matrices: matrices.into_iter().map(Into::into).collect(),
+        });
+        Ok(Self { graph: GraphInput::Memory { tables, has_given_ids }, settings })
     }
 }
 
 impl Input {
-    /// The graph; and for each node in the input's order, the place of its id among all that were
+    /// The graph; and for each node in the input's order, the index of its id among all that were
     /// given: listed, in the tables, in the features and matrices, as sources, and as targets.
     pub fn read(self, run: &mut Run<'_>, saved: Option<&Model>) -> Result<(Graph, Vec<i64>)> {
-        let tables = match self.source {
-            Source::Files(inputs) => {
+        let (tables, has_given_ids) = match self.graph {
+            GraphInput::Files(inputs) => {
                 return Ok((run.read(&inputs, &self.settings, saved)?, Vec::new()));
             }
-            Source::Memory(tables) => tables,
+            GraphInput::Memory { tables, has_given_ids } => (tables, has_given_ids),
         };
         let graph = run.adopt(|| tables.read(&self.settings), saved)?;
         if graph.node_count() == 0 {
@@ -230,9 +261,10 @@ impl Input {
         }
         let mut given = vec![&tables.listed];
         given.extend(tables.node_tables.iter().map(|table| &table.ids));
-        let rows = tables.features.iter().map(|own| &own.rows);
-        for rows in rows.chain(tables.matrices.iter().map(|own| &own.rows)) {
-            if let Rows::Named(ids) = rows {
+        let rows = tables.features.iter().map(|features| &features.rows);
+        let rows = rows.chain(tables.matrices.iter().map(|matrix| &matrix.rows));
+        for (rows, is_given) in rows.zip(has_given_ids) {
+            if is_given && let Rows::Named(ids) = rows {
                 given.push(ids);
             }
         }
@@ -242,9 +274,9 @@ impl Input {
         let mut wanted: hashbrown::HashMap<&str, usize> =
             graph.input_order.iter().map(|&node| graph.ids.get(node)).zip(0..).collect();
         let mut origins = vec![-1; graph.node_count()];
-        for (place, id) in (0..).zip(given.into_iter().flat_map(Ids::iter)) {
+        for (index, id) in (0..).zip(given.into_iter().flat_map(Ids::iter)) {
             match wanted.remove(id.trim()) {
-                Some(row) => origins[row] = place,
+                Some(row) => origins[row] = index,
                 None if wanted.is_empty() => break,
                 None => {}
             }

@@ -37,11 +37,14 @@ impl Observer for Relay {
     fn observe(&self, event: Event<'_>) {
         let mut progress = self.progress();
         match event {
-            Event::Started(stage) => (progress.stage, progress.share) = (stage.name(), None),
+            Event::Started(stage) => {
+                progress.stage = stage.name();
+                progress.share = None;
+            }
             Event::Advanced { done, total, .. } => {
                 progress.share = Some(done as f64 / total as f64)
             }
-            Event::Note(text) => progress.notes.push(text.to_string()),
+            Event::Note(text) => progress.notes.push(super::wording::note(text)),
             Event::Finished { .. } => {}
         }
     }
@@ -63,10 +66,12 @@ impl Job<'_> {
         &self,
         work: impl FnOnce(&dyn Observer) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (py, relay, (sender, receiver)) =
-            (self.show.py(), Arc::new(Relay::default()), mpsc::channel());
-        let (threads, observer, receiver) =
-            (self.threads, Arc::clone(&relay), Mutex::new(receiver));
+        let py = self.show.py();
+        let threads = self.threads;
+        let relay = Arc::new(Relay::default());
+        let observer = Arc::clone(&relay);
+        let (sender, receiver) = mpsc::channel();
+        let receiver = Mutex::new(receiver);
         // A pool of its own also keeps a forked process from waiting for threads that it lacks.
         let worker = std::thread::Builder::new().spawn(move || {
             drop(sender.send(crate::machine::on_threads(threads, || work(&*observer))))

@@ -3,6 +3,8 @@
 mod input;
 mod job;
 mod model;
+mod rows;
+mod wording;
 
 use std::ffi::OsString;
 
@@ -10,13 +12,13 @@ use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::error::{Error, ErrorKind};
-use crate::read::names;
+use crate::read::{frames, names};
 
 pyo3::create_exception!(kithmap, KithmapError, PyRuntimeError, "A device or a computation failed.");
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
+        let message = wording::error(&error);
         match error.kind() {
             ErrorKind::Input => PyValueError::new_err(message),
             ErrorKind::Io => PyOSError::new_err(message),
@@ -40,13 +42,13 @@ fn end_columns(header: Vec<String>, free: Vec<usize>) -> Option<[usize; 2]> {
 /// Ids as the engine compares them.
 #[pyfunction]
 fn id_texts(ids: input::IdCells) -> Vec<String> {
-    ids.0.iter().map(|id| id.trim().to_owned()).collect()
+    ids.trimmed().iter().map(str::to_owned).collect()
 }
 
-/// The column of a node's id, if its name tells.
+/// The column of a node's id, if the user or its name tells.
 #[pyfunction]
-fn id_column(header: Vec<String>) -> Option<usize> {
-    names::id(&header)
+fn id_column(header: Vec<String>, wanted: Option<&str>) -> Option<usize> {
+    frames::declared_column(&header, wanted)
 }
 
 #[pymodule]
@@ -54,6 +56,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("KithmapError", module.py().get_type::<KithmapError>())?;
     module.add_class::<model::Fitted>()?;
+    module.add_class::<rows::Matcher>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
     module.add_function(wrap_pyfunction!(id_texts, module)?)?;

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 
 use super::matrix::rows::match_to_nodes;
+use super::matrix::square::check_distinct;
 use super::matrix::{FeatureRows, MatrixShape};
 use super::nodes::NodeColumns;
 use super::{ReadSettings, Reading};
@@ -43,7 +44,7 @@ pub struct SquareMatrix {
 
 #[derive(Clone, Debug)]
 pub enum Ends {
-    /// Among the listed nodes.
+    /// Indices among the listed nodes.
     Places(Vec<[u32; 2]>),
     /// Sources and targets.
     Ids([Ids; 2]),
@@ -121,6 +122,7 @@ impl Tables {
                 }
                 let nodes = rows.nodes(&order, Source::Matrix, builder)?;
                 check_length("the index", nodes.len(), values.nrows(), "row")?;
+                check_distinct(nodes.iter().map(|&node| builder.ids().get(node)))?;
                 Matrix::new(name, *kind, values, nodes, builder.ids())
             };
             let matrix = add(&mut builder).map_err(|error| error.about(name))?;

@@ -5,6 +5,8 @@ mod edge_columns;
 mod edges;
 mod features;
 mod format;
+#[cfg(feature = "python")]
+pub(crate) mod frames;
 mod inspection;
 mod keyed;
 mod markup;
@@ -27,7 +29,7 @@ pub use partition::Partition;
 pub use profile_names::profile_names;
 pub use table::Delimiter;
 #[cfg(feature = "python")]
-pub(crate) use table::names;
+pub(crate) use {matrix::square::in_order_of_rows, table::names};
 
 use crate::error::{Error, Result};
 use crate::graph::number::Decimal;

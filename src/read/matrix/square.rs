@@ -156,22 +156,37 @@ fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Mess
     let column_ids = heads_columns.then(|| top[usize::from(heads_rows)..].to_vec());
     let row_ids = heads_rows.then(|| first_cells().map(str::to_owned).collect::<Vec<_>>());
     if let (Some(columns), Some(rows)) = (&column_ids, &row_ids) {
-        values = in_order_of_rows(values, columns, rows);
+        values = in_order_of_rows(
+            values,
+            columns.iter().map(String::as_str),
+            rows.iter().map(String::as_str),
+        );
     }
     let ids = row_ids.or(column_ids);
-    let mut seen = std::collections::HashSet::new();
-    if let Some(id) = ids.iter().flatten().find(|id| !seen.insert(*id)) {
-        let problem = format!("the id {} has two rows or columns", quoted(id));
-        return Err(Error::input(problem, "Keep one row and one column for each node."));
-    }
+    check_distinct(ids.iter().flatten().map(String::as_str))?;
     Ok((Square { values, ids, first_number: 0 }, table.describe()))
+}
+
+pub fn check_distinct<'a>(mut ids: impl Iterator<Item = &'a str>) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    match ids.find(|id| !seen.insert(*id)) {
+        None => Ok(()),
+        Some(id) => Err(Error::input(
+            format!("the id {} has two rows or columns", quoted(id)),
+            "Keep one row and one column for each node.",
+        )),
+    }
 }
 
 /// Sorting a sheet's rows leaves its columns behind. Columns under other names, such as R's `V1`,
 /// are taken to be in the rows' order.
-fn in_order_of_rows(values: Array2<f64>, columns: &[String], rows: &[String]) -> Array2<f64> {
-    let column_of: std::collections::HashMap<_, _> = columns.iter().zip(0..).collect();
-    match rows.iter().map(|id| column_of.get(id).copied()).collect::<Option<Vec<usize>>>() {
+pub fn in_order_of_rows<'a>(
+    values: Array2<f64>,
+    columns: impl Iterator<Item = &'a str>,
+    rows: impl Iterator<Item = &'a str>,
+) -> Array2<f64> {
+    let column_of: std::collections::HashMap<_, _> = columns.zip(0..).collect();
+    match rows.map(|id| column_of.get(id).copied()).collect::<Option<Vec<usize>>>() {
         Some(order) if !order.is_sorted() => values.select(ndarray::Axis(1), &order),
         _ => values,
     }

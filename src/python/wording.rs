@@ -1,0 +1,40 @@
+//! Notes and errors in the terms of the Python package.
+
+use crate::error::Error;
+use crate::message::{Message, Setting, as_option};
+
+pub fn note(message: &Message) -> String {
+    message.worded(parameter)
+}
+
+pub fn error(error: &Error) -> String {
+    // "Give a -k from 1 to 9" has an article that the plural cannot take.
+    error.worded(parameter).replace("Give a n_clusters", "Give n_clusters")
+}
+
+/// A setting, and its value, as an estimator or one of its methods takes them.
+fn parameter(setting: Setting, value: Option<&str>) -> String {
+    use Setting::*;
+    let name = match setting {
+        K => "n_clusters".to_owned(),
+        Threads => "n_jobs".to_owned(),
+        View => "views".to_owned(),
+        Kernel => "kernels".to_owned(),
+        Dissimilarity => "dissimilarities".to_owned(),
+        Directed | Force | Unweighted => return setting.name('_') + "=True",
+        Method if value == Some("som") => return "Map".to_owned(),
+        Adapter | AttributeWeight | Categorical | Clusterer | Describe | Device | Dimensions
+        | Epochs | Export | FeatureRows | Features | Form | GraphView | Grid | Hops | IdColumn
+        | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
+        | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
+        | WalkLength | WeightColumn | WindowSize => setting.name('_'),
+        ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding
+        | GpuMemory | Header | HubDegree | Labels | LinkNoise | NodeHeader | Output | Separator
+        | Simd => return format!("the command line's {}", as_option(setting, value)),
+    };
+    match value {
+        None => name,
+        Some(number) if number.parse::<f64>().is_ok() => format!("{name}={number}"),
+        Some(word) => format!("{name}={word:?}"),
+    }
+}
