@@ -6,10 +6,10 @@ var<workgroup> touched_bits: u32;
 
 fn sum_at(row: u32, vector: u32) -> vec4f {
     return vec4f(vec4i(
-        sums_load(row, sum_place(vector, 0u)),
-        sums_load(row, sum_place(vector, 1u)),
-        sums_load(row, sum_place(vector, 2u)),
-        sums_load(row, sum_place(vector, 3u)),
+        sums_load(row, sum_index(vector, 0u)),
+        sums_load(row, sum_index(vector, 1u)),
+        sums_load(row, sum_index(vector, 2u)),
+        sums_load(row, sum_index(vector, 3u)),
     ));
 }
 
@@ -24,10 +24,10 @@ fn move_row(row: u32, lane: u32) {
     let cut = clip / max(clip, sqrt(dot(sum_over_lanes(squares, lane), vec4f(1.0))));
     for (var vector = lane; vector < VECTORS; vector += SUM_LANES) {
         weights_store(row, vector, weights_load(row, vector) + sum_at(row, vector) * (factor * cut));
-        sums_store(row, sum_place(vector, 0u), 0);
-        sums_store(row, sum_place(vector, 1u), 0);
-        sums_store(row, sum_place(vector, 2u), 0);
-        sums_store(row, sum_place(vector, 3u), 0);
+        sums_store(row, sum_index(vector, 0u), 0);
+        sums_store(row, sum_index(vector, 1u), 0);
+        sums_store(row, sum_index(vector, 2u), 0);
+        sums_store(row, sum_index(vector, 3u), 0);
     }
 }
 

@@ -21,8 +21,8 @@ fn centre_of(pass_number: u32, held: u32) -> u32 {
 }
 
 // A position before the walk's start wraps around, and so is not below its length either.
-fn position_at(pass_number: u32, place: u32) -> u32 {
-    return frame.parameters.first_centre + centre_of(pass_number, 0u) + (place - SET_SIZE) - WINDOW;
+fn position_at(pass_number: u32, streamed: u32) -> u32 {
+    return frame.parameters.first_centre + centre_of(pass_number, 0u) + (streamed - SET_SIZE) - WINDOW;
 }
 
 fn prepare(walk: u32, pass_number: u32, lane: u32) {
@@ -70,28 +70,27 @@ fn held_row(walk: u32, pass_number: u32, held: u32) -> u32 {
     return select(NO_ROW, centre_nodes[min(centre, CENTRES - 1u)], centre < CENTRES);
 }
 
-fn streamed_row(walk: u32, pass_number: u32, place: u32) -> u32 {
-    if place >= SET_SIZE {
-        return FIRST_OUTPUT + node_at(walk, position_at(pass_number, place));
+fn streamed_row(walk: u32, pass_number: u32, streamed: u32) -> u32 {
+    if streamed >= SET_SIZE {
+        return FIRST_OUTPUT + node_at(walk, position_at(pass_number, streamed));
     }
     let key = frame.parameters.noise_key;
-    let leader = walk - (walk - frame.parameters.step_walk) % SHARING_TILES;
-    let number = pass_number % SETS * SET_SIZE + place;
+    let number = pass_number % SETS * SET_SIZE + streamed;
     let counter = 2u * (frame.parameters.first_centre * SETS * SET_SIZE + number);
-    let slot = below(draw(key, leader, counter), NOISE_SLOTS);
-    let keeps_own = draw(key, leader, counter + 1u) < noise_load(slot, 0u);
-    return FIRST_OUTPUT + noise_load(slot, select(2u, 1u, keeps_own));
+    let slot = below(draw(key, walk, counter), NOISE_SLOTS);
+    let keeps_outcome = draw(key, walk, counter + 1u) < noise_load(slot, 0u);
+    return FIRST_OUTPUT + noise_load(slot, select(2u, 1u, keeps_outcome));
 }
 
-fn pair_weight(pass_number: u32, place: u32, held: u32) -> f32 {
-    if place < SET_SIZE {
+fn pair_weight(pass_number: u32, streamed: u32, held: u32) -> f32 {
+    if streamed < SET_SIZE {
         let hand = hands[held];
-        return select(0.0, -hand.weight, (place + SET_SIZE - hand.start) % SET_SIZE < hand.size);
+        return select(0.0, -hand.weight, (streamed + SET_SIZE - hand.start) % SET_SIZE < hand.size);
     }
     let centre = centre_of(pass_number, held);
-    if centre >= CENTRES || pass_number % SETS != 0u || position_at(pass_number, place) >= walk_length {
+    if centre >= CENTRES || pass_number % SETS != 0u || position_at(pass_number, streamed) >= walk_length {
         return 0.0;
     }
-    let distance = u32(abs(i32(place - SET_SIZE) - i32(held + WINDOW)));
+    let distance = u32(abs(i32(streamed - SET_SIZE) - i32(held + WINDOW)));
     return f32(distance != 0u && distance <= radii[centre]);
 }

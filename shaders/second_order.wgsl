@@ -46,22 +46,22 @@ fn span(row: vec2u, slot: u32) -> vec2u {
     return vec2u(start, ranked_load(slot, 1u) - start);
 }
 
-// The slot of `here` for the shorter row's target at `place`, if both rows have it.
-fn shared_slot(here: vec2u, before: vec2u, place: u32) -> u32 {
+// The slot of `here` for the shorter row's target at `index`, if both rows have it.
+fn shared_slot(here: vec2u, before: vec2u, index: u32) -> u32 {
     if before.y - before.x < here.y - here.x {
-        return find(here, ranked_load(before.x + place, 0u));
+        return find(here, ranked_load(before.x + index, 0u));
     }
-    return select(here.x + place, NOWHERE, find(before, ranked_load(here.x + place, 0u)) == NOWHERE);
+    return select(here.x + index, NOWHERE, find(before, ranked_load(here.x + index, 0u)) == NOWHERE);
 }
 
 fn choose_class(masses: vec3u, random: u32) -> u32 {
     var values = vec3u();
     var shifts = vec3u(0x7fffffffu);
-    for (var own = 0u; own < 3u; own++) {
-        if masses[own] != 0u {
-            let zeros = countLeadingZeros(masses[own]);
-            values[own] = below(masses[own] << zeros, factors_load(own, 0u));
-            shifts[own] = zeros + factors_load(own, 1u);
+    for (var kind = 0u; kind < 3u; kind++) {
+        if masses[kind] != 0u {
+            let zeros = countLeadingZeros(masses[kind]);
+            values[kind] = below(masses[kind] << zeros, factors_load(kind, 0u));
+            shifts[kind] = zeros + factors_load(kind, 1u);
         }
     }
     shifts = shifts - min(shifts.x, min(shifts.y, shifts.z)) + 2u;
@@ -73,11 +73,11 @@ fn choose_class(masses: vec3u, random: u32) -> u32 {
 fn exact_step(previous: u32, node: u32, random: vec2u) -> u32 {
     let here = row_of(node);
     let before = row_of(previous);
-    let places = min(here.y - here.x, before.y - before.x);
+    let shorter_length = min(here.y - here.x, before.y - before.x);
     let back = span(here, find(here, previous));
     var near = 0u;
-    for (var place = 0u; place < places; place++) {
-        near += span(here, shared_slot(here, before, place)).y;
+    for (var index = 0u; index < shorter_length; index++) {
+        near += span(here, shared_slot(here, before, index)).y;
     }
     let masses = vec3u(back.y, near, ranked_load(here.y - 1u, 1u) - back.y - near);
     let chosen = choose_class(masses, random.x);
@@ -85,16 +85,18 @@ fn exact_step(previous: u32, node: u32, random: vec2u) -> u32 {
         return previous;
     }
     var drawn = below(random.y, masses[chosen]);
-    for (var place = 0u; place < places; place++) {
-        let slot = shared_slot(here, before, place);
-        let own = span(here, slot);
+    for (var index = 0u; index < shorter_length; index++) {
+        let slot = shared_slot(here, before, index);
+        let extent = span(here, slot);
+        let start = extent.x;
+        let mass = extent.y;
         if chosen == NEAR {
-            if drawn < own.y {
+            if drawn < mass {
                 return ranked_load(slot, 0u);
             }
-            drawn -= own.y;
-        } else if own.x - select(0u, back.y, own.x > back.x) <= drawn {
-            drawn += own.y;
+            drawn -= mass;
+        } else if start - select(0u, back.y, start > back.x) <= drawn {
+            drawn += mass;
         }
     }
     return ranked_load(search(here, 1u, drawn + select(0u, back.y, drawn >= back.x) + 1u), 0u);
@@ -107,11 +109,11 @@ fn next_node(previous: u32, node: u32, walk: u32, position: u32) -> u32 {
     var counter = BIASED_COUNTERS + position * STEP_COUNTERS;
     for (var tried = 0u; tried < TRIES; tried++) {
         let next = propose(node, walk, counter);
-        var own = BACK;
+        var kind = BACK;
         if next != previous {
-            own = select(NEAR, FAR, find(row_of(previous), next) == NOWHERE);
+            kind = select(NEAR, FAR, find(row_of(previous), next) == NOWHERE);
         }
-        if draw(frame.parameters.key, walk, counter + 2u) <= factors_load(own, 2u) {
+        if draw(frame.parameters.key, walk, counter + 2u) <= factors_load(kind, 2u) {
             return next;
         }
         counter += 3u;

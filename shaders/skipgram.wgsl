@@ -4,10 +4,10 @@
 // in quads of four, and *streams* their partners past them. So it reads each row once, and adds
 // to each row's sum once. The objective's file says which rows those are:
 //
-//   prepare(walk, pass_number, lane)         fills what the next three need
-//   held_row(walk, pass_number, held)        a row, or NO_ROW
-//   streamed_row(walk, pass_number, place)   asked only if some pair with it has a weight
-//   pair_weight(pass_number, place, held)    above 0 for the label true, below 0 for false
+//   prepare(walk, pass_number, lane)            fills what the next three need
+//   held_row(walk, pass_number, held)           a row, or NO_ROW
+//   streamed_row(walk, pass_number, streamed)   asked only if some pair with it has a weight
+//   pair_weight(pass_number, streamed, held)    above 0 for the label true, below 0 for false
 
 const NO_ROW = 0xffffffffu;
 const HELD = 4u * QUADS;
@@ -53,24 +53,24 @@ fn list_rows(walk: u32, pass_number: u32, lane: u32) {
     for (var held = lane; held < HELD; held += SUM_LANES) {
         held_rows[held] = listed(held_row(walk, pass_number, held));
     }
-    for (var place = lane; place < STREAMED; place += SUM_LANES) {
+    for (var streamed = lane; streamed < STREAMED; streamed += SUM_LANES) {
         var met = 0u;
         for (var quad = 0u; quad < QUADS; quad++) {
             let weights = vec4f(
-                pair_weight(pass_number, place, 4u * quad),
-                pair_weight(pass_number, place, 4u * quad + 1u),
-                pair_weight(pass_number, place, 4u * quad + 2u),
-                pair_weight(pass_number, place, 4u * quad + 3u),
+                pair_weight(pass_number, streamed, 4u * quad),
+                pair_weight(pass_number, streamed, 4u * quad + 1u),
+                pair_weight(pass_number, streamed, 4u * quad + 2u),
+                pair_weight(pass_number, streamed, 4u * quad + 3u),
             );
-            pair_weights[place * QUADS + quad] = weights;
+            pair_weights[streamed * QUADS + quad] = weights;
             met |= u32(any(weights != vec4f())) << quad;
         }
-        met_quads[place] = met;
+        met_quads[streamed] = met;
         var row = NO_ROW;
         if met != 0u {
-            row = streamed_row(walk, pass_number, place);
+            row = streamed_row(walk, pass_number, streamed);
         }
-        streamed_rows[place] = listed(row);
+        streamed_rows[streamed] = listed(row);
     }
     if lane == 0u {
         streamed_rows[STREAMED] = Listed(NO_ROW, 0.0);
@@ -84,13 +84,13 @@ fn fetch(row: u32, vector: u32) -> vec4f {
     return weights_load(row, vector);
 }
 
-fn deliver(own: Listed, vector: u32, gradient: vec4f) {
-    if own.row != NO_ROW && vector < VECTORS {
-        let rounded = vec4i(round(gradient * own.scale));
-        sums_add(own.row, sum_place(vector, 0u), rounded.x);
-        sums_add(own.row, sum_place(vector, 1u), rounded.y);
-        sums_add(own.row, sum_place(vector, 2u), rounded.z);
-        sums_add(own.row, sum_place(vector, 3u), rounded.w);
+fn deliver(destination: Listed, vector: u32, gradient: vec4f) {
+    if destination.row != NO_ROW && vector < VECTORS {
+        let rounded = vec4i(round(gradient * destination.scale));
+        sums_add(destination.row, sum_index(vector, 0u), rounded.x);
+        sums_add(destination.row, sum_index(vector, 1u), rounded.y);
+        sums_add(destination.row, sum_index(vector, 2u), rounded.z);
+        sums_add(destination.row, sum_index(vector, 3u), rounded.w);
     }
 }
 
@@ -128,11 +128,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
         }
     }
 
-    for (var place = 0u; place < STREAMED; place++) {
+    for (var streamed = 0u; streamed < STREAMED; streamed++) {
         // The load makes the branches uniform, as the barriers in sum_over_lanes need.
-        let met = workgroupUniformLoad(&met_quads[place]);
-        let streamed = next;
-        let next_row = streamed_rows[place + 1u].row;
+        let met = workgroupUniformLoad(&met_quads[streamed]);
+        let streamed_values = next;
+        let next_row = streamed_rows[streamed + 1u].row;
         for (var slice = 0u; slice < SLICES; slice++) { // unrolled
             next[slice] = fetch(next_row, slice * SUM_LANES + lane);
         }
@@ -141,25 +141,25 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
             if ((met >> quad) & 1u) != 0u {
                 var dots = vec4f();
                 for (var slice = 0u; slice < SLICES; slice++) { // unrolled
-                    dots += streamed[slice] * held[quad * SLICES + slice];
+                    dots += streamed_values[slice] * held[quad * SLICES + slice];
                 }
-                let c = coefficients(sum_over_lanes(dots, lane), pair_weights[place * QUADS + quad]);
+                let c = coefficients(sum_over_lanes(dots, lane), pair_weights[streamed * QUADS + quad]);
                 for (var slice = 0u; slice < SLICES; slice++) { // unrolled
-                    let own = streamed[slice];
+                    let partner = streamed_values[slice];
                     gradient[slice] += held[quad * SLICES + slice] * c;
-                    held_gradients[quad * SLICES + slice] += mat4x4f(own * c.x, own * c.y, own * c.z, own * c.w);
+                    held_gradients[quad * SLICES + slice] += mat4x4f(partner * c.x, partner * c.y, partner * c.z, partner * c.w);
                 }
             }
         }
-        let own = streamed_rows[place];
+        let destination = streamed_rows[streamed];
         for (var slice = 0u; slice < SLICES; slice++) { // unrolled
-            deliver(own, slice * SUM_LANES + lane, gradient[slice]);
+            deliver(destination, slice * SUM_LANES + lane, gradient[slice]);
         }
     }
 
     // One row at a time, which keeps the code small where tables have many shards.
     for (var row = 0u; row < HELD; row++) {
-        let own = held_rows[row];
+        let destination = held_rows[row];
         let column = vec4f(vec4u(row % 4u) == vec4u(0u, 1u, 2u, 3u));
         for (var slice = 0u; slice < SLICES; slice++) { // unrolled
             var gradient = vec4f();
@@ -168,7 +168,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
                     gradient = held_gradients[quad * SLICES + slice] * column;
                 }
             }
-            deliver(own, slice * SUM_LANES + lane, gradient);
+            deliver(destination, slice * SUM_LANES + lane, gradient);
         }
     }
     finish(group, lane);

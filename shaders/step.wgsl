@@ -3,9 +3,8 @@
 struct Parameters {
     radius_key: vec2u,
     noise_key: vec2u,
-    // The walk that is row 0 of the table of walks, the step's first, and this dispatch's first.
+    // The walk that is row 0 of the table of walks, and this dispatch's first.
     batch_walk: u32,
-    step_walk: u32,
     first_walk: u32,
     first_centre: u32,
     end_centre: u32,
@@ -15,6 +14,6 @@ struct Parameters {
 
 // Where the sum for one part of a row's vector lies. Neighbouring lanes have neighbouring
 // vectors, so each atomic instruction hits consecutive words.
-fn sum_place(vector: u32, part: u32) -> u32 {
+fn sum_index(vector: u32, part: u32) -> u32 {
     return part * VECTORS + vector;
 }

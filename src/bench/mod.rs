@@ -18,6 +18,7 @@ use crate::embed::walk::{self, Walks};
 use crate::embed::{EmbedSettings, Memory, Objective};
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::message::{Message, Setting, message};
 use crate::pipeline::Run;
 use crate::progress::{Observer, Silent};
 use crate::settings::Settings;
@@ -70,7 +71,7 @@ pub struct DeviceReport {
     pub copy_bytes_per_second: f64,
     pub timings: Vec<Timing>,
     /// What was not timed, and why.
-    pub left_out: Vec<String>,
+    pub left_out: Vec<Message>,
     /// The process's peak: on Linux while this device was timed, and elsewhere so far.
     pub peak_memory_bytes: Option<u64>,
     /// The size of the job's tables on a GPU.
@@ -169,7 +170,7 @@ impl<'a> Bench<'a> {
         let settings = EmbedSettings { objective, epochs: 1000, ..self.settings.job.embed };
         let walks = Walks::new(&self.transitions, &settings)?;
         let frequencies = walks.frequencies(self.settings.job.device.cpu()?.backend(), &Silent)?;
-        let mut training = Training::new(&walks, &settings, &frequencies);
+        let training = Training::new(&walks, &settings, &frequencies);
         report.timings.push(time_training(&training, device, self.settings.duration)?);
 
         let is_hardware =
@@ -177,17 +178,17 @@ impl<'a> Bench<'a> {
         if !self.settings.sweep.unwrap_or(is_hardware) {
             return Ok(());
         }
-        for variant in variants::around(device, objective) {
+        for variant in variants::around(device) {
             let name = format!("{}, {}", objective.name(), variant.name);
             if self.started.elapsed() > SWEEP_DEADLINE {
-                report.left_out.push(format!("{name}: the sweep's time was up"));
+                report.left_out.push(message!["{name}: the sweep's time was up"]);
                 continue;
             }
             self.observer.note(format!("timing {name}"));
-            check::check_steps(variant.device.backend(), objective, variant.sharing_tiles)?
+            check::check_steps(variant.device.backend(), objective)?
                 .require(&report.device.name)
                 .map_err(|error| error.about(&name))?;
-            training.output.share_negatives(variant.sharing_tiles);
+            
             let timing = time_training(&training, &variant.device, self.settings.duration / 2)?;
             report.timings.push(Timing { variant: Some(variant.name), ..timing });
         }
@@ -203,7 +204,7 @@ impl<'a> Bench<'a> {
         if expected > JOB_TIMINGS * self.settings.duration.as_secs_f64() {
             report
                 .left_out
-                .push(format!("the whole job would take over {expected:.0} s; --only job runs it"));
+                .push(message!["the whole job would take over {expected:.0} s; ", Setting::Only, " job runs it"]);
             return Ok(());
         }
         let (graph, started) = (self.graph.clone(), Instant::now());
@@ -225,7 +226,7 @@ fn time_training(training: &Training<'_>, device: &Device, duration: Duration) -
     let rate = stopwatch::rate(duration, |observer| training.run(device.backend(), 0, observer))?;
     // Counted on the first walks. At the least, a step reads and writes each of its rows once.
     let (mut tokens, mut pairs, mut rows) = (0, 0, 0);
-    for step in training.schedule.steps(0, 0..training.schedule.tiles) {
+    for step in training.batching.steps(0, 0..training.batching.tiles) {
         let mut touched = BTreeSet::new();
         for walk in step.walks.clone() {
             let length = crate::embed::walk::reference::walk(training.walks, walk).len();
@@ -239,7 +240,8 @@ fn time_training(training: &Training<'_>, device: &Device, duration: Duration) -
                     .flat_map(|pair| [pair.input, pair.output]),
             );
         }
-        (tokens, rows) = (tokens + step.tokens(), rows + touched.len());
+        tokens += step.tokens();
+rows += touched.len();
     }
     let per_second = |count: usize| rate * count as f64 / tokens as f64;
     Ok(Timing {

@@ -44,7 +44,7 @@ pub struct BenchArguments {
     /// How long each timing runs
     #[arg(long, value_name = "S", default_value = "3", value_parser = seconds)]
     seconds: Duration,
-    /// Whether to try the kernels' variants too [default: on a hardware GPU]
+    /// Whether to try the shaders' variants too [default: on a hardware GPU]
     #[arg(long, value_parser = yes_or_no())]
     sweep: Option<bool>,
     /// Print JSON
@@ -114,7 +114,7 @@ pub fn run(arguments: &BenchArguments, console: &Console) -> Result<()> {
     let job = arguments.method.settings(&arguments.device);
     let devices = devices(&job.device)?;
     let graph = arguments.graph(console)?;
-    let all = Task::NAMED.into_iter().map(|named| named.1);
+    let all = Task::NAMED.into_iter().map(|(_, task)| task);
     let settings = BenchSettings {
         job,
         k: arguments.k.unwrap_or(CLUSTERS.min(graph.links.linked_nodes().count())),

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView1};
 
-use super::skipgram::{MAX_TILES, Schedule, Training};
+use super::skipgram::{MAX_TILES, Batching, Training};
 use super::walk::Walks;
 use super::{EmbedSettings, Objective};
 use crate::compute::Backend;
@@ -36,7 +36,7 @@ impl Verdict {
         Err(Error::new(
             ErrorKind::Compute,
             format!("{device} differs from the reference by {} ({})", self.difference, self.name),
-            "Do not train on it: update its driver, or choose another --device.",
+            message!["Do not train on it: update its driver, or choose another ", Setting::Device, "."],
         ))
     }
 }
@@ -107,23 +107,22 @@ pub fn check_small(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) -> Res
         });
     }
     for objective in [Objective::Negative, Objective::Hierarchical] {
-        report(check_steps(backend, objective, 1)?);
+        report(check_steps(backend, objective)?);
     }
     Ok(())
 }
 
-/// Checks many small steps, in which so many tiles share their negatives.
+/// Checks many small steps of one objective.
 pub fn check_steps(
     backend: Backend<'_>,
     objective: Objective,
-    sharing_tiles: u32,
+    
 ) -> Result<Verdict> {
     let (graph, settings) = small_graph()?;
     let (transitions, settings) = (weighted(&graph)?, EmbedSettings { objective, ..settings });
     let walks = Walks::new(&transitions, &settings)?;
-    let mut training =
-        Training::new(&walks, &settings, &walks.frequencies(Backend::Reference, &Silent)?);
-    training.output.share_negatives(sharing_tiles);
+    let training = Training::new(&walks, &settings, &walks.frequencies(Backend::Reference, &Silent)?);
+    
     Ok(Verdict {
         name: format!("{}: 160 steps", objective.name()),
         difference: training_difference(&training, backend)?,
@@ -139,10 +138,11 @@ pub fn check_full_size(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) ->
     for objective in [Objective::Negative, Objective::Hierarchical] {
         let settings = EmbedSettings { objective, num_walks: 1, ..EmbedSettings::default() };
         let walks = Walks::new(&transitions, &settings)?;
-        let mut schedule = Schedule::new(&walks, &settings);
-        (schedule.tiles, schedule.walks) = (MAX_TILES, MAX_TILES);
+        let mut batching = Batching::new(&walks, &settings);
+        batching.tiles = MAX_TILES;
+batching.walks = MAX_TILES;
         let frequencies = walks.frequencies(Backend::Reference, &Silent)?;
-        let mut training = Training::with_schedule(&walks, &settings, &frequencies, schedule);
+        let mut training = Training::with_batching(&walks, &settings, &frequencies, batching);
         // As large as trained weights, so that the sums are too.
         training.start_range = 1.0;
         report(Verdict {

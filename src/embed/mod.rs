@@ -38,7 +38,7 @@ pub fn embed(
     let frequencies = walks.frequencies(backend, observer)?;
     let training = Training::new(&walks, settings, &frequencies);
     let mut vectors = training.run(backend, walks.node_count(), observer)?;
-    let mut tokens = training.schedule.tokens();
+    let mut tokens = training.batching.tokens();
     if transitions.has_dead_ends {
         place_unreached(transitions, &frequencies, &mut vectors);
         let filled = frequencies.iter().copied().map(f64::from).sum::<f64>()

@@ -1,11 +1,8 @@
 //! `kithmap bench`, and the estimates of memory. No test here depends on how fast anything is.
 
-use kithmap::compute::Backend;
-use kithmap::embed::Objective;
-use kithmap::embed::check::check_steps;
 use serde_json::Value;
 
-use crate::support::{assert_near, cpu, gpu, with_graph};
+use crate::support::{assert_near,  with_graph};
 
 #[test]
 fn bench_reports_every_task_and_variant() {
@@ -16,18 +13,22 @@ fn bench_reports_every_task_and_variant() {
             .unwrap()
     };
 
-    let own = report(
+    let given = report(
         "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,job",
     );
-    let timings = own["devices"][0]["timings"].as_array().unwrap();
+    let timings = given["devices"][0]["timings"].as_array().unwrap();
     assert!(
         timings
             .iter()
             .map(|timing| &timing["task"])
-            .eq(["walks", "negative", "negative", "negative", "job"])
+            .eq(["walks", "negative", "job"])
     );
-    assert_eq!([&own["nodes"], &own["edges"]], [300, 1500]);
-    assert_eq!(timings[3]["variant"], "4 tiles share negatives");
+    assert_eq!([&given["nodes"], &given["edges"]], [300, 1500]);
+    
+    let swept = report("--nodes 300 --adapter 0 --sweep yes --only negative");
+    let timings = swept["devices"][0]["timings"].as_array().unwrap();
+    assert!(timings[0]["variant"].is_null() && timings.len() > 5);
+    assert_eq!(timings[1]["variant"], "no subgroups");
 
     let generated = report("--nodes 2000 --adapter 0 --sweep no --only walks,hierarchical");
     assert_eq!([&generated["nodes"], &generated["edges"]], [2000, 10_000]);
@@ -35,14 +36,6 @@ fn bench_reports_every_task_and_variant() {
         |task: usize, name: &str| generated["devices"][0]["timings"][task][name].as_f64().unwrap();
     assert!(figure(0, "tokens_per_second") > 0.0 && figure(1, "bandwidth_share") > 0.0);
     assert_near(figure(1, "pairs_per_second") / figure(1, "tokens_per_second"), 5.65, 0.3);
-}
-
-#[test]
-fn tiles_that_share_negatives_match_the_reference() {
-    for backend in [cpu(), Backend::Gpu(&gpu())] {
-        let outcome = check_steps(backend, Objective::Negative, 3).unwrap();
-        assert!(outcome.passed(), "{outcome:?}");
-    }
 }
 
 #[test]

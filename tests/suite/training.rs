@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use kithmap::compute::Backend;
 use kithmap::compute::simd::InstructionSet;
 use kithmap::embed::check::{self, TOLERANCE, difference, training_difference};
-use kithmap::embed::skipgram::{Huffman, MAX_TILES, Schedule, Training, reference};
+use kithmap::embed::skipgram::{Huffman, MAX_TILES, Batching, Training, reference};
 use kithmap::embed::{EmbedSettings, Objective};
 use kithmap::generate::Planted;
 use kithmap::progress::Silent;
@@ -58,7 +58,7 @@ fn gradients_match_finite_differences() {
             &graph,
             EmbedSettings { objective, dimensions: 3, ..Default::default() },
             |training| {
-                let step = training.schedule.steps(0, 0..1).nth(1).unwrap();
+                let step = training.batching.steps(0, 0..1).nth(1).unwrap();
                 let pairs = reference::pairs(&training, &step, 0);
                 let weights =
                     Array2::from_shape_fn((24, 3), |(row, at)| ((row * 7 + at * 3) as f64).sin());
@@ -88,7 +88,7 @@ fn a_centre_meets_as_much_noise_as_was_asked_for() {
             |training| {
                 let pairs = reference::pairs(
                     &training,
-                    &training.schedule.steps(0, 0..1).next().unwrap(),
+                    &training.batching.steps(0, 0..1).next().unwrap(),
                     0,
                 );
                 let weight = |label| {
@@ -104,9 +104,9 @@ fn a_centre_meets_as_much_noise_as_was_asked_for() {
 fn steps_visit_every_position_once_at_a_falling_rate() {
     let graph = Planted::new(250, 600, 2).graph().unwrap();
     let settings = EmbedSettings { num_walks: 2, walk_length: 44, epochs: 2, ..Default::default() };
-    with_training(&graph, settings, |Training { schedule, .. }| {
+    with_training(&graph, settings, |Training { batching, .. }| {
         let steps: Vec<_> =
-            schedule.batches(7).flat_map(|(epoch, walks)| schedule.steps(epoch, walks)).collect();
+            batching.batches(7).flat_map(|(epoch, walks)| batching.steps(epoch, walks)).collect();
         let mut visits = vec![[0; 45]; 500];
         for step in &steps {
             for walk in step.walks.clone() {
@@ -114,7 +114,7 @@ fn steps_visit_every_position_once_at_a_falling_rate() {
             }
         }
         assert_eq!(visits, vec![[2; 45]; 500]);
-        assert_eq!((schedule.tiles, steps[0].centres.len(), steps[0].rate), (3, 15, 0.02));
+        assert_eq!((batching.tiles, steps[0].centres.len(), steps[0].rate), (3, 15, 0.02));
         assert!(steps.is_sorted_by(|a, b| a.rate > b.rate));
         assert_near(steps[steps.len() - 1].rate.into(), 0.0001, 0.00003);
     });
@@ -170,11 +170,11 @@ fn the_sums_of_a_star_do_not_wrap() {
             ..Default::default()
         };
         with_training(&star, settings, |small| {
-            let mut schedule = Schedule::new(small.walks, &settings);
-            schedule.tiles = MAX_TILES;
+            let mut batching = Batching::new(small.walks, &settings);
+            batching.tiles = MAX_TILES;
             let frequencies = small.walks.frequencies(cpu(), &Silent).unwrap();
             let mut training =
-                Training::with_schedule(small.walks, &settings, &frequencies, schedule);
+                Training::with_batching(small.walks, &settings, &frequencies, batching);
             training.start_range = 8.0;
             let difference = training_difference(&training, cpu()).unwrap();
             assert!(difference <= TOLERANCE, "{difference}");

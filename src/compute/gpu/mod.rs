@@ -4,7 +4,7 @@ mod adapter;
 mod device;
 mod kernel;
 #[cfg(test)]
-pub(crate) mod layout;
+pub(crate) mod offsets;
 mod queue;
 mod table;
 mod unroll;

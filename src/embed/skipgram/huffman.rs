@@ -43,9 +43,9 @@ impl Huffman {
         let mut branch_frequencies = vec![0; nodes.len() - 1];
         let mut unplaced = rarest_first.into_iter();
         for depth in (1..=branches.len()).rev() {
-            let own_branches = branches.get(depth).copied().unwrap_or(0);
+            let level_branches = branches.get(depth).copied().unwrap_or(0);
             for index in (0..2 * branches[depth - 1]).rev() {
-                let below = if index < own_branches {
+                let below = if index < level_branches {
                     branch_frequencies[(level_starts[depth] + index) as usize]
                 } else {
                     let node = unplaced.next().expect("a leaf for each node");

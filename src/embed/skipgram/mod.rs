@@ -11,14 +11,14 @@ pub mod gpu;
 mod huffman;
 mod noise;
 pub mod reference;
-mod schedule;
+mod batching;
 
 use bytemuck::{Pod, Zeroable};
 use ndarray::Array2;
 
 pub use huffman::{Huffman, Leaf};
 pub use noise::Noise;
-pub use schedule::{MAX_CENTRES, MAX_TILES, NODES_PER_TILE, Schedule, Step};
+pub use batching::{MAX_CENTRES, MAX_TILES, NODES_PER_TILE, Batching, Step};
 
 use super::walk::Walks;
 use super::{EmbedSettings, Objective};
@@ -41,23 +41,6 @@ pub enum OutputLayer {
     Negative(Noise),
     /// The contexts are input rows; the branches above the centre are output rows.
     Hierarchical(Huffman),
-}
-
-impl OutputLayer {
-    /// Makes so many consecutive tiles share their negatives, if there are any.
-    pub fn share_negatives(&mut self, tiles: u32) {
-        if let Self::Negative(noise) = self {
-            noise.sharing_tiles = tiles.max(1);
-        }
-    }
-
-    /// The number of consecutive tiles that draw on the same output rows.
-    pub fn group_tiles(&self) -> u32 {
-        match self {
-            Self::Negative(noise) => noise.sharing_tiles,
-            Self::Hierarchical(_) => 1,
-        }
-    }
 }
 
 /// How one row's gradients become integers, and how their sum becomes a move.
@@ -83,7 +66,7 @@ impl Scaling {
 pub struct Training<'a> {
     pub walks: &'a Walks<'a>,
     pub settings: EmbedSettings,
-    pub schedule: Schedule,
+    pub batching: Batching,
     pub output: OutputLayer,
     /// One for each row.
     pub scalings: Vec<Scaling>,
@@ -97,18 +80,18 @@ pub struct Training<'a> {
 
 impl<'a> Training<'a> {
     pub fn new(walks: &'a Walks<'a>, settings: &EmbedSettings, frequencies: &[u32]) -> Self {
-        Self::with_schedule(walks, settings, frequencies, Schedule::new(walks, settings))
+        Self::with_batching(walks, settings, frequencies, Batching::new(walks, settings))
     }
 
-    pub fn with_schedule(
+    pub fn with_batching(
         walks: &'a Walks<'a>,
         settings: &EmbedSettings,
         frequencies: &[u32],
-        schedule: Schedule,
+        batching: Batching,
     ) -> Self {
         let total: f64 = frequencies.iter().copied().map(f64::from).sum();
         let step_pairs =
-            f64::from(schedule.tiles * schedule.centres() * (settings.window_size + 1));
+            f64::from(batching.tiles * batching.centres() * (settings.window_size + 1));
         let pairs = |frequency: f64| step_pairs * frequency / total;
         let node_pairs = frequencies.iter().map(|&frequency| pairs(frequency.into()));
         let (output, mut scalings, clip): (_, Vec<_>, _) = match settings.objective {
@@ -130,7 +113,7 @@ impl<'a> Training<'a> {
         Self {
             walks,
             settings: *settings,
-            schedule,
+            batching,
             output,
             all_plain: scalings.iter().all(|&scaling| scaling == Scaling::PLAIN),
             scalings,

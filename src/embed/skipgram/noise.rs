@@ -21,10 +21,7 @@ pub struct Noise {
     pub negatives: u32,
     /// Enough sets that no negative weighs much more in a wide window than in the default one.
     pub sets: u32,
-    /// This many consecutive tiles of a step share their negatives. More than one is faster,
-    /// and predicts links less well.
-    pub sharing_tiles: u32,
-}
+    }
 
 /// The negatives that a node meets in a tile: the same blocks of each set, wrapping around.
 ///
@@ -47,7 +44,7 @@ impl Noise {
             slots,
             negatives: settings.negatives,
             sets: (settings.negatives * (settings.window_size + 1)).div_ceil(SET_SIZE),
-            sharing_tiles: 1,
+            
         }
     }
 
@@ -55,18 +52,12 @@ impl Noise {
         self.sets * SET_SIZE
     }
 
-    /// The first of the walks whose tiles share their negatives with that of `walk`.
+    /// The slot that one of a tile's negatives falls in, and the word that chooses within it.
     #[inline(always)]
-    pub fn leader(&self, step: &Step, walk: u32) -> u32 {
-        walk - (walk - step.walks.start) % self.sharing_tiles
-    }
-
-    /// The slot that one of a group's negatives falls in, and the word that chooses within it.
-    #[inline(always)]
-    pub fn draw(&self, step: &Step, leader: u32, number: u32) -> (u32, u32) {
+    pub fn draw(&self, step: &Step, walk: u32, number: u32) -> (u32, u32) {
         let counter = 2 * (step.centres.start * self.draws() + number);
-        let slot = below(step.noise_key.draw(leader, counter), self.slots.len() as u32);
-        (slot, step.noise_key.draw(leader, counter + 1))
+        let slot = below(step.noise_key.draw(walk, counter), self.slots.len() as u32);
+        (slot, step.noise_key.draw(walk, counter + 1))
     }
 
     #[inline(always)]
@@ -90,9 +81,9 @@ impl Noise {
     /// The blocks of a hand, numbered across the sets.
     #[inline(always)]
     pub fn blocks(&self, hand: Hand) -> impl Iterator<Item = u32> {
-        let own = hand.first_block..hand.first_block + hand.blocks;
+        let within_set = hand.first_block..hand.first_block + hand.blocks;
         (0..self.sets).flat_map(move |set| {
-            own.clone().map(move |block| set * SET_BLOCKS + block % SET_BLOCKS)
+            within_set.clone().map(move |block| set * SET_BLOCKS + block % SET_BLOCKS)
         })
     }
 }

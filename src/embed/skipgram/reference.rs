@@ -48,7 +48,7 @@ pub fn pairs(training: &Training<'_>, step: &Step, walk: u32) -> Vec<Pair> {
                 for block in noise.blocks(hand) {
                     for number in block * BLOCK_SIZE..(block + 1) * BLOCK_SIZE {
                         let negative =
-                            noise.node(noise.draw(step, noise.leader(step, walk), number));
+                            noise.node(noise.draw(step, walk, number));
                         add(centre, negative, false, hand.weight.into());
                     }
                 }
@@ -88,7 +88,7 @@ pub fn descent(weights: &Array2<f64>, pairs: &[Pair]) -> BTreeMap<usize, Array1<
     descent
 }
 
-fn take_step(training: &Training<'_>, step: &Step, weights: &mut Array2<f64>) {
+pub(super) fn take_step(training: &Training<'_>, step: &Step, weights: &mut Array2<f64>) {
     // 64 bits cannot wrap, so this also shows whether the other back ends' 32 do.
     let mut sums: BTreeMap<usize, Array1<i64>> = BTreeMap::new();
     for walk in step.walks.clone() {
@@ -116,13 +116,13 @@ pub(super) fn train(
         false => 0.0,
     };
     let mut weights = Array2::from_shape_fn((training.row_count(), training.dimensions()), start);
-    let schedule = &training.schedule;
+    let batching = &training.batching;
     let mut done = 0;
-    for (epoch, walks) in schedule.batches(schedule.walks) {
-        for step in schedule.steps(epoch, walks) {
+    for (epoch, walks) in batching.batches(batching.walks) {
+        for step in batching.steps(epoch, walks) {
             take_step(training, &step, &mut weights);
             done += step.tokens();
-            observer.advance(done, schedule.tokens(), "tokens")?;
+            observer.advance(done, batching.tokens(), "tokens")?;
         }
     }
     Ok(weights.slice(s![..rows, ..]).iter().map(|&value| value as f32).collect())

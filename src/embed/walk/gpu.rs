@@ -149,10 +149,10 @@ pub(super) fn frequencies(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compute::gpu::layout::assert_layout;
+    use crate::compute::gpu::offsets::assert_offsets;
 
     #[test]
     fn parameters_lie_where_the_shader_reads_them() {
-        assert_layout!("walk.wgsl", Parameters: key, first_walk, walks);
+        assert_offsets!("walk.wgsl", Parameters: key, first_walk, walks);
     }
 }

@@ -93,10 +93,10 @@ impl<'a> GpuTallier<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compute::gpu::layout::assert_layout;
+    use crate::compute::gpu::offsets::assert_offsets;
 
     #[test]
     fn parameters_lie_where_the_shader_reads_them() {
-        assert_layout!("som.wgsl", Parameters: first_node, nodes, scale);
+        assert_offsets!("som.wgsl", Parameters: first_node, nodes, scale);
     }
 }

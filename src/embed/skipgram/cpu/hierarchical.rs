@@ -6,7 +6,7 @@ use std::ptr::null;
 
 use fearless_simd::Simd;
 
-use super::kernels::{DOTS, Keep};
+use super::arithmetic::{DOTS, Keep};
 use super::rows::{LINE, SharedRows};
 use super::tile::SPAN;
 use super::worker::{Worker, take};
@@ -15,30 +15,30 @@ use super::worker::{Worker, take};
 const MAX_DEPTH: usize = 64;
 
 /// # Safety
-/// The plan gave `groups` to this worker, and was made for its tables. `gradients` are its own.
+/// The plan gave `tiles` to this worker, and was made for its tables. `gradients` are its own.
 #[inline(always)]
 pub unsafe fn run<S: Simd>(
     worker: &mut Worker<'_, S>,
     gradients: SharedRows<'_, f32>,
-    groups: Range<usize>,
+    tiles: Range<usize>,
 ) {
-    let (plan, kernels) = (worker.plan, worker.kernels);
+    let (plan, arithmetic) = (worker.plan, worker.arithmetic);
     // One centre's pairs: for each context, its path padded to whole blocks.
     let (mut weights, mut coefficients) = ([0.0; SPAN * MAX_DEPTH], [0.0; SPAN * MAX_DEPTH]);
     let (mut path_rows, mut signs) = ([null(); MAX_DEPTH], [0.0_f32; MAX_DEPTH]);
     let (mut input_rows, mut context_rows) = ([null(); SPAN], [null(); SPAN]);
 
-    worker.look_ahead_to(plan.touches(groups.start, &groups));
-    for group in groups.clone() {
-        worker.look_ahead_to(plan.touches(group + 1, &groups));
-        let (start, end) = (plan.groups[group], plan.groups[group + 1]);
-        let touches = plan.touches(group, &groups);
-        let inputs = usize::from(plan.tiles.tiles[start.tile].contexts);
+    worker.look_ahead_to(plan.touches(tiles.start, &tiles));
+    for tile in tiles.clone() {
+        worker.look_ahead_to(plan.touches(tile + 1, &tiles));
+        let (start, end) = (plan.starts[tile], plan.starts[tile + 1]);
+        let touches = plan.touches(tile, &tiles);
+        let inputs = usize::from(plan.tiles.distinct_contexts[tile]);
         let (mut path_touches, input_touches) = touches.split_at(touches.len() - inputs);
         worker.find_rows(input_touches, &mut input_rows);
         for input in 0..inputs as u32 {
             // SAFETY: the row is this worker's. No terms make it zero.
-            unsafe { kernels.combine(empty(), &mut Keep::<false>(gradients.row(input))) };
+            unsafe { arithmetic.combine(empty(), &mut Keep::<false>(gradients.row(input))) };
         }
 
         let mut all_contexts = &plan.tiles.contexts[start.context..end.context];
@@ -68,11 +68,11 @@ pub unsafe fn run<S: Simd>(
                         .zip(signs)
                         .for_each(|(weight, sign)| *weight = sign * f32::from(context.count));
                     // SAFETY: these rows' touches are not yet delivered, so they do not move.
-                    unsafe { kernels.dots(*context_row, rows, dots) };
+                    unsafe { arithmetic.dots(*context_row, rows, dots) };
                 }
             }
             let pairs = (contexts.len() * width).next_multiple_of(LINE);
-            kernels.coefficients(&mut coefficients[..pairs], &weights[..pairs]);
+            arithmetic.coefficients(&mut coefficients[..pairs], &weights[..pairs]);
 
             for (at, context) in contexts.iter().enumerate() {
                 worker.fetch_one();
@@ -82,7 +82,7 @@ pub unsafe fn run<S: Simd>(
                     .zip(path_rows.iter().copied());
                 // SAFETY: as above.
                 unsafe {
-                    kernels.combine(terms, &mut Keep::<true>(gradients.row(context.number.into())))
+                    arithmetic.combine(terms, &mut Keep::<true>(gradients.row(context.number.into())))
                 };
             }
             for (level, &touch) in path.iter().enumerate() {

@@ -5,15 +5,17 @@
 //! own for the rest. So there are no locks and no atomics.
 
 mod hierarchical;
-mod kernels;
+mod arithmetic;
 mod negative;
 mod plan;
 mod rows;
-mod sharing;
+mod ownership;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod worker;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::{OutputLayer, Step, Training};
@@ -21,8 +23,9 @@ use crate::compute::simd::InstructionSet;
 use crate::embed::walk;
 use crate::error::Result;
 use crate::progress::Observer;
-use plan::{Plan, Planner};
-use rows::Rows;
+use plan::{StepPlan, Planner};
+use rows::{AlignedRows, SharedRows};
+use ownership::RowMerge;
 use tile::SPAN;
 use worker::Worker;
 
@@ -31,7 +34,7 @@ const PLANNED_TILES: u32 = 512;
 /// Fewer tiles than this are not worth another worker.
 const TILES_PER_WORKER: u32 = 6;
 
-/// The default number of dimensions has its own, unrolled, copy of the kernels.
+/// The default number of dimensions has its own, unrolled, copy of the inner loops.
 const UNROLLED: usize = 128;
 
 pub(super) fn train(
@@ -41,54 +44,54 @@ pub(super) fn train(
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
     // Work that is handed out from inside the pool starts much sooner.
-    rayon::scope(|_| Trainer::new(training, instructions).train(rows, observer))
+    rayon::scope(|_| CpuTrainer::new(training, instructions).train(rows, observer))
 }
 
-struct Trainer<'a> {
+struct CpuTrainer<'a> {
     training: &'a Training<'a>,
     instructions: InstructionSet,
-    weights: Rows<f32>,
-    sums: Rows<i32>,
+    weights: AlignedRows<f32>,
+    sums: AlignedRows<i32>,
     /// For each worker: the input rows' gradients, which wait until the outputs have read them.
-    gradients: Vec<Rows<f32>>,
+    gradients: Vec<AlignedRows<f32>>,
 }
 
-impl<'a> Trainer<'a> {
+impl<'a> CpuTrainer<'a> {
     fn new(training: &'a Training<'a>, instructions: InstructionSet) -> Self {
         let dimensions = training.dimensions();
-        let mut weights = Rows::new(training.row_count(), dimensions);
+        let mut weights = AlignedRows::new(training.row_count(), dimensions);
         let inputs = weights.par_rows_mut().zip(0..training.first_output());
         inputs.for_each(|(values, row)| {
             for (value, dimension) in values[..dimensions].iter_mut().zip(0..) {
                 *value = training.start_value(row, dimension);
             }
         });
-        let useful = (training.schedule.tiles / TILES_PER_WORKER).max(1) as usize;
+        let useful = (training.batching.tiles / TILES_PER_WORKER).max(1) as usize;
         let workers = 0..useful.min(rayon::current_num_threads());
         Self {
             training,
             instructions,
             weights,
-            sums: Rows::new(0, dimensions),
+            sums: AlignedRows::new(0, dimensions),
             gradients: workers
-                .map(|_| Rows::new(SPAN * training.output.group_tiles() as usize, dimensions))
+                .map(|_| AlignedRows::new(SPAN, dimensions))
                 .collect(),
         }
     }
 
     fn train(mut self, rows: usize, observer: &dyn Observer) -> Result<Vec<f32>> {
-        let (training, schedule) = (self.training, &self.training.schedule);
+        let (training, batching) = (self.training, &self.training.batching);
         let threads = rayon::current_num_threads();
-        let steps_each = PLANNED_TILES.div_ceil(schedule.tiles) as usize;
+        let steps_each = PLANNED_TILES.div_ceil(batching.tiles) as usize;
         let mut planners: Vec<_> =
             (0..threads).map(|_| Planner::new(training, self.gradients.len())).collect();
-        let mut plans: Vec<_> = (0..threads * steps_each).map(|_| Plan::default()).collect();
-        let batch = (plans.len() as u32).div_ceil(schedule.parts()) * schedule.tiles;
+        let mut plans: Vec<_> = (0..threads * steps_each).map(|_| StepPlan::default()).collect();
+        let batch = (plans.len() as u32).div_ceil(batching.parts()) * batching.tiles;
         let (mut nodes, mut done) = (Vec::new(), 0);
-        for (epoch, walks) in schedule.batches(batch) {
+        for (epoch, walks) in batching.batches(batch) {
             nodes.resize(walks.len() * training.walks.tokens(), 0);
             walk::cpu::fill(training.walks, walks.start, &mut nodes);
-            let steps: Vec<Step> = schedule.steps(epoch, walks.clone()).collect();
+            let steps: Vec<Step> = batching.steps(epoch, walks.clone()).collect();
             for steps in steps.chunks(plans.len()) {
                 let shares =
                     (plans.par_chunks_mut(steps_each), steps.par_chunks(steps_each), &mut planners);
@@ -102,45 +105,82 @@ impl<'a> Trainer<'a> {
                     self.take_step(step, plan);
                     done += step.tokens();
                 }
-                observer.advance(done, schedule.tokens(), "tokens")?;
+                observer.advance(done, batching.tokens(), "tokens")?;
             }
         }
         Ok(self.weights.into_packed(rows))
     }
 
-    fn take_step(&mut self, step: &Step, plan: &Plan) {
-        self.sums.make_room(plan.sharing.sum_count());
-        let (training, level) = (self.training, self.instructions.level());
-        let (weights, sums) = (self.weights.share(), self.sums.share());
+    fn take_step(&mut self, step: &Step, plan: &StepPlan) {
+        self.sums.make_room(plan.ownership.sum_count());
+        let job = StepJob { training: self.training, level: self.instructions.level(), step, plan };
+        let (weights, sums) = (&self.weights.share(), &self.sums.share());
         let workers = self.gradients.len();
-        self.gradients.par_iter_mut().enumerate().for_each(|(number, gradients)| {
-            let (groups, gradients) = (plan.groups_of(number), gradients.share());
-            macro_rules! run_with_stride {
-                ($stride:expr) => {
-                    dispatch!(level, simd => {
-                        let (weights, sums) = (weights.with_stride($stride), sums.with_stride($stride));
-                        let mut worker = Worker::new(simd, training, step, plan, weights, sums);
-                        // SAFETY: the plan was made for these tables, and each worker takes its own groups.
-                        unsafe {
-                            match &training.output {
-                                OutputLayer::Negative(noise) => negative::run(&mut worker, gradients, noise, groups),
-                                OutputLayer::Hierarchical(_) => hierarchical::run(&mut worker, gradients, groups),
-                            }
-                        }
-                    })
-                };
-            }
-            match weights.stride {
-                UNROLLED => run_with_stride!(UNROLLED),
-                stride => run_with_stride!(stride),
-            }
+        self.gradients.par_iter_mut().enumerate().for_each(|(worker, gradients)| {
+            // SAFETY: the plan was made for these tables, and each worker runs once.
+            unsafe { job.work(worker, *weights, *sums, gradients) }
         });
-        let merges = plan.sharing.merges();
+        let merges = plan.ownership.merges();
         merges.par_chunks(merges.len().div_ceil(workers).max(32)).for_each(|merges| {
-            dispatch!(level, simd => {
-                // SAFETY: the workers are done, and no two merges have the same row.
-                unsafe { Worker::new(simd, training, step, plan, weights, sums).merge(merges) }
-            });
+            // SAFETY: the workers are done, and no two merges have the same row.
+            unsafe { job.merge(merges, *weights, *sums) }
+        });
+    }
+}
+
+/// One planned step, in its two phases.
+#[derive(Clone, Copy)]
+struct StepJob<'a> {
+    training: &'a Training<'a>,
+    level: Level,
+    step: &'a Step,
+    plan: &'a StepPlan,
+}
+
+impl StepJob<'_> {
+    /// Takes the gradients of one worker's tiles, and moves the rows that only it touches.
+    ///
+    /// # Safety
+    /// The plan was made for these tables. Meanwhile only the step's other workers use them.
+    unsafe fn work(
+        self,
+        worker: usize,
+        weights: SharedRows<'_, f32>,
+        sums: SharedRows<'_, i32>,
+        gradients: &mut AlignedRows<f32>,
+    ) {
+        let Self { training, level, step, plan } = self;
+        let (tiles, gradients) = (plan.tiles_of(worker), gradients.share());
+        macro_rules! run_with_stride {
+            ($stride:expr) => {
+                dispatch!(level, simd => {
+                    let (weights, sums) = (weights.with_stride($stride), sums.with_stride($stride));
+                    let mut worker = Worker::new(simd, training, step, plan, weights, sums);
+                    // SAFETY: passed on to the caller.
+                    unsafe {
+                        match &training.output {
+                            OutputLayer::Negative(noise) => negative::run(&mut worker, gradients, noise, tiles),
+                            OutputLayer::Hierarchical(_) => hierarchical::run(&mut worker, gradients, tiles),
+                        }
+                    }
+                })
+            };
+        }
+        match weights.stride {
+            UNROLLED => run_with_stride!(UNROLLED),
+            stride => run_with_stride!(stride),
+        }
+    }
+
+    /// Moves rows that several workers touched.
+    ///
+    /// # Safety
+    /// All workers are done, and no other thread has these merges.
+    unsafe fn merge(self, merges: &[RowMerge], weights: SharedRows<'_, f32>, sums: SharedRows<'_, i32>) {
+        let Self { training, level, step, plan } = self;
+        dispatch!(level, simd => {
+            // SAFETY: passed on to the caller.
+            unsafe { Worker::new(simd, training, step, plan, weights, sums).merge(merges) }
         });
     }
 }

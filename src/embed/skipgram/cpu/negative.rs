@@ -6,16 +6,16 @@ use std::ptr::null;
 
 use fearless_simd::Simd;
 
-use super::kernels::{DOTS, Keep, Terms};
+use super::arithmetic::{DOTS, Keep, Terms};
 use super::rows::{LINE, SharedRows};
-use super::tile::{Centre, Context, SPAN};
+use super::tile::{Context, SPAN};
 use super::worker::{Worker, take};
 use crate::embed::skipgram::noise::{BLOCK_SIZE, Hand};
 use crate::embed::skipgram::{MAX_CENTRES, Noise};
 
 const _: () = assert!(BLOCK_SIZE as usize == DOTS);
 
-/// A group's pairs, centre by centre: the blocks of its hand, then its contexts, padded to a block.
+/// A tile's pairs, centre by centre: the blocks of its hand, then its contexts, padded to a block.
 struct Pairs {
     output_rows: Vec<*const f32>,
     weights: Vec<f32>,
@@ -25,28 +25,28 @@ struct Pairs {
     /// For each block of negatives and each context of the tile, who met it: (pair, input row).
     meetings: Vec<(usize, *const f32)>,
     meeting_counts: Vec<usize>,
-    most_meetings: usize,
+    
 }
 
 impl Pairs {
     fn new(noise: &Noise) -> Self {
-        let centres = MAX_CENTRES * noise.sharing_tiles as usize;
-        let pairs = centres * (noise.draws() as usize + SPAN + LINE);
+        
+        let pairs = MAX_CENTRES * (noise.draws() as usize + SPAN + LINE);
         let lists = SPAN + noise.draws() as usize / DOTS;
         Self {
             output_rows: vec![null(); pairs],
             weights: vec![0.0; pairs],
             coefficients: vec![0.0; pairs],
             end: 0,
-            meetings: vec![(0, null()); lists * centres],
+            meetings: vec![(0, null()); lists * MAX_CENTRES],
             meeting_counts: vec![0; lists],
-            most_meetings: centres,
+            
         }
     }
 
     #[inline(always)]
     fn meet(&mut self, list: usize, input_row: *const f32) {
-        self.meetings[list * self.most_meetings + self.meeting_counts[list]] =
+        self.meetings[list * MAX_CENTRES + self.meeting_counts[list]] =
             (self.end, input_row);
         self.meeting_counts[list] += 1;
     }
@@ -92,95 +92,75 @@ impl Pairs {
             .zip(self.output_rows[pairs].iter().copied())
     }
 
-    /// The terms of a context, or of the negative at `place` in a block.
+    /// The terms of a context, or of the negative at `lane` in a block.
     #[inline(always)]
-    fn output_terms(&self, list: usize, place: usize) -> impl Terms {
+    fn output_terms(&self, list: usize, lane: usize) -> impl Terms {
         let meetings =
-            self.meetings[list * self.most_meetings..][..self.meeting_counts[list]].iter();
-        let coefficients = &self.coefficients[place..];
+            self.meetings[list * MAX_CENTRES..][..self.meeting_counts[list]].iter();
+        let coefficients = &self.coefficients[lane..];
         meetings.map(move |&(pair, input_row)| (coefficients[pair], input_row))
     }
 }
 
 /// # Safety
-/// The plan gave `groups` to this worker, and was made for its tables. `gradients` are its own.
+/// The plan gave `tiles` to this worker, and was made for its tables. `gradients` are its own.
 #[inline(always)]
 pub unsafe fn run<S: Simd>(
     worker: &mut Worker<'_, S>,
     gradients: SharedRows<'_, f32>,
     noise: &Noise,
-    groups: Range<usize>,
+    tiles: Range<usize>,
 ) {
-    let (plan, step, kernels, weights) = (worker.plan, worker.step, worker.kernels, worker.weights);
+    let Worker { plan, step, arithmetic, weights, .. } = *worker;
     let mut pairs = Pairs::new(noise);
     let mut negative_rows = vec![[null(); DOTS]; noise.draws() as usize / DOTS];
     let mut context_rows = [null(); SPAN];
     let mut spans: [Range<usize>; MAX_CENTRES] = Default::default();
 
-    worker.look_ahead_to(plan.touches(groups.start, &groups));
-    for group in groups.clone() {
-        worker.look_ahead_to(plan.touches(group + 1, &groups));
-        let (start, end) = (plan.groups[group], plan.groups[group + 1]);
-        let mut centres = &plan.tiles.centres[start.centre..end.centre];
+    worker.look_ahead_to(plan.touches(tiles.start, &tiles));
+    for tile in tiles.clone() {
+        worker.look_ahead_to(plan.touches(tile + 1, &tiles));
+        let (start, end) = (plan.starts[tile], plan.starts[tile + 1]);
+        let centres = &plan.tiles.centres[start.centre..end.centre];
         let mut contexts = &plan.tiles.contexts[start.context..end.context];
-        let touches = plan.touches(group, &groups);
+        let touches = plan.touches(tile, &tiles);
         let (touches, input_touches) = touches.split_at(touches.len() - centres.len());
-        let (mut context_touches, negative_touches) =
+        let (context_touches, negative_touches) =
             touches.split_at(touches.len() - noise.draws() as usize);
         worker.find_rows(negative_touches, negative_rows.as_flattened_mut());
+        worker.find_rows(context_touches, &mut context_rows);
         pairs.end = 0;
+        pairs.meeting_counts[..context_touches.len()].fill(0);
         pairs.meeting_counts[SPAN..].fill(0);
-        let mut input = 0;
 
-        for (walk, tile) in
-            (step.walks.start + start.tile as u32..).zip(&plan.tiles.tiles[start.tile..end.tile])
-        {
-            let own_touches = take(&mut context_touches, tile.contexts.into());
-            worker.find_rows(own_touches, &mut context_rows);
-            pairs.meeting_counts[..own_touches.len()].fill(0);
-            let first_pair = pairs.end;
-            for (span, &Centre { node, pairs: count, contexts: distinct }) in
-                spans.iter_mut().zip(take(&mut centres, tile.centres.into()))
-            {
-                let (input_row, first) = (weights.row(node), pairs.end);
-                pairs.add_hand(
-                    input_row,
-                    noise.hand(step, walk, node, count.into()),
-                    noise,
-                    &negative_rows,
-                );
-                pairs.add_contexts(input_row, take(&mut contexts, distinct.into()), &context_rows);
-                *span = first..pairs.end;
-                pairs.end = pairs.end.next_multiple_of(DOTS);
-                worker.fetch_one();
-                let blocks = pairs.output_rows[first..pairs.end].as_chunks().0.iter();
-                for (rows, dots) in blocks.zip(pairs.coefficients[first..].as_chunks_mut().0) {
-                    // SAFETY: these rows' touches are not yet delivered, so they do not move.
-                    unsafe { kernels.dots(input_row, rows, dots) };
-                }
+        let walk = step.walks.start + tile as u32;
+        for (span, centre) in spans.iter_mut().zip(centres) {
+            let (input_row, first) = (weights.row(centre.node), pairs.end);
+            let hand = noise.hand(step, walk, centre.node, centre.pairs.into());
+            pairs.add_hand(input_row, hand, noise, &negative_rows);
+            pairs.add_contexts(input_row, take(&mut contexts, centre.contexts.into()), &context_rows);
+            *span = first..pairs.end;
+            pairs.end = pairs.end.next_multiple_of(DOTS);
+            worker.fetch_one();
+            let blocks = pairs.output_rows[first..pairs.end].as_chunks().0.iter();
+            for (rows, dots) in blocks.zip(pairs.coefficients[first..].as_chunks_mut().0) {
+                // SAFETY: these rows' touches are not yet delivered, so they do not move.
+                unsafe { arithmetic.dots(input_row, rows, dots) };
             }
-            pairs.end = pairs.end.next_multiple_of(LINE);
-            kernels.coefficients(
-                &mut pairs.coefficients[first_pair..pairs.end],
-                &pairs.weights[first_pair..pairs.end],
-            );
+        }
+        pairs.end = pairs.end.next_multiple_of(LINE);
+        arithmetic.coefficients(&mut pairs.coefficients[..pairs.end], &pairs.weights[..pairs.end]);
 
-            for span in &spans[..tile.centres.into()] {
-                worker.fetch_one();
-                // SAFETY: as above.
-                unsafe {
-                    kernels.combine(
-                        pairs.input_terms(span.clone()),
-                        &mut Keep::<false>(gradients.row(input)),
-                    )
-                };
-                input += 1;
-            }
-            for (context, &touch) in own_touches.iter().enumerate() {
-                worker.fetch_one();
-                // SAFETY: the inputs have not moved yet, and their gradients have read this row.
-                unsafe { worker.deliver(touch, pairs.output_terms(context, 0)) };
-            }
+        for (input, span) in (0..).zip(&spans[..centres.len()]) {
+            worker.fetch_one();
+            let mut gradient = Keep::<false>(gradients.row(input));
+            // SAFETY: as above.
+            unsafe { arithmetic.combine(pairs.input_terms(span.clone()), &mut gradient) };
+        }
+        for (context, &touch) in context_touches.iter().enumerate() {
+            worker.fetch_one();
+            // SAFETY: the inputs have not moved yet, and their gradients have read this row.
+            unsafe { worker.deliver(touch, pairs.output_terms(context, 0)) };
         }
         for (negative, &touch) in negative_touches.iter().enumerate() {
             if negative % 4 != 0 {
@@ -192,7 +172,7 @@ pub unsafe fn run<S: Simd>(
             };
         }
         for (input, &touch) in (0..).zip(input_touches) {
-            // SAFETY: every gradient of the group has been taken.
+            // SAFETY: every gradient of the tile has been taken.
             unsafe { worker.deliver(touch, once((1.0, gradients.row(input).cast_const()))) };
         }
     }

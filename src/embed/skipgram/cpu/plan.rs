@@ -1,49 +1,51 @@
 //! Lists the rows that a step touches, in the order in which workers will deliver them.
+//!
+//! The workers' `unsafe` is sound only while `negative.rs` and `hierarchical.rs` keep to this
+//! order. `tests.rs` checks that they do.
 
 use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::sharing::{Sharing, Touch, Tracker};
+use super::ownership::{Ownership, Touch, Tracker};
 use super::tile::Tiles;
 use crate::compute::simd::prefetch;
 use crate::embed::skipgram::{Huffman, Leaf, Noise, OutputLayer, Step, Training};
 use crate::embed::walk::visited;
 use crate::graph::NodeId;
 
-/// Where a group of tiles starts in each of the plan's lists. With negative sampling, its
-/// touches are each tile's contexts, the negatives, and then each tile's centres. With the
-/// tree, a group is one tile, and its touches are each centre's path and then the contexts.
+/// Where a tile starts in each of the plan's lists. With negative sampling, its touches are the
+/// contexts, the negatives, and then the centres. With the tree, they are each centre's path and
+/// then the contexts.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Group {
-    pub tile: usize,
+pub struct TileStart {
     pub centre: usize,
     pub context: usize,
     pub touch: usize,
 }
 
 #[derive(Debug, Default)]
-pub struct Plan {
-    /// Each group's start, and the end of the last.
-    pub groups: Vec<Group>,
+pub struct StepPlan {
+    /// Each tile's start, and the end of the last.
+    pub starts: Vec<TileStart>,
     pub tiles: Tiles,
     /// With the tree: one for each centre.
     pub leaves: Vec<Leaf>,
-    pub sharing: Sharing,
+    pub ownership: Ownership,
     workers: usize,
 }
 
-impl Plan {
-    pub fn groups_of(&self, worker: usize) -> Range<usize> {
-        let boundary = |worker| worker * (self.groups.len() - 1) / self.workers;
+impl StepPlan {
+    pub fn tiles_of(&self, worker: usize) -> Range<usize> {
+        let boundary = |worker| worker * (self.starts.len() - 1) / self.workers;
         boundary(worker)..boundary(worker + 1)
     }
 
-    /// A group's touches; none if it is not among `groups`.
+    /// A tile's touches; none if it is not among `tiles`.
     #[inline(always)]
-    pub fn touches(&self, group: usize, groups: &Range<usize>) -> &[Touch] {
-        match groups.contains(&group) {
-            true => &self.sharing.touches()[self.groups[group].touch..self.groups[group + 1].touch],
+    pub fn touches(&self, tile: usize, tiles: &Range<usize>) -> &[Touch] {
+        match tiles.contains(&tile) {
+            true => &self.ownership.touches()[self.starts[tile].touch..self.starts[tile + 1].touch],
             false => &[],
         }
     }
@@ -61,11 +63,10 @@ pub struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(training: &'a Training<'a>, workers: usize) -> Self {
-        let tracker = Tracker::new(training.row_count());
         Self {
             training,
             workers,
-            tracker,
+            tracker: Tracker::new(training.row_count()),
             rows: Vec::new(),
             context_rows: Vec::new(),
             draws: Vec::new(),
@@ -74,35 +75,27 @@ impl<'a> Planner<'a> {
 
     /// `nodes` starts with the step's walks.
     #[inline(always)]
-    pub fn plan<S: Simd>(&mut self, simd: S, step: &Step, nodes: &[NodeId], plan: &mut Plan) {
-        let (output, tokens) = (&self.training.output, self.training.walks.tokens());
+    pub fn plan<S: Simd>(&mut self, simd: S, step: &Step, nodes: &[NodeId], plan: &mut StepPlan) {
         plan.workers = self.workers;
-        plan.groups.clear();
-        plan.groups.push(Group::default());
+        plan.starts.clear();
+        plan.starts.push(TileStart::default());
         plan.tiles.clear();
         plan.leaves.clear();
         self.rows.clear();
-        let size = output.group_tiles() as usize;
-        let groups = nodes[..step.walks.len() * tokens].chunks(size * tokens);
-        for (leader, nodes) in step.walks.clone().step_by(size).zip(groups) {
-            match output {
-                OutputLayer::Negative(noise) => {
-                    self.add_negative(simd, step, leader, nodes, noise, plan)
-                }
-                OutputLayer::Hierarchical(tree) => {
-                    self.add_hierarchical(simd, step, leader, nodes, tree, plan)
-                }
+        for (walk, nodes) in step.walks.clone().zip(nodes.chunks(self.training.walks.tokens())) {
+            match &self.training.output {
+                OutputLayer::Negative(noise) => self.add_negative(simd, step, walk, nodes, noise, plan),
+                OutputLayer::Hierarchical(tree) => self.add_hierarchical(simd, step, walk, nodes, tree, plan),
             }
-            plan.groups.push(Group {
-                tile: plan.tiles.tiles.len(),
+            plan.starts.push(TileStart {
                 centre: plan.tiles.centres.len(),
                 context: plan.tiles.contexts.len(),
                 touch: self.rows.len(),
             });
         }
-        let ends: Vec<_> =
-            (0..self.workers).map(|worker| plan.groups[plan.groups_of(worker).end].touch).collect();
-        self.tracker.resolve(&self.rows, &ends, &mut plan.sharing);
+        let end_of = |worker| plan.starts[plan.tiles_of(worker).end].touch;
+        let ends = Vec::from_iter((0..self.workers).map(end_of));
+        self.tracker.resolve(&self.rows, &ends, &mut plan.ownership);
     }
 
     #[inline(always)]
@@ -110,22 +103,20 @@ impl<'a> Planner<'a> {
         &mut self,
         simd: S,
         step: &Step,
-        leader: u32,
+        walk: u32,
         nodes: &[NodeId],
         noise: &Noise,
-        plan: &mut Plan,
+        plan: &mut StepPlan,
     ) {
         let (first_output, first_centre) = (self.training.first_output(), plan.tiles.centres.len());
         self.draws.resize(noise.draws() as usize, (0, 0));
         for (number, draw) in self.draws.iter_mut().enumerate() {
-            *draw = noise.draw(step, leader, number as u32);
+            *draw = noise.draw(step, walk, number as u32);
         }
-        self.draws
-            .iter()
-            .for_each(|draw| prefetch(noise.slots.as_ptr().wrapping_add(draw.0 as usize)));
-        for (walk, nodes) in (leader..).zip(nodes.chunks(self.training.walks.tokens())) {
-            plan.tiles.add(simd, step, walk, nodes, first_output, &mut self.rows);
+        for &(slot, _) in &self.draws {
+            prefetch(noise.slots.as_ptr().wrapping_add(slot as usize));
         }
+        plan.tiles.add(simd, step, walk, nodes, first_output, &mut self.rows);
         self.rows.extend(self.draws.iter().map(|&draw| first_output + noise.node(draw)));
         self.rows.extend(plan.tiles.centres[first_centre..].iter().map(|centre| centre.node));
     }
@@ -138,7 +129,7 @@ impl<'a> Planner<'a> {
         walk: u32,
         nodes: &[NodeId],
         tree: &Huffman,
-        plan: &mut Plan,
+        plan: &mut StepPlan,
     ) {
         let (first_output, first_centre) = (self.training.first_output(), plan.tiles.centres.len());
         for position in step.centres_within(visited(nodes).len()) {

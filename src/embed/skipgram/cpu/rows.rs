@@ -11,7 +11,7 @@ use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
 pub const LINE: usize = 16;
 
 /// Rows are padded with zeros to whole cache lines.
-pub struct Rows<T> {
+pub struct AlignedRows<T> {
     values: Vec<T>,
     start: usize,
     count: usize,
@@ -19,7 +19,7 @@ pub struct Rows<T> {
     stride: usize,
 }
 
-impl<T: Pod + Send> Rows<T> {
+impl<T: Pod + Send> AlignedRows<T> {
     pub fn new(count: usize, width: usize) -> Self {
         let stride = width.next_multiple_of(LINE);
         // The hardware fetches lines in aligned pairs.

@@ -32,22 +32,17 @@ pub struct Context {
     pub count: u8,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Tile {
-    pub centres: u8,
-    pub contexts: u8,
-}
-
 #[derive(Debug, Default)]
 pub struct Tiles {
-    pub tiles: Vec<Tile>,
+    /// For each tile, the number of its distinct contexts.
+pub distinct_contexts: Vec<u8>,
     pub centres: Vec<Centre>,
     pub contexts: Vec<Context>,
 }
 
 impl Tiles {
     pub fn clear(&mut self) {
-        self.tiles.clear();
+        self.distinct_contexts.clear();
         self.centres.clear();
         self.contexts.clear();
     }
@@ -66,7 +61,7 @@ impl Tiles {
         let nodes = visited(nodes);
         let centres = step.centres_within(nodes.len());
         if centres.is_empty() {
-            return self.tiles.push(Tile { centres: 0, contexts: 0 });
+            return self.distinct_contexts.push(0);
         }
         let (mut starts, mut ends) = ([0; MAX_CENTRES], [0; MAX_CENTRES]);
         let (mut low, mut high) = (u32::MAX, 0);
@@ -89,16 +84,15 @@ impl Tiles {
             twins[at] = positions_of(simd, node, &padded, span.len());
             let first = twins[at].trailing_zeros() as usize % SPAN;
             numbers[at] = count as u8;
-            let is_own_lane = lanes.simd_eq(numbers[first]);
-            before[at + 1] = is_own_lane.select(before[at] + 1, before[at]);
+            let is_nodes_lane = lanes.simd_eq(numbers[first]);
+            before[at + 1] = is_nodes_lane.select(before[at] + 1, before[at]);
             distinct[count % SPAN] = first_row + node;
             count += usize::from(first == at);
         }
         rows.extend_from_slice(&distinct[..count]);
 
-        let (first_centre, centres_before) =
-            ((step.centres.start - low) as usize, self.centres.len());
-        let mut unvisited = ((1_u64 << centres.len()) - 1) << first_centre;
+        let first_centre = (step.centres.start - low) as usize;
+let mut unvisited = ((1_u64 << centres.len()) - 1) << first_centre;
         while unvisited != 0 {
             let first = unvisited.trailing_zeros() as usize;
             let mut visits = twins[first] & unvisited;
@@ -121,11 +115,8 @@ impl Tiles {
                 Context { number: number as u8, count: counts[number] }
             }));
         }
-        self.tiles.push(Tile {
-            centres: (self.centres.len() - centres_before) as u8,
-            contexts: count as u8,
-        });
-    }
+        self.distinct_contexts.push(count as u8);
+}
 }
 
 #[inline(always)]

@@ -2,10 +2,10 @@
 
 use fearless_simd::Simd;
 
-use super::kernels::{Kernels, Move, Round, Terms};
-use super::plan::Plan;
+use super::arithmetic::{Arithmetic, Move, Round, Terms};
+use super::plan::StepPlan;
 use super::rows::SharedRows;
-use super::sharing::{Delivery, Merge, Touch};
+use super::ownership::{Delivery, RowMerge, Touch};
 use crate::compute::simd::prefetch;
 use crate::embed::skipgram::{Scaling, Step, Training};
 
@@ -16,9 +16,9 @@ pub fn take<'a, T>(list: &mut &'a [T], count: usize) -> &'a [T] {
 }
 
 pub struct Worker<'a, S> {
-    pub kernels: Kernels<S>,
+    pub arithmetic: Arithmetic<S>,
     pub step: &'a Step,
-    pub plan: &'a Plan,
+    pub plan: &'a StepPlan,
     pub weights: SharedRows<'a, f32>,
     sums: SharedRows<'a, i32>,
     /// Empty if every row's is plain.
@@ -34,12 +34,12 @@ impl<'a, S: Simd> Worker<'a, S> {
         simd: S,
         training: &'a Training<'a>,
         step: &'a Step,
-        plan: &'a Plan,
+        plan: &'a StepPlan,
         weights: SharedRows<'a, f32>,
         sums: SharedRows<'a, i32>,
     ) -> Self {
         Self {
-            kernels: Kernels { simd, stride: weights.stride },
+            arithmetic: Arithmetic { simd, stride: weights.stride },
             step,
             plan,
             weights,
@@ -93,26 +93,26 @@ impl<'a, S: Simd> Worker<'a, S> {
     /// and earlier touches read of their rows has been read.
     #[inline(always)]
     pub unsafe fn deliver(&self, touch: Touch, terms: impl Terms) {
-        let (kernels, Scaling { scale, gain }) = (self.kernels, self.scaling(touch.row));
+        let (arithmetic, Scaling { scale, gain }) = (self.arithmetic, self.scaling(touch.row));
         // SAFETY: by the plan, the sum is this worker's, and a row that moves has no reader left.
         unsafe {
             match touch.delivery {
                 Delivery::Alone => {
                     let mut movement = Move::new(
-                        kernels,
+                        arithmetic,
                         self.weights.row(touch.row),
                         self.step.rate * gain * scale,
                     );
-                    kernels.combine(terms.clone(), &mut movement);
+                    arithmetic.combine(terms.clone(), &mut movement);
                     if let Some(mut correction) = movement.correction(self.clip) {
-                        kernels.combine(terms, &mut correction);
+                        arithmetic.combine(terms, &mut correction);
                     }
                 }
-                Delivery::Store => kernels
+                Delivery::Store => arithmetic
                     .combine(terms, &mut Round::<false> { sum: self.sums.row(touch.sum), scale }),
                 Delivery::Add | Delivery::Finish => {
                     let sum = self.sums.row(touch.sum);
-                    kernels.combine(terms, &mut Round::<true> { sum, scale });
+                    arithmetic.combine(terms, &mut Round::<true> { sum, scale });
                     if touch.delivery == Delivery::Finish {
                         self.move_by_sum(touch.row, sum);
                     }
@@ -126,12 +126,12 @@ impl<'a, S: Simd> Worker<'a, S> {
     #[inline(always)]
     unsafe fn move_by_sum(&self, row: u32, sum: *const i32) {
         let mut movement =
-            Move::new(self.kernels, self.weights.row(row), self.step.rate * self.scaling(row).gain);
+            Move::new(self.arithmetic, self.weights.row(row), self.step.rate * self.scaling(row).gain);
         // SAFETY: passed on to the caller.
         unsafe {
-            self.kernels.convert(sum, &mut movement);
+            self.arithmetic.convert(sum, &mut movement);
             if let Some(mut correction) = movement.correction(self.clip) {
-                self.kernels.convert(sum, &mut correction);
+                self.arithmetic.convert(sum, &mut correction);
             }
         }
     }
@@ -141,11 +141,11 @@ impl<'a, S: Simd> Worker<'a, S> {
     /// # Safety
     /// Every touch has been delivered, and no other thread has these merges.
     #[inline(always)]
-    pub unsafe fn merge(&self, merges: &[Merge]) {
+    pub unsafe fn merge(&self, merges: &[RowMerge]) {
         const AHEAD: usize = 4;
-        let sharing = &self.plan.sharing;
-        let later_sums = |merge: &Merge| {
-            std::iter::successors(sharing.next_sum(merge.first_sum), |&sum| sharing.next_sum(sum))
+        let ownership = &self.plan.ownership;
+        let later_sums = |merge: &RowMerge| {
+            std::iter::successors(ownership.next_sum(merge.first_sum), |&sum| ownership.next_sum(sum))
         };
         for (at, merge) in merges.iter().enumerate() {
             if let Some(coming) = merges.get(at + AHEAD) {
@@ -157,7 +157,7 @@ impl<'a, S: Simd> Worker<'a, S> {
             // SAFETY: a row and its sums belong to one merge.
             unsafe {
                 for sum in later_sums(merge) {
-                    self.kernels.add_sums(self.sums.row(sum), total);
+                    self.arithmetic.add_sums(self.sums.row(sum), total);
                 }
                 self.move_by_sum(merge.row, total);
             }

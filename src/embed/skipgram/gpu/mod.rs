@@ -24,7 +24,7 @@ struct Parameters {
     radius_key: Key,
     noise_key: Key,
     batch_walk: u32,
-    step_walk: u32,
+    
     first_walk: u32,
     first_centre: u32,
     end_centre: u32,
@@ -40,7 +40,7 @@ struct StartParameters {
     range: f32,
 }
 
-struct Trainer<'a> {
+struct GpuTrainer<'a> {
     training: &'a Training<'a>,
     tiling: Tiling,
     gradients: Kernel,
@@ -54,32 +54,32 @@ pub(super) fn train(
     rows: usize,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
-    let (walks, schedule) = (training.walks, &training.schedule);
+    let (walks, batching) = (training.walks, &training.batching);
     let tiling = Tiling::new(training, &gpu.tuning);
-    let batch = Walker::batch_size(walks).min(schedule.walks).next_multiple_of(schedule.tiles);
+    let batch = Walker::batch_size(walks).min(batching.walks).next_multiple_of(batching.tiles);
     let nodes = Table::zeroed(gpu, Shape::new(batch as usize, walks.tokens(), Element::Word))?;
     let weights = Table::zeroed(
         gpu,
         Shape::new(training.row_count(), tiling.vectors as usize, Element::FourFloats),
     )?;
     let walker = Walker::storing(walks, gpu, &nodes)?;
-    let trainer = Trainer::new(training, gpu, tiling, &nodes, &weights)?;
+    let trainer = GpuTrainer::new(training, gpu, tiling, &nodes, &weights)?;
 
     let mut queue = Queue::new(gpu)?;
     start_weights(training, gpu, &weights, &mut queue)?;
     let mut done = 0;
-    for (epoch, range) in schedule.batches(batch) {
+    for (epoch, range) in batching.batches(batch) {
         walker.walk(&mut queue, range.clone())?;
-        for step in schedule.steps(epoch, range.clone()) {
+        for step in batching.steps(epoch, range.clone()) {
             trainer.take_step(&mut queue, &step, range.start)?;
             let finished = queue.count(step.tokens());
             if finished > std::mem::replace(&mut done, finished) {
-                observer.advance(done, schedule.tokens(), "tokens")?;
+                observer.advance(done, batching.tokens(), "tokens")?;
             }
         }
     }
     queue.finish()?;
-    observer.advance(schedule.tokens(), schedule.tokens(), "tokens")?;
+    observer.advance(batching.tokens(), batching.tokens(), "tokens")?;
     drop(trainer);
     weights.read(gpu, rows, training.dimensions())
 }
@@ -106,7 +106,7 @@ fn start_weights(
     Ok(())
 }
 
-impl<'a> Trainer<'a> {
+impl<'a> GpuTrainer<'a> {
     fn new(
         training: &'a Training<'a>,
         gpu: &Gpu,
@@ -126,7 +126,7 @@ impl<'a> Trainer<'a> {
             .with_sums(gpu, tiling.lanes)
             .constants(&tiling.constants())
             .constants(&[
-                ("CENTRES", training.schedule.centres()),
+                ("CENTRES", training.batching.centres()),
                 ("WINDOW", training.settings.window_size),
                 ("TOKENS", training.walks.tokens() as u32),
                 ("ENDED", crate::embed::walk::ENDED),
@@ -141,7 +141,7 @@ impl<'a> Trainer<'a> {
             OutputLayer::Negative(noise) => program
                 .include(include_str!("../../../../shaders/negative.wgsl"))
                 .constants(&[
-                    ("SHARING_TILES", noise.sharing_tiles),
+                    
                     ("NEGATIVES", noise.negatives),
                     ("SETS", noise.sets),
                     ("SET_SIZE", SET_SIZE),
@@ -167,7 +167,7 @@ impl<'a> Trainer<'a> {
         };
 
         // A small step is not worth many workgroups.
-        let step_rows = training.schedule.tiles * tiling.rows();
+        let step_rows = training.batching.tiles * tiling.rows();
         let group_rows = (rows as u32 / APPLY_GROUPS.min(step_rows / 4).max(1)).clamp(1, 32);
         let apply = Program::new("apply", include_str!("../../../../shaders/apply.wgsl"))
             .include(STEP_WGSL)
@@ -196,7 +196,7 @@ impl<'a> Trainer<'a> {
             radius_key: step.radius_key,
             noise_key: step.noise_key,
             batch_walk,
-            step_walk: step.walks.start,
+            
             first_walk: step.walks.start,
             first_centre: step.centres.start,
             end_centre: step.centres.end,
@@ -223,12 +223,12 @@ impl<'a> Trainer<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::compute::gpu::layout::assert_layout;
+    use crate::compute::gpu::offsets::assert_offsets;
 
     #[test]
     fn parameters_lie_where_the_shader_reads_them() {
-        assert_layout!("step.wgsl", Parameters: radius_key, noise_key, batch_walk, step_walk, first_walk,
+        assert_offsets!("step.wgsl", Parameters: radius_key, noise_key, batch_walk, first_walk,
             first_centre, end_centre, rate, clip);
-        assert_layout!("start.wgsl", StartParameters: key, first_row, range);
+        assert_offsets!("start.wgsl", StartParameters: key, first_row, range);
     }
 }

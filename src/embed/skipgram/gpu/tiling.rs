@@ -27,7 +27,7 @@ impl Tiling {
         let vectors = training.settings.dimensions.div_ceil(4);
         let lanes = tuning.lanes.max(vectors.div_ceil(MOST_SLICES).next_power_of_two());
         let slices = vectors.div_ceil(lanes);
-        let (centres, contexts) = (training.schedule.centres(), 2 * training.settings.window_size);
+        let (centres, contexts) = (training.batching.centres(), 2 * training.settings.window_size);
         // The rows to hold are split evenly over as few passes as the registers allow.
         let split = |rows: u32| {
             let parts = rows.div_ceil(4 * (tuning.held_matrices / slices).max(1));

@@ -15,8 +15,9 @@ pub const MAX_TILES: u32 = 4096;
 const FIRST_RATE: f64 = 0.02;
 const LAST_RATE: f64 = 0.0001;
 
+/// The order of the steps, their size and their learning rate.
 #[derive(Clone, Debug)]
-pub struct Schedule {
+pub struct Batching {
     /// Tiles in a step, each from another walk.
     pub tiles: u32,
     pub walks: u32,
@@ -39,7 +40,7 @@ pub struct Step {
     window: u32,
 }
 
-impl Schedule {
+impl Batching {
     pub fn new(walks: &Walks<'_>, settings: &EmbedSettings) -> Self {
         Self {
             tiles: ((walks.starts().len() / NODES_PER_TILE) as u32).clamp(1, MAX_TILES),
@@ -84,8 +85,8 @@ impl Schedule {
             let walks = first..self.walks.min(first + self.tiles);
             (0..self.parts()).map(move |part| {
                 let earlier = f64::from(epoch) * f64::from(self.walks) + f64::from(first);
-                let own = walks.len() as f64 * f64::from(part) / f64::from(self.parts());
-                let done = (earlier + own) / (f64::from(self.walks) * f64::from(self.epochs));
+                let within_walks = walks.len() as f64 * f64::from(part) / f64::from(self.parts());
+                let done = (earlier + within_walks) / (f64::from(self.walks) * f64::from(self.epochs));
                 Step {
                     walks: walks.clone(),
                     centres: boundary(part)..boundary(part + 1),

@@ -13,12 +13,12 @@ pub fn members(shader: &str) -> Vec<(String, usize)> {
     members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect()
 }
 
-macro_rules! assert_layout {
+macro_rules! assert_offsets {
     ($shader:literal, $type:ty: $($field:ident),*) => {
         assert_eq!(
-            crate::compute::gpu::layout::members(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $shader))),
+            crate::compute::gpu::offsets::members(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $shader))),
             [$((stringify!($field).to_owned(), std::mem::offset_of!($type, $field))),*]
         )
     };
 }
-pub(crate) use assert_layout;
+pub(crate) use assert_offsets;

@@ -12,13 +12,13 @@ use super::rows::LINE;
 pub const DOTS: usize = 8;
 
 #[derive(Clone, Copy)]
-pub struct Kernels<S> {
+pub struct Arithmetic<S> {
     pub simd: S,
     /// A multiple of [`LINE`].
     pub stride: usize,
 }
 
-impl<S: Simd> Kernels<S> {
+impl<S: Simd> Arithmetic<S> {
     const LANES: usize = S::f32s::LEN;
 
     #[inline(always)]
@@ -69,9 +69,9 @@ impl<S: Simd> Kernels<S> {
         for vector in 0..self.vectors() {
             // SAFETY: the module's contract.
             unsafe {
-                let own: S::f32s = self.load(row, vector);
+                let values: S::f32s = self.load(row, vector);
                 for (sum, &other) in sums.iter_mut().zip(others) {
-                    *sum = own.mul_add(self.load::<S::f32s>(other, vector), *sum);
+                    *sum = values.mul_add(self.load::<S::f32s>(other, vector), *sum);
                 }
             }
         }
@@ -108,7 +108,7 @@ impl<S: Simd> Kernels<S> {
 
     /// Gives the sum of `coefficient * row` over `terms` to `sink`, straight from the registers.
     #[inline(always)]
-    pub unsafe fn combine(self, terms: impl Terms, sink: &mut impl Sink<S>) {
+    pub unsafe fn combine(self, terms: impl Terms, sink: &mut impl GradientSink<S>) {
         let mut first = 0;
         // SAFETY: the module's contract; each block ends within the row.
         unsafe {
@@ -135,7 +135,7 @@ impl<S: Simd> Kernels<S> {
         self,
         terms: impl Terms,
         first: usize,
-        sink: &mut impl Sink<S>,
+        sink: &mut impl GradientSink<S>,
     ) {
         let mut sums = [self.splat(0.0); VECTORS];
         // SAFETY: the caller's block ends within the row.
@@ -154,7 +154,7 @@ impl<S: Simd> Kernels<S> {
 
     /// Gives a row of integers to `sink`, as floats.
     #[inline(always)]
-    pub unsafe fn convert(self, sum: *const i32, sink: &mut impl Sink<S>) {
+    pub unsafe fn convert(self, sum: *const i32, sink: &mut impl GradientSink<S>) {
         for vector in 0..self.vectors() {
             // SAFETY: the module's contract.
             unsafe { sink.take(self, vector, self.load::<S::i32s>(sum, vector).to_float()) };
@@ -178,22 +178,22 @@ pub trait Terms: Iterator<Item = (f32, *const f32)> + Clone {}
 impl<T: Iterator<Item = (f32, *const f32)> + Clone> Terms for T {}
 
 /// Where a gradient goes, one vector at a time.
-pub trait Sink<S: Simd> {
-    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, value: S::f32s);
+pub trait GradientSink<S: Simd> {
+    unsafe fn take(&mut self, arithmetic: Arithmetic<S>, vector: usize, value: S::f32s);
 }
 
 /// Writes to a row, or adds to it.
 pub struct Keep<const ADD: bool>(pub *mut f32);
 
-impl<S: Simd, const ADD: bool> Sink<S> for Keep<ADD> {
+impl<S: Simd, const ADD: bool> GradientSink<S> for Keep<ADD> {
     #[inline(always)]
-    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, mut value: S::f32s) {
+    unsafe fn take(&mut self, arithmetic: Arithmetic<S>, vector: usize, mut value: S::f32s) {
         // SAFETY: the module's contract.
         unsafe {
             if ADD {
-                value += kernels.load::<S::f32s>(self.0, vector);
+                value += arithmetic.load::<S::f32s>(self.0, vector);
             }
-            kernels.store(self.0, vector, value);
+            arithmetic.store(self.0, vector, value);
         }
     }
 }
@@ -204,16 +204,16 @@ pub struct Round<const ADD: bool> {
     pub scale: f32,
 }
 
-impl<S: Simd, const ADD: bool> Sink<S> for Round<ADD> {
+impl<S: Simd, const ADD: bool> GradientSink<S> for Round<ADD> {
     #[inline(always)]
-    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, value: S::f32s) {
+    unsafe fn take(&mut self, arithmetic: Arithmetic<S>, vector: usize, value: S::f32s) {
         let mut rounded: S::i32s = (value * self.scale).round_ties_even().to_int();
         // SAFETY: the module's contract.
         unsafe {
             if ADD {
-                rounded += kernels.load::<S::i32s>(self.sum, vector);
+                rounded += arithmetic.load::<S::i32s>(self.sum, vector);
             }
-            kernels.store(self.sum, vector, rounded);
+            arithmetic.store(self.sum, vector, rounded);
         }
     }
 }
@@ -228,8 +228,8 @@ pub struct Move<S: Simd> {
 
 impl<S: Simd> Move<S> {
     #[inline(always)]
-    pub fn new(kernels: Kernels<S>, row: *mut f32, factor: f32) -> Self {
-        Self { row, factor, squares: [kernels.splat(0.0); 2] }
+    pub fn new(arithmetic: Arithmetic<S>, row: *mut f32, factor: f32) -> Self {
+        Self { row, factor, squares: [arithmetic.splat(0.0); 2] }
     }
 
     /// The second move, by the same gradient, that cuts this one to `clip`, if it needs one.
@@ -244,14 +244,14 @@ impl<S: Simd> Move<S> {
     }
 }
 
-impl<S: Simd> Sink<S> for Move<S> {
+impl<S: Simd> GradientSink<S> for Move<S> {
     #[inline(always)]
-    unsafe fn take(&mut self, kernels: Kernels<S>, vector: usize, value: S::f32s) {
+    unsafe fn take(&mut self, arithmetic: Arithmetic<S>, vector: usize, value: S::f32s) {
         self.squares = [self.squares[1], value.mul_add(value, self.squares[0])];
         // SAFETY: the module's contract.
         unsafe {
-            let moved = value.mul_add(self.factor, kernels.load::<S::f32s>(self.row, vector));
-            kernels.store(self.row, vector, moved);
+            let moved = value.mul_add(self.factor, arithmetic.load::<S::f32s>(self.row, vector));
+            arithmetic.store(self.row, vector, moved);
         }
     }
 }

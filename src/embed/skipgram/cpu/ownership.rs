@@ -29,7 +29,7 @@ pub struct Touch {
 
 /// A row that several workers have a sum for.
 #[derive(Clone, Copy, Debug)]
-pub struct Merge {
+pub struct RowMerge {
     pub row: u32,
     pub first_sum: u32,
 }
@@ -42,18 +42,18 @@ struct Sum {
 }
 
 #[derive(Debug, Default)]
-pub struct Sharing {
+pub struct Ownership {
     touches: Vec<Touch>,
     sums: Vec<Sum>,
-    merges: Vec<Merge>,
+    merges: Vec<RowMerge>,
 }
 
-impl Sharing {
+impl Ownership {
     pub fn touches(&self) -> &[Touch] {
         &self.touches
     }
 
-    pub fn merges(&self) -> &[Merge] {
+    pub fn merges(&self) -> &[RowMerge] {
         &self.merges
     }
 
@@ -89,7 +89,7 @@ impl Sharing {
             (true, true) => (sum, Delivery::Finish),
             (true, false) => (sum, Delivery::Add),
             (false, _) => {
-                self.merges.extend(is_first.then_some(Merge { row, first_sum: sum }));
+                self.merges.extend(is_first.then_some(RowMerge { row, first_sum: sum }));
                 self.sums[sum as usize].next = self.new_sum(false);
                 (self.sums[sum as usize].next, Delivery::Store)
             }
@@ -110,10 +110,10 @@ impl Tracker {
         Self { latest: zeroed_on_huge_pages(rows), next_number: 1 }
     }
 
-    /// Works out the sharing of a step that touches `rows` in this order. `worker_ends` tells
+    /// Works out the ownership of a step that touches `rows` in this order. `worker_ends` tells
     /// where each worker's touches end.
     #[inline(always)]
-    pub fn resolve(&mut self, rows: &[u32], worker_ends: &[usize], sharing: &mut Sharing) {
+    pub fn resolve(&mut self, rows: &[u32], worker_ends: &[usize], ownership: &mut Ownership) {
         const AHEAD: usize = 32;
         if self.next_number.checked_add(rows.len() as u32).is_none() {
             self.latest.fill(0);
@@ -122,10 +122,10 @@ impl Tracker {
         let first = self.next_number;
         self.next_number += rows.len() as u32;
         let (sum, delivery) = (0, Delivery::Alone);
-        sharing.touches.clear();
-        sharing.touches.extend(rows.iter().map(|&row| Touch { row, sum, delivery }));
-        sharing.sums.clear();
-        sharing.merges.clear();
+        ownership.touches.clear();
+        ownership.touches.extend(rows.iter().map(|&row| Touch { row, sum, delivery }));
+        ownership.sums.clear();
+        ownership.merges.clear();
         let mut worker_start = 0;
         for &worker_end in worker_ends {
             for at in worker_start..worker_end {
@@ -135,7 +135,7 @@ impl Tracker {
                 let latest =
                     std::mem::replace(&mut self.latest[rows[at] as usize], first + at as u32);
                 if let Some(earlier) = latest.checked_sub(first) {
-                    sharing.follow(earlier as usize, at, earlier as usize >= worker_start);
+                    ownership.follow(earlier as usize, at, earlier as usize >= worker_start);
                 }
             }
             worker_start = worker_end;
@@ -151,17 +151,17 @@ mod tests {
     #[test]
     fn rows_move_early_only_if_one_worker_has_all_their_touches() {
         let mut tracker = Tracker::new(4);
-        let mut sharing = Sharing::default();
+        let mut ownership = Ownership::default();
         // The second round also crosses the end of the touch numbers.
         for next_number in [1, u32::MAX - 3] {
             tracker.next_number = next_number;
-            tracker.resolve(&[0, 1, 2, 1, 2, 1, 2, 3, 2], &[6, 9], &mut sharing);
-            let deliveries: Vec<_> = sharing.touches.iter().map(|touch| touch.delivery).collect();
+            tracker.resolve(&[0, 1, 2, 1, 2, 1, 2, 3, 2], &[6, 9], &mut ownership);
+            let deliveries: Vec<_> = ownership.touches.iter().map(|touch| touch.delivery).collect();
             assert_eq!(deliveries, [Alone, Store, Store, Add, Add, Finish, Store, Alone, Add]);
-            let [Merge { row: 2, first_sum }] = sharing.merges[..] else {
+            let [RowMerge { row: 2, first_sum }] = ownership.merges[..] else {
                 panic!("only row 2 is merged");
             };
-            assert_eq!(sharing.next_sum(first_sum), Some(sharing.touches[8].sum));
+            assert_eq!(ownership.next_sum(first_sum), Some(ownership.touches[8].sum));
         }
     }
 }
