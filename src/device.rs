@@ -6,6 +6,7 @@ use crate::compute::Backend;
 use crate::compute::gpu::{Adapter, AdapterKind, Gpu};
 use crate::compute::simd::InstructionSet;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
 /// Below this many tokens, `auto` stays on the CPU, which is done before a GPU's shaders have
@@ -58,7 +59,7 @@ impl DeviceSettings {
             (DeviceChoice::Reference, None) => return Ok(Some(Device::Reference)),
             (DeviceChoice::Cpu | DeviceChoice::Reference, Some(_)) => {
                 return Err(Error::input(
-                    "--adapter does not go with that --device",
+                    message![Setting::Adapter, " does not go with that ", Setting::Device],
                     "Leave out one of the two.",
                 ));
             }

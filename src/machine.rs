@@ -4,7 +4,7 @@ use indicatif::DecimalBytes;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::message::Message;
+use crate::message::{Message, Setting, message};
 
 pub fn cpu_name() -> String {
     let system =
@@ -23,7 +23,7 @@ pub fn memory() -> u64 {
     let address_space = None;
     let limits = [
         system.as_ref().map(System::total_memory),
-        system.as_ref().and_then(System::cgroup_limits).map(|own| own.total_memory),
+        system.as_ref().and_then(System::cgroup_limits).map(|limits| limits.total_memory),
         address_space,
     ];
     limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
@@ -78,7 +78,7 @@ pub fn on_threads<T: Send>(
         Error::new(
             ErrorKind::Device,
             format!("cannot start threads: {cause}"),
-            "Give fewer --threads.",
+            message!["Give fewer ", Setting::Threads, "."],
         )
     })?;
     let result = pool.install(work);

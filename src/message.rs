@@ -51,6 +51,7 @@ pub enum Setting {
     NumWalks,
     Numeric,
     Output,
+    Only,
     P,
     Previous,
     Q,

@@ -188,7 +188,7 @@ impl<'a> Bench<'a> {
             check::check_steps(variant.device.backend(), objective)?
                 .require(&report.device.name)
                 .map_err(|error| error.about(&name))?;
-            
+
             let timing = time_training(&training, &variant.device, self.settings.duration / 2)?;
             report.timings.push(Timing { variant: Some(variant.name), ..timing });
         }
@@ -202,9 +202,11 @@ impl<'a> Bench<'a> {
             report.timings.iter().find(|timing| timing.task == job.embed.objective.into());
         let expected = training.map_or(0.0, |timing| tokens / timing.tokens_per_second);
         if expected > JOB_TIMINGS * self.settings.duration.as_secs_f64() {
-            report
-                .left_out
-                .push(message!["the whole job would take over {expected:.0} s; ", Setting::Only, " job runs it"]);
+            report.left_out.push(message![
+                "the whole job would take over {expected:.0} s; ",
+                Setting::Only.set_to("job"),
+                " runs it"
+            ]);
             return Ok(());
         }
         let (graph, started) = (self.graph.clone(), Instant::now());
@@ -241,7 +243,7 @@ fn time_training(training: &Training<'_>, device: &Device, duration: Duration) -
             );
         }
         tokens += step.tokens();
-rows += touched.len();
+        rows += touched.len();
     }
     let per_second = |count: usize| rate * count as f64 / tokens as f64;
     Ok(Timing {

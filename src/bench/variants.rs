@@ -3,11 +3,9 @@
 use crate::compute::gpu::Tuning;
 use crate::device::Device;
 
-
 pub struct Variant {
     pub name: String,
     pub device: Device,
-    
 }
 
 /// Only a GPU has any.
@@ -23,6 +21,7 @@ pub fn around(device: &Device) -> Vec<Variant> {
         tunings.push((name, Tuning { held_matrices, ..usual }));
     }
     tunings.retain(|(_, tuning)| *tuning != usual);
-    let variant = |(name, tuning)| Variant { name, device: Device::Gpu(Box::new(gpu.tuned(tuning))) };
+    let variant =
+        |(name, tuning)| Variant { name, device: Device::Gpu(Box::new(gpu.tuned(tuning))) };
     tunings.into_iter().map(variant).collect()
 }

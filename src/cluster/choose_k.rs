@@ -58,14 +58,14 @@ pub fn evidence(
 fn silhouette(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> f64 {
     let (sums, sizes) = sums_of(points, clusters, k);
     let products = points.dot(&sums.t());
-    let of_point = |(products, &own): (ndarray::ArrayView1<'_, f32>, &u32)| {
-        let own = own as usize;
-        let within = 1.0 - (products[own] - 1.0) / (sizes[own] - 1.0);
-        let others = (0..k).filter(|&other| other != own && sizes[other] > 0.0);
+    let of_point = |(products, &cluster): (ndarray::ArrayView1<'_, f32>, &u32)| {
+        let cluster = cluster as usize;
+        let within = 1.0 - (products[cluster] - 1.0) / (sizes[cluster] - 1.0);
+        let others = (0..k).filter(|&other| other != cluster && sizes[other] > 0.0);
         let between =
             others.map(|other| 1.0 - products[other] / sizes[other]).fold(f32::INFINITY, f32::min);
         Some(f64::from((between - within) / between.max(within)))
-            .filter(|width| width.is_finite() && sizes[own] > 1.0)
+            .filter(|width| width.is_finite() && sizes[cluster] > 1.0)
     };
     products.outer_iter().zip(clusters).filter_map(of_point).sum::<f64>() / clusters.len() as f64
 }

@@ -10,25 +10,38 @@ const MOST_SWEEPS: usize = 20;
 /// A swap must gain more than rounding can, or two swaps could undo each other for ever.
 const LEAST_GAIN: f64 = 1e-5;
 /// Farther than any two points can be. With one medoid, it stands in for the second.
-const FAR: (usize, f32) = (usize::MAX, 3.0);
+const FAR: Medoid = Medoid { number: usize::MAX, distance: 3.0 };
 
-/// A point's nearest and second nearest medoid, each as (number, distance).
+/// A medoid, as one point sees it.
 #[derive(Clone, Copy)]
-struct Closest([(usize, f32); 2]);
+struct Medoid {
+    number: usize,
+    distance: f32,
+}
+
+/// A point's nearest and second nearest medoid.
+#[derive(Clone, Copy)]
+struct Closest {
+    first: Medoid,
+    second: Medoid,
+}
 
 impl Closest {
     fn among(distances: impl IntoIterator<Item = f32>) -> Self {
-        let mut closest = Self([FAR; 2]);
-        distances.into_iter().enumerate().for_each(|medoid| closest.offer(medoid));
+        let mut closest = Self { first: FAR, second: FAR };
+        for (number, distance) in distances.into_iter().enumerate() {
+            closest.offer(Medoid { number, distance });
+        }
         closest
     }
 
     #[inline]
-    fn offer(&mut self, medoid: (usize, f32)) {
-        if medoid.1 < self.0[0].1 {
-            self.0 = [medoid, self.0[0]];
-        } else if medoid.1 < self.0[1].1 {
-            self.0[1] = medoid;
+    fn offer(&mut self, medoid: Medoid) {
+        if medoid.distance < self.first.distance {
+            self.second = self.first;
+            self.first = medoid;
+        } else if medoid.distance < self.second.distance {
+            self.second = medoid;
         }
     }
 }
@@ -78,8 +91,9 @@ pub fn improve(points: ArrayView2<'_, f32>, medoids: Vec<usize>) -> Vec<usize> {
 impl Search<'_> {
     fn update_removal_losses(&mut self) {
         self.removal_losses.fill(0.0);
-        for Closest([first, second]) in &self.closest {
-            self.removal_losses[first.0] += f64::from(second.1) - f64::from(first.1);
+        for Closest { first, second } in &self.closest {
+            self.removal_losses[first.number] +=
+                f64::from(second.distance) - f64::from(first.distance);
         }
     }
 
@@ -87,10 +101,11 @@ impl Search<'_> {
     fn try_swap(&mut self, candidate: usize, distances: &[f32]) -> bool {
         let mut changes = self.removal_losses.clone();
         let mut shared_change = 0.0;
-        for (Closest([first, second]), &distance) in self.closest.iter().zip(distances) {
-            if distance < second.1 {
-                shared_change += (f64::from(distance) - f64::from(first.1)).min(0.0);
-                changes[first.0] += f64::from(distance.max(first.1)) - f64::from(second.1);
+        for (Closest { first, second }, &distance) in self.closest.iter().zip(distances) {
+            if distance < second.distance {
+                shared_change += (f64::from(distance) - f64::from(first.distance)).min(0.0);
+                changes[first.number] +=
+                    f64::from(distance.max(first.distance)) - f64::from(second.distance);
             }
         }
         let best = changes.into_iter().enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
@@ -105,14 +120,17 @@ impl Search<'_> {
         for ((closest, &distance), point) in
             self.closest.iter_mut().zip(distances).zip(self.points.outer_iter())
         {
-            match closest.0.iter().position(|medoid| medoid.0 == leaving) {
-                None => closest.offer((leaving, distance)),
-                Some(lost) if distance <= closest.0[1].1 => {
-                    *closest = Closest([closest.0[1 - lost], FAR]);
-                    closest.offer((leaving, distance));
+            let Closest { first, second } = *closest;
+            if first.number == leaving || second.number == leaving {
+                if distance > second.distance {
+                    // A medoid that was third may now be second.
+                    *closest = Closest::among(distances_to(self.medoid_rows.view(), point));
+                    continue;
                 }
-                Some(_) => *closest = Closest::among(distances_to(self.medoid_rows.view(), point)),
+                let staying = if first.number == leaving { second } else { first };
+                *closest = Closest { first: staying, second: FAR };
             }
+            closest.offer(Medoid { number: leaving, distance });
         }
         self.update_removal_losses();
         true

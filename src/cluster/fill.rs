@@ -17,8 +17,9 @@ pub fn split_largest(
     let mut sizes = sizes(clusters, k);
     while let Some(empty) = sizes.iter().position(|&size| size == 0) {
         let largest = highest(&sizes).0;
-        let members: Vec<NodeId> =
-            (0..).zip(&*clusters).filter(|own| *own.1 == largest as u32).map(|own| own.0).collect();
+        let nodes = 0..clusters.len() as NodeId;
+        let members =
+            Vec::from_iter(nodes.filter(|&node| clusters[node as usize] == largest as u32));
         let halves =
             kmeans::kmeans(points::unit_rows(vectors, &members).view(), 2, 2, empty as u64);
         let moved = halves.iter().filter(|&&half| half == 1).count();
@@ -29,7 +30,8 @@ pub fn split_largest(
             confidences[node as usize] /= 2.0;
             clusters[node as usize] = if half == 1 { empty } else { largest } as u32;
         }
-        (sizes[empty], sizes[largest]) = (moved, members.len() - moved);
+        sizes[empty] = moved;
+        sizes[largest] = members.len() - moved;
     }
 }
 
@@ -48,7 +50,8 @@ pub fn fill_empty(graph: &Graph, clusters: &mut [u32], confidences: &mut [f32], 
         if size.as_ref().is_none_or(|size| **size > 1) {
             let Some(cluster) = empty.pop() else { return };
             size.into_iter().for_each(|size| *size -= 1);
-            (clusters[node], confidences[node]) = (cluster, 1.0 / k as f32);
+            clusters[node] = cluster;
+            confidences[node] = 1.0 / k as f32;
         }
     }
 }

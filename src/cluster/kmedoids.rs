@@ -59,7 +59,7 @@ pub fn kmedoids(
     for round in 0..MOST_REFINEMENTS {
         observer.advance(round as u64, MOST_REFINEMENTS as u64, "rounds")?;
         let medoids = Vec::from_iter(
-            points::medoids(points, &best.clusters, k).into_iter().map(|own| own as usize),
+            points::medoids(points, &best.clusters, k).into_iter().map(|row| row as usize),
         );
         if medoids == best.medoids {
             break;

@@ -2,13 +2,14 @@
 
 use ndarray::{Array2, ArrayView1};
 
-use super::skipgram::{MAX_TILES, Batching, Training};
+use super::skipgram::{Batching, MAX_TILES, Training};
 use super::walk::Walks;
 use super::{EmbedSettings, Objective};
 use crate::compute::Backend;
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::Planted;
 use crate::graph::Graph;
+use crate::message::{Setting, message};
 use crate::progress::Silent;
 use crate::weigh::{Bias, Steps, Transitions, similarities};
 
@@ -36,7 +37,11 @@ impl Verdict {
         Err(Error::new(
             ErrorKind::Compute,
             format!("{device} differs from the reference by {} ({})", self.difference, self.name),
-            message!["Do not train on it: update its driver, or choose another ", Setting::Device, "."],
+            message![
+                "Do not train on it: update its driver, or choose another ",
+                Setting::Device,
+                "."
+            ],
         ))
     }
 }
@@ -113,16 +118,13 @@ pub fn check_small(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) -> Res
 }
 
 /// Checks many small steps of one objective.
-pub fn check_steps(
-    backend: Backend<'_>,
-    objective: Objective,
-    
-) -> Result<Verdict> {
+pub fn check_steps(backend: Backend<'_>, objective: Objective) -> Result<Verdict> {
     let (graph, settings) = small_graph()?;
     let (transitions, settings) = (weighted(&graph)?, EmbedSettings { objective, ..settings });
     let walks = Walks::new(&transitions, &settings)?;
-    let training = Training::new(&walks, &settings, &walks.frequencies(Backend::Reference, &Silent)?);
-    
+    let training =
+        Training::new(&walks, &settings, &walks.frequencies(Backend::Reference, &Silent)?);
+
     Ok(Verdict {
         name: format!("{}: 160 steps", objective.name()),
         difference: training_difference(&training, backend)?,
@@ -140,7 +142,7 @@ pub fn check_full_size(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) ->
         let walks = Walks::new(&transitions, &settings)?;
         let mut batching = Batching::new(&walks, &settings);
         batching.tiles = MAX_TILES;
-batching.walks = MAX_TILES;
+        batching.walks = MAX_TILES;
         let frequencies = walks.frequencies(Backend::Reference, &Silent)?;
         let mut training = Training::with_batching(&walks, &settings, &frequencies, batching);
         // As large as trained weights, so that the sums are too.

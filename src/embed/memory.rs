@@ -5,6 +5,7 @@ use super::{EmbedSettings, Objective};
 use crate::compute::Backend;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::message::{Setting, message};
 
 /// The program, its buffers and its threads' stacks.
 const FIXED_BYTES: u64 = 30 << 20;
@@ -23,8 +24,11 @@ impl Memory {
     pub fn estimate(graph: &Graph, settings: &EmbedSettings, backend: Backend<'_>) -> Self {
         let (nodes, arcs) = (graph.node_count() as u64, graph.links.targets().len() as u64);
         let row = 4 * u64::from(settings.dimensions);
-        let features =
-            graph.attributes.features.as_ref().map_or(0, |own| own.rows.entry_count() as u64);
+        let features = graph
+            .attributes
+            .features
+            .as_ref()
+            .map_or(0, |features| features.rows.entry_count() as u64);
         let arc = if graph.links.weights().is_some() { 12 } else { 4 };
         let resident = FIXED_BYTES
             + nodes * (32 + 8 * graph.attributes.values.len() as u64)
@@ -43,10 +47,13 @@ impl Memory {
             }
             Backend::Gpu(gpu) => {
                 // Weights and sums, for inputs and outputs.
-                let own = 4 * nodes * row.next_multiple_of(16)
+                let on_device = 4 * nodes * row.next_multiple_of(16)
                     + tables
                     + 4 * settings.tokens(nodes as usize).min(BATCH_TOKENS);
-                (nodes * row + if gpu.adapter.shares_host_memory() { own } else { 0 }, own)
+                (
+                    nodes * row + if gpu.adapter.shares_host_memory() { on_device } else { 0 },
+                    on_device,
+                )
             }
         };
         // Clustering holds the embedding and a copy of unit length.
@@ -59,7 +66,7 @@ impl Memory {
         }
         crate::machine::check_memory(
             self.host,
-            "Lower --dimensions, or use a machine with more memory.",
+            message!["Lower ", Setting::Dimensions, ", or use a machine with more memory."],
         )
     }
 }

@@ -13,6 +13,7 @@ pub use settings::{EmbedSettings, MAX_DIMENSIONS, MAX_WINDOW, Objective};
 
 use crate::compute::Backend;
 use crate::error::{Error, ErrorKind, Result};
+use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::weigh::Transitions;
 use skipgram::Training;
@@ -45,14 +46,19 @@ pub fn embed(
             / (walks.counted() as usize * walks.tokens()) as f64;
         tokens = (tokens as f64 * filled).round() as u64;
         if filled < SHORT_WALKS {
-            observer.note(format!(
-                "dead ends cut the walks to {} of their length, which may be too little to learn from; raise --num-walks, or leave out --directed",
-                crate::words::percent(filled)
-            ));
+            observer.note(message![
+                "dead ends cut the walks to ",
+                crate::words::percent(filled),
+                " of their length, which may be too little to learn from; raise ",
+                Setting::NumWalks,
+                ", or leave out ",
+                Setting::Directed
+            ]);
         }
     }
     if !vectors.iter().all(|value| value.is_finite()) {
-        let remedy = "Run `kithmap devices --check`, and try another --device.";
+        let remedy =
+            message!["Run `kithmap devices --check`, and try another ", Setting::Device, "."];
         return Err(Error::new(
             ErrorKind::Compute,
             "training gave values that are not finite",
@@ -69,12 +75,12 @@ fn place_unreached(transitions: &Transitions, frequencies: &[u32], vectors: &mut
     for node in 0..frequencies.len() {
         for target in transitions
             .targets_of(node as u32)
-            .map(|own| own as usize)
-            .filter(|&own| frequencies[own] == 0)
+            .map(|target| target as usize)
+            .filter(|&target| frequencies[target] == 0)
         {
             counts[target] += 1.0;
             let (mut mean, source) = vectors.multi_slice_mut((s![target, ..], s![node, ..]));
-            mean.zip_mut_with(&source, |mean, own| *mean += (own - *mean) / counts[target]);
+            mean.zip_mut_with(&source, |mean, value| *mean += (value - *mean) / counts[target]);
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, check_range};
+use crate::message::Setting;
 
 pub const MAX_DIMENSIONS: u32 = 512;
 pub const MAX_WINDOW: u32 = 20;
@@ -60,12 +61,12 @@ impl Default for EmbedSettings {
 
 impl EmbedSettings {
     pub fn check(&self) -> Result<()> {
-        check_range("--dimensions", self.dimensions, 2..=MAX_DIMENSIONS)?;
-        check_range("--num-walks", self.num_walks, 1..=100_000)?;
-        check_range("--walk-length", self.walk_length, 1..=5_000)?;
-        check_range("--window-size", self.window_size, 1..=MAX_WINDOW)?;
-        check_range("--negatives", self.negatives, 1..=64)?;
-        check_range("--epochs", self.epochs, 1..=1_000)
+        check_range(Setting::Dimensions, self.dimensions, 2..=MAX_DIMENSIONS)?;
+        check_range(Setting::NumWalks, self.num_walks, 1..=100_000)?;
+        check_range(Setting::WalkLength, self.walk_length, 1..=5_000)?;
+        check_range(Setting::WindowSize, self.window_size, 1..=MAX_WINDOW)?;
+        check_range(Setting::Negatives, self.negatives, 1..=64)?;
+        check_range(Setting::Epochs, self.epochs, 1..=1_000)
     }
 
     /// The walk positions that training visits, for this many linked nodes.

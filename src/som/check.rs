@@ -24,7 +24,7 @@ pub fn check_epoch(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) -> Res
         let (points, weights) = (Points::new(&prototypes), [0.3, 0.25, 0.2, 0.15, 0.1]);
         let tally = Tallier::new(&points, grid.units(), backend)?.tally(&prototypes, &weights)?;
         update(&mut prototypes, &points, &tally, &neighbourhood, 0.5);
-        let tables = prototypes.iter().map(|own| own.table.t().mapv(|value| value as f32));
+        let tables = prototypes.iter().map(|view| view.table.t().mapv(|value| value as f32));
         Ok((tally.winners, tables.collect::<Vec<_>>()))
     };
     let (actual, expected) = (epoch(backend)?, epoch(Backend::Reference)?);

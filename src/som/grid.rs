@@ -1,4 +1,4 @@
-//! The units' places, and how strongly a winner draws the others along.
+//! The units' positions, and how strongly a winner draws the others along.
 
 use std::str::FromStr;
 
@@ -39,13 +39,10 @@ impl FromStr for Sides {
     fn from_str(text: &str) -> Result<Self, String> {
         let (columns, rows) = text.split_once(['x', 'X', '×', '*', ',']).unwrap_or((text, text));
         let sides = columns.trim().parse().ok().zip(rows.trim().parse().ok());
-        sides.map(|(columns, rows)| Self(columns, rows)).filter(|own| own.is_allowed()).ok_or_else(
-            || {
-                format!(
-                    "a grid is written 5x5; it has 2 units at least, and sides of up to {MAX_SIDE}"
-                )
-            },
-        )
+        let sides = sides.map(|(columns, rows)| Self(columns, rows));
+        sides.filter(|sides| sides.is_allowed()).ok_or_else(|| {
+            format!("a grid is written 5x5; it has 2 units at least, and sides of up to {MAX_SIDE}")
+        })
     }
 }
 
@@ -107,14 +104,14 @@ impl Neighbourhood {
         let distances: Vec<f64> = (0..units * units).map(between).collect();
         let widths = match schedule {
             Schedule::Narrowing => {
-                [columns.max(rows) / 2.0, LAST_RADIUS].map(|own| 2.0 * own * own)
+                [columns.max(rows) / 2.0, LAST_RADIUS].map(|radius| 2.0 * radius * radius)
             }
             Schedule::Sombrero => {
                 let mut apart: Vec<f64> =
-                    distances.iter().copied().filter(|&own| own > 0.0).collect();
+                    distances.iter().copied().filter(|&square| square > 0.0).collect();
                 apart.sort_unstable_by(f64::total_cmp);
                 let median = apart[apart.len() / 2 - 1].midpoint(apart[apart.len() / 2]);
-                [1.0 + 2.0 / 3.0 * columns.hypot(rows), 1.0].map(|own| median * own * own)
+                [1.0 + 2.0 / 3.0 * columns.hypot(rows), 1.0].map(|radius| median * radius * radius)
             }
         };
         Self { units, distances, widths }
@@ -128,7 +125,8 @@ impl Neighbourhood {
     pub fn pulls(&self, winner: usize, progress: f64) -> impl Iterator<Item = f64> {
         let width = self.widths[0] * (self.widths[1] / self.widths[0]).powf(progress);
         // Smaller pulls do not matter, and denormal numbers are slow.
-        let pull = move |own: &f64| if own / width < 100.0 { (-own / width).exp() } else { 0.0 };
+        let pull =
+            move |square: &f64| if square / width < 100.0 { (-square / width).exp() } else { 0.0 };
         self.distances[winner * self.units..][..self.units].iter().map(pull)
     }
 

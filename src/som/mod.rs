@@ -24,6 +24,7 @@ use crate::compute::dense;
 use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
 use crate::graph::NodeId;
+use crate::message::{Setting, message};
 use crate::metrics::{filled, sizes};
 use crate::progress::Observer;
 use crate::views::landmarks::Landmarks;
@@ -71,6 +72,13 @@ pub struct MapTraining<'a> {
     pub seed: u64,
 }
 
+/// The unit that is nearest to a node.
+struct BestUnit {
+    unit: u32,
+    distance: f64,
+    touches_second: bool,
+}
+
 impl MapTraining<'_> {
     /// The map, and each node's direction in the space that the prototypes span.
     pub fn run(
@@ -84,7 +92,7 @@ impl MapTraining<'_> {
             |count| Vec::from_iter((0..count).map(|_| random.random_range(0..nodes as NodeId)));
         let starts = draw(self.grid.units());
         let mut views: Vec<_> =
-            self.views.iter().map(|own| Prototypes::new(&own.geometry, &starts)).collect();
+            self.views.iter().map(|view| Prototypes::new(&view.geometry, &starts)).collect();
         let spreads = self.views.iter().map(|view| view.spread).collect();
         let mut weights = Weights::new(self.rule.clone(), spreads, nodes);
         let neighbourhood = Neighbourhood::new(self.grid, self.schedule);
@@ -97,13 +105,16 @@ impl MapTraining<'_> {
                 batch::train(&mut views, &mut weights, &neighbourhood, backend, observer)?
             }
         }
-        let starved = weights.current.iter().filter(|&&own| own < 0.1 / views.len() as f64).count();
+        let starved =
+            weights.current.iter().filter(|&&weight| weight < 0.1 / views.len() as f64).count();
         if self.rule == WeightRule::ReducedGradient && starved > 0 {
-            observer.note(format!(
-                "the weights collapsed, as they tend to under this rule: {starved} of {} ended with next to none; \
-                 --view-weights softmax keeps them all",
-                count(views.len(), "view")
-            ));
+            observer.note(message![
+                "the weights collapsed, as they tend to under this rule: {starved} of ",
+                count(views.len(), "view"),
+                " ended with next to none; ",
+                Setting::ViewWeights.set_to("softmax"),
+                " keeps them all"
+            ]);
         }
         Ok(self.finish(&views, weights, observer))
     }
@@ -115,8 +126,8 @@ impl MapTraining<'_> {
         observer: &dyn Observer,
     ) -> (SomMap, Array2<f32>) {
         let between = weighted_sum(views.iter().map(Prototypes::between_units), &current);
-        let has_negative = between.iter().any(|&own| own < -ROUNDING);
-        let between = between.mapv(|own| own.max(0.0) as f32);
+        let has_negative = between.iter().any(|&distance| distance < -ROUNDING);
+        let between = between.mapv(|distance| distance.max(0.0) as f32);
         let landmarks = Landmarks::new(between.view(), DIMENSIONS);
         let nodes = self.views[0].node_count();
         let mut vectors = Array2::zeros((nodes, landmarks.rank()));
@@ -124,18 +135,19 @@ impl MapTraining<'_> {
         let found = blocks.flat_map_iter(|(block, mut vectors)| {
             let nodes = Vec::from_iter(((block * BLOCK) as NodeId..).take(vectors.nrows()));
             let distances = distances(views, &current, &nodes);
-            vectors.assign(&landmarks.place(distances.mapv(|own| own as f32)));
+            vectors.assign(&landmarks.coordinates(distances.mapv(|distance| distance as f32)));
             Vec::from_iter(distances.outer_iter().map(|row| {
                 let first = winner(row.iter().copied());
                 let others = row
                     .iter()
                     .enumerate()
-                    .map(|(unit, &own)| if unit == first { f64::MAX } else { own });
-                (first as u32, row[first], !self.grid.touch(first, winner(others)))
+                    .map(|(unit, &distance)| if unit == first { f64::MAX } else { distance });
+                let touches_second = self.grid.touch(first, winner(others));
+                BestUnit { unit: first as u32, distance: row[first], touches_second }
             }))
         });
-        let found: Vec<(u32, f64, bool)> = found.collect();
-        if has_negative || found.iter().any(|own| own.1 < -ROUNDING) {
+        let found: Vec<BestUnit> = found.collect();
+        if has_negative || found.iter().any(|best| best.distance < -ROUNDING) {
             observer.note("the dissimilarities are far from Euclidean, so some distances to units are negative; those count as 0 in the results");
         }
         dense::normalise(&mut vectors);
@@ -144,18 +156,19 @@ impl MapTraining<'_> {
         let map = SomMap {
             grid: self.grid,
             form: self.form,
-            units: found.iter().map(|own| own.0).collect(),
+            units: found.iter().map(|best| best.unit).collect(),
             merges: ward::merges(&between),
             between,
             views: self.views.iter().map(|view| view.name.clone()).collect(),
             attributes: (self.views.iter().zip(&current))
-                .filter(|own| *own.1 > 0.0)
-                .flat_map(|own| own.0.attributes.clone())
+                .filter(|&(_, &weight)| weight > 0.0)
+                .flat_map(|(view, _)| view.attributes.clone())
                 .collect(),
             trace,
             quantisation_error: unit
-                * (found.iter().map(|own| own.1.max(0.0)).sum::<f64>() / nodes as f64),
-            topographic_error: found.iter().filter(|own| own.2).count() as f64 / nodes as f64,
+                * (found.iter().map(|best| best.distance.max(0.0)).sum::<f64>() / nodes as f64),
+            topographic_error: found.iter().filter(|best| !best.touches_second).count() as f64
+                / nodes as f64,
         };
         (map, vectors)
     }
@@ -163,7 +176,7 @@ impl MapTraining<'_> {
 
 fn weighted_sum(tables: impl Iterator<Item = Array2<f64>>, weights: &[f64]) -> Array2<f64> {
     let weighted = tables.zip(weights).map(|(table, &weight)| table * weight);
-    weighted.reduce(|sum, own| sum + own).expect("there is a view")
+    weighted.reduce(|sum, table| sum + table).expect("there is a view")
 }
 
 /// The distances of `nodes` from each unit, in the mixture of the views.
@@ -206,7 +219,7 @@ impl SomMap {
             && self.merges.len() + 1 == units()
             && (units()..)
                 .zip(&self.merges)
-                .all(|(own, merge)| merge.parts.iter().all(|&part| part < own))
+                .all(|(number, merge)| merge.parts.iter().all(|&part| part < number))
             && self.trace.iter().all(|weights| weights.len() == self.views.len())
     }
 }

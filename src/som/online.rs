@@ -37,7 +37,7 @@ pub fn train(
                 distances
                     .iter()
                     .zip(&weights.current)
-                    .map(|(own, weight)| weight * own[(at, unit)])
+                    .map(|(table, weight)| weight * table[(at, unit)])
                     .sum()
             };
             let progress = step as f64 / (steps - 1).max(1) as f64;
@@ -45,7 +45,8 @@ pub fn train(
                 neighbourhood.pulls(winner((0..units).map(mixed)), progress).collect();
             let decay = neighbourhood.decay((step + 1) as f64);
             rates.assign(&(FIRST_RATE * decay * &pulls));
-            let gradients: Vec<f64> = distances.iter().map(|own| own.row(at).dot(&pulls)).collect();
+            let gradients: Vec<f64> =
+                distances.iter().map(|table| table.row(at).dot(&pulls)).collect();
             weights.learn(&gradients, pulls.sum(), decay, 1.0);
             if (step + 1) * RECORDS / steps > step * RECORDS / steps {
                 weights.record();
@@ -58,8 +59,8 @@ pub fn train(
                 let mut later = distances.slice_mut(s![at + 1.., ..]);
                 for (row, &other) in later.outer_iter_mut().zip(&nodes[at + 1..]) {
                     let between = view.between_nodes(nodes[at], other);
-                    Zip::from(row).and(&rates).and(&gain).for_each(|own, rate, gain| {
-                        *own += rate * (between - *own) - gain;
+                    Zip::from(row).and(&rates).and(&gain).for_each(|distance, rate, gain| {
+                        *distance += rate * (between - *distance) - gain;
                     });
                 }
             }

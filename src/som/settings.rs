@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::grid::MAX_SIDE;
 use super::{Schedule, Sides, Topology, WeightRule};
 use crate::error::{Error, Result, check_range};
+use crate::message::{Setting, message};
 use crate::views::map::ViewSettings;
 
 /// Up to this many nodes, the exact form is the default. Its time grows with their square.
@@ -35,17 +37,23 @@ pub struct MapSettings {
 
 impl MapSettings {
     pub fn check(&self) -> Result<()> {
-        check_range("--rank", self.views.rank, 1..=256)?;
-        check_range("--steps", self.steps.unwrap_or(1), 1..=100_000_000)?;
+        check_range(Setting::Rank, self.views.rank, 1..=256)?;
+        check_range(Setting::Steps, self.steps.unwrap_or(1), 1..=100_000_000)?;
         let (problem, remedy) = if self.steps.is_some() && self.form == Some(Form::Batch) {
-            ("--steps is for the exact form", "Leave out --steps or --form.")
+            (
+                message![Setting::Steps, " is for the exact form"],
+                message!["Leave out ", Setting::Steps, " or ", Setting::Form, "."],
+            )
         } else if self.grid.is_some_and(|sides| !sides.is_allowed()) {
             (
-                "--grid is too small or too large",
-                &*format!("Give 2 units at least, and sides of up to {}.", super::grid::MAX_SIDE),
+                message![Setting::Grid, " is too small or too large"],
+                message!["Give 2 units at least, and sides of up to {MAX_SIDE}."],
             )
         } else if !self.view_weights.is_allowed() {
-            ("--view-weights are negative, or all 0", "Give a number from 0 up for each view.")
+            (
+                message![Setting::ViewWeights, " are negative, or all 0"],
+                message!["Give a number from 0 up for each view."],
+            )
         } else {
             return Ok(());
         };

@@ -25,7 +25,8 @@ pub enum WeightRule {
 impl WeightRule {
     pub fn is_allowed(&self) -> bool {
         let Self::Fixed(weights) = self else { return true };
-        weights.iter().all(|own| (0.0..1e100).contains(own)) && weights.iter().any(|&own| own > 0.0)
+        weights.iter().all(|weight| (0.0..1e100).contains(weight))
+            && weights.iter().any(|&weight| weight > 0.0)
     }
 }
 
@@ -39,7 +40,7 @@ impl FromStr for WeightRule {
             "reduced-gradient" => Some(Self::ReducedGradient),
             _ => text
                 .split(',')
-                .map(|own| own.trim().parse().ok())
+                .map(|number| number.trim().parse().ok())
                 .collect::<Option<_>>()
                 .map(Self::Fixed),
         };
@@ -103,7 +104,7 @@ impl Weights {
         let falling = self.current.iter().zip(&direction).filter(|(_, change)| **change < 0.0);
         let step = falling.map(|(weight, change)| -weight / change).fold(step, f64::min);
         for (weight, change) in self.current.iter_mut().zip(direction) {
-            *weight = Some(*weight + step * change).filter(|&own| own > 1e-12).unwrap_or(0.0);
+            *weight = Some(*weight + step * change).filter(|&weight| weight > 1e-12).unwrap_or(0.0);
         }
     }
 

@@ -23,15 +23,15 @@ impl Landmarks {
         let kernel = Array2::from_shape_fn(between.dim(), |(i, j)| {
             (means[i] + means[j] - mean - between[(i, j)]) / 2.0
         });
-        let (mut axes, values) = dense::eigen(&kernel);
+        let (mut vectors, values) = dense::eigen(&kernel);
         let least = (LEAST_EIGENVALUE * values[0]).max(1e-30);
-        for (mut axis, &value) in axes.columns_mut().into_iter().zip(&values) {
-            axis *= if value > least { -0.5 / value.sqrt() } else { 0.0 };
+        for (mut vector, &value) in vectors.columns_mut().into_iter().zip(&values) {
+            vector *= if value > least { -0.5 / value.sqrt() } else { 0.0 };
         }
         let rank = values.iter().filter(|&&value| value > least).count().clamp(1, rank);
         Self {
             means: means.mapv(|mean| mean as f32),
-            projection: axes.slice(s![.., ..rank]).mapv(|value| value as f32),
+            projection: vectors.slice(s![.., ..rank]).mapv(|value| value as f32),
         }
     }
 
@@ -40,7 +40,7 @@ impl Landmarks {
     }
 
     /// `dissimilarities` has a row for each point, and a column for each landmark.
-    pub fn place(&self, dissimilarities: Array2<f32>) -> Array2<f32> {
+    pub fn coordinates(&self, dissimilarities: Array2<f32>) -> Array2<f32> {
         (dissimilarities - &self.means).dot(&self.projection)
     }
 }

@@ -8,7 +8,8 @@ use bytemuck::{Pod, Zeroable};
 #[repr(C)]
 pub struct AliasSlot {
     pub threshold: u32,
-    pub own: u32,
+    /// Chosen below the threshold, and the alias from there up.
+    pub outcome: u32,
     pub alias: u32,
 }
 
@@ -17,7 +18,7 @@ impl AliasSlot {
 
     #[inline(always)]
     pub fn choose(self, random: u32) -> u32 {
-        std::hint::select_unpredictable(random < self.threshold, self.own, self.alias)
+        std::hint::select_unpredictable(random < self.threshold, self.outcome, self.alias)
     }
 }
 
@@ -42,10 +43,10 @@ impl AliasBuilder {
         self.light.clear();
         self.heavy.clear();
         let scale = slots.len() as f64 / self.masses.iter().sum::<f64>();
-        for (at, (mass, &own)) in self.masses.iter_mut().zip(outcomes).enumerate() {
+        for (at, (mass, &outcome)) in self.masses.iter_mut().zip(outcomes).enumerate() {
             *mass *= scale;
             if *mass < 1.0 { &mut self.light } else { &mut self.heavy }.push(at);
-            slots[at] = AliasSlot { threshold: u32::MAX, own, alias: own };
+            slots[at] = AliasSlot { threshold: u32::MAX, outcome, alias: outcome };
         }
         while let (Some(light), Some(&heavy)) = (self.light.pop(), self.heavy.last()) {
             slots[light].threshold = (self.masses[light] * 2_f64.powi(32)) as u32;

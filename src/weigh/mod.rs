@@ -55,12 +55,12 @@ impl Transitions {
             row.clear();
             row.extend(steps.row(node));
             if is_biased {
-                row.sort_by_key(|step| step.0);
-                row.dedup_by(|later, first| {
-                    later.0 == first.0 && {
-                        first.1 += later.1;
-                        true
+                row.sort_by_key(|&(target, _)| target);
+                row.dedup_by(|(target, probability), (kept_target, kept_probability)| {
+                    if target == kept_target {
+                        *kept_probability += *probability;
                     }
+                    target == kept_target
                 });
             }
         };
@@ -99,11 +99,11 @@ impl Transitions {
             |(builder, row, targets), ((slots, ranked), node)| {
                 collect(node, row);
                 targets.clear();
-                targets.extend(row.iter().map(|step| step.0));
-                builder.fill(slots, targets, row.iter().map(|step| step.1));
+                targets.extend(row.iter().map(|&(target, _)| target));
+                builder.fill(slots, targets, row.iter().map(|&(_, probability)| probability));
                 let mut end = 0;
-                for (ranked, &(target, chance)) in ranked.iter_mut().zip(&*row) {
-                    end += ((chance * TOTAL_MASS).round() as u32).max(1);
+                for (ranked, &(target, probability)) in ranked.iter_mut().zip(&*row) {
+                    end += ((probability * TOTAL_MASS).round() as u32).max(1);
                     *ranked = Ranked { target, end };
                 }
             },
@@ -125,7 +125,7 @@ impl Transitions {
     pub fn targets_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         self.slots_of(node).map(|slot| match &self.slots {
             Slots::Uniform(targets) => targets[slot],
-            Slots::Weighted(slots) => slots[slot].own,
+            Slots::Weighted(slots) => slots[slot].outcome,
         })
     }
 

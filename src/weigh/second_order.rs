@@ -2,7 +2,7 @@
 //! so that all devices walk alike; twin of `shaders/second_order.wgsl`.
 //!
 //! A first-order step is proposed and perhaps rejected. After [`TRIES`] rejections, one of the three
-//! [`Class`]es is drawn exactly, and a node within it. Either way the chances are node2vec's, with
+//! [`Class`]es is drawn exactly, and a node within it. Either way the probabilities are node2vec's, with
 //! no table for pairs of nodes and with bounded work at any p and q.
 
 use bytemuck::{Pod, Zeroable};
@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::compute::rng::below;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
+use crate::message::{Setting, message};
 
 pub const TRIES: u32 = 12;
 /// The masses of a node's steps add up to about this.
@@ -33,16 +34,13 @@ impl Default for Bias {
 
 impl Bias {
     pub fn check(self) -> Result<()> {
-        match [("--p", self.p), ("--q", self.q)]
-            .into_iter()
-            .find(|own| !(own.1 > 0.0 && own.1.is_finite()))
-        {
-            None => Ok(()),
-            Some((option, value)) => Err(Error::input(
-                format!("{option} cannot be {value}"),
-                "Give a finite number above 0.",
-            )),
+        for (setting, value) in [(Setting::P, self.p), (Setting::Q, self.q)] {
+            if !(value > 0.0 && value.is_finite()) {
+                let problem = message![setting, " cannot be {value}"];
+                return Err(Error::input(problem, "Give a finite number above 0."));
+            }
         }
+        Ok(())
     }
 }
 
@@ -90,7 +88,7 @@ impl SecondOrder {
             shift: bits as u32,
             threshold: (32.0 - bits).exp2() as u32,
         };
-        Self { factors: bits.map(|own| factor(own - least)), ranked }
+        Self { factors: bits.map(|bits| factor(bits - least)), ranked }
     }
 
     /// Draws a class in proportion to its mass times its factor.
@@ -98,12 +96,12 @@ impl SecondOrder {
         // Floating point by hand, since the factors can be any number of bits apart.
         let products = [0, 1, 2].map(|class| match (masses[class], self.factors[class]) {
             (0, _) => (0, u32::MAX / 2),
-            (mass, own) => (
-                below(mass << mass.leading_zeros(), own.mantissa),
-                mass.leading_zeros() + own.shift,
+            (mass, factor) => (
+                below(mass << mass.leading_zeros(), factor.mantissa),
+                mass.leading_zeros() + factor.shift,
             ),
         });
-        let least = products.iter().map(|own| own.1).fold(u32::MAX, u32::min);
+        let least = products.iter().map(|&(_, shift)| shift).fold(u32::MAX, u32::min);
         let [back, near, far] =
             products.map(|(value, shift)| value.checked_shr(shift - least + 2).unwrap_or(0));
         match below(random, back + near + far) {

@@ -7,6 +7,7 @@ use crate::compute::rng::{Key, Purpose};
 use crate::compute::simd::prefetch;
 use crate::error::{Result, check_range};
 use crate::graph::{Csr, Graph, NodeId, SparseRows, UnitVectors};
+use crate::message::Setting;
 use crate::progress::Observer;
 
 /// A further ring would add under 2⁻³² to a weight.
@@ -23,7 +24,7 @@ pub fn similarities(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
-    check_range("--hops", hops, 0..=MAX_HOPS)?;
+    check_range(Setting::Hops, hops, 0..=MAX_HOPS)?;
     in_bands(graph, hops, seed, MAX_ENTRIES, observer)
 }
 
@@ -37,17 +38,17 @@ fn in_bands(
     let links = &graph.links;
     let unit = graph.attributes.unit_vectors(graph.node_count());
     let (vectors, parts) = (&unit.rows, &unit.parts);
-    let source = Source { links, vectors: &unit, key: Key::new(seed, Purpose::Rings, 0) };
+    let values = RingValues { links, vectors: &unit, key: Key::new(seed, Purpose::Rings, 0) };
     let mut total = vec![0.0; links.targets().len()];
     let mut dots = total.clone();
     for distance in 0..=hops {
         if distance == 0 {
             add_dots(links, vectors.width(), |node| (vectors, node), &mut dots);
         } else {
-            let bands = source.estimate_entries(distance).div_ceil(max_entries).max(1) as u32;
+            let bands = values.estimate_entries(distance).div_ceil(max_entries).max(1) as u32;
             for band in 0..bands {
                 let blocks =
-                    source.histograms(distance, |value| bands == 1 || value % bands == band);
+                    values.histograms(distance, |value| bands == 1 || value % bands == band);
                 let row = |node: NodeId| {
                     (&blocks[node as usize / BLOCK_NODES], node % BLOCK_NODES as u32)
                 };
@@ -66,7 +67,8 @@ fn in_bands(
     Ok(total)
 }
 
-struct Source<'a> {
+/// The attribute values on the rings around each node.
+struct RingValues<'a> {
     links: &'a Csr,
     vectors: &'a UnitVectors,
     key: Key,
@@ -81,7 +83,7 @@ struct Counter<'a> {
     entries: Vec<(u32, f32)>,
 }
 
-impl Source<'_> {
+impl RingValues<'_> {
     fn counter(&self) -> Counter<'_> {
         Counter {
             rings: Rings::new(self.links, self.key),
@@ -176,17 +178,21 @@ fn owns(links: &Csr, node: NodeId, other: NodeId) -> bool {
 fn add_dots<'a>(
     links: &Csr,
     width: usize,
-    place: impl Fn(NodeId) -> (&'a SparseRows, u32) + Sync,
+    locate: impl Fn(NodeId) -> (&'a SparseRows, u32) + Sync,
     dots: &mut [f32],
 ) {
-    let row = |node| place(node).0.row(place(node).1);
+    let row = |node| {
+        let (block, index) = locate(node);
+        block.row(index)
+    };
     let nodes = links.split_by_node(dots).into_par_iter().zip(links.nodes());
     let add = |spread: &mut Vec<f32>, (dots, node): (&mut [f32], NodeId)| {
         look_ahead(links, node, |other, is_start_known| {
             if !is_start_known {
                 prefetch(&links.offsets()[other as usize]);
             }
-            place(other).0.prefetch(place(other).1, is_start_known);
+            let (block, index) = locate(other);
+            block.prefetch(index, is_start_known);
         });
         row(node).iter().for_each(|&(value, amount)| spread[value as usize] = amount);
         for (dot, &other) in dots.iter_mut().zip(links.neighbours(node)) {

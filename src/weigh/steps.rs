@@ -25,7 +25,7 @@ impl<'a> Steps<'a> {
         Self { outward: graph.outward.as_deref(), ..self }
     }
 
-    /// A node's neighbours and their chances, which add up to 1. A node that has only links, or
+    /// A node's neighbours and their probabilities, which add up to 1. A node that has only links, or
     /// only jumps, always takes those.
     pub fn row(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> + Clone {
         self.with_stay(node, false)
@@ -42,7 +42,8 @@ impl<'a> Steps<'a> {
         can_stay: bool,
     ) -> impl Iterator<Item = (NodeId, f64)> + Clone {
         let Self { links, outward, similarities, jumps } = *self;
-        let given = move |arc: usize| outward.map_or_else(|| links.weight(arc), |own| own[arc]);
+        let given =
+            move |arc: usize| outward.map_or_else(|| links.weight(arc), |weights| weights[arc]);
         let (similar, jump_share) =
             jumps.map_or((&[][..], 0.0), |(similar, share)| (similar.neighbours(node), share));
         let arcs = if jump_share < 1.0 || similar.is_empty() { links.arcs(node) } else { 0..0 };
@@ -60,7 +61,8 @@ impl<'a> Steps<'a> {
         let heaviest = arcs.clone().map(given).fold(0.0, f64::max);
         let weight = move |arc: usize| {
             given(arc) / heaviest
-                * similarities.map_or(1.0, |own| f64::from(own[arc]) + SIMILARITY_FLOOR)
+                * similarities
+                    .map_or(1.0, |similarities| f64::from(similarities[arc]) + SIMILARITY_FLOOR)
         };
         let stay = if can_stay { link_share / (count + 1) as f64 } else { 0.0 };
         let scale = (link_share - stay) / arcs.clone().map(weight).sum::<f64>();

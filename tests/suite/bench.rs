@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{assert_near,  with_graph};
+use crate::support::{assert_near, with_graph};
 
 #[test]
 fn bench_reports_every_task_and_variant() {
@@ -17,14 +17,9 @@ fn bench_reports_every_task_and_variant() {
         "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,job",
     );
     let timings = given["devices"][0]["timings"].as_array().unwrap();
-    assert!(
-        timings
-            .iter()
-            .map(|timing| &timing["task"])
-            .eq(["walks", "negative", "job"])
-    );
+    assert!(timings.iter().map(|timing| &timing["task"]).eq(["walks", "negative", "job"]));
     assert_eq!([&given["nodes"], &given["edges"]], [300, 1500]);
-    
+
     let swept = report("--nodes 300 --adapter 0 --sweep yes --only negative");
     let timings = swept["devices"][0]["timings"].as_array().unwrap();
     assert!(timings[0]["variant"].is_null() && timings.len() > 5);
@@ -42,7 +37,9 @@ fn bench_reports_every_task_and_variant() {
 fn a_job_too_large_for_the_card_goes_to_the_cpu_only_under_auto() {
     let scratch = with_graph();
     let job = "embed g/edges.csv --dimensions 512 --num-walks 1 --adapter 0 --gpu-memory 1 -o out";
-    let kind = crate::support::adapter().kind().name();
+    let listing = scratch.run("devices");
+    let first_adapter = listing.lines().find_map(|line| line.strip_prefix("0 ")).unwrap();
+    let kind = first_adapter.split_whitespace().next().unwrap();
     let refused = scratch.command(&format!("{job} --device {kind}")).assert().code(1);
     assert!(
         String::from_utf8_lossy(&refused.get_output().stderr)

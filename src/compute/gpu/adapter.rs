@@ -3,6 +3,7 @@
 use wgpu::{Backend, DeviceType};
 
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,12 +78,20 @@ impl Adapter {
             ),
             (_, Some(AdapterKind::Hardware)) => Error::input(
                 "no hardware GPU was found",
-                "Install its driver and, on Linux, the Vulkan loader (Debian: libvulkan1). In a \
-                 container, add `graphics` to NVIDIA_DRIVER_CAPABILITIES. Or pass --device cpu.",
+                message![
+                    "Install its driver and, on Linux, the Vulkan loader (Debian: libvulkan1). In a \
+                 container, add `graphics` to NVIDIA_DRIVER_CAPABILITIES. Or pass ",
+                    Setting::Device.set_to("cpu"),
+                    "."
+                ],
             ),
             _ => Error::input(
                 "no software adapter was found",
-                "Install one (Debian: mesa-vulkan-drivers and libvulkan1), or pass --device cpu.",
+                message![
+                    "Install one (Debian: mesa-vulkan-drivers and libvulkan1), or pass ",
+                    Setting::Device.set_to("cpu"),
+                    "."
+                ],
             ),
         })
     }
@@ -114,9 +123,9 @@ impl Adapter {
                 instance.get_physical_device_memory_properties(vulkan.raw_physical_device())
             };
             let heaps = memory.memory_heaps_as_slice().iter();
-            let own = heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
+            let on_device = heaps.filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
             // An integrated GPU can also use the host's heap.
-            return own.map(|heap| heap.size).max().filter(|_| !self.shares_host_memory());
+            return on_device.map(|heap| heap.size).max().filter(|_| !self.shares_host_memory());
         }
         None
     }

@@ -6,6 +6,7 @@ use indicatif::DecimalBytes;
 
 use super::{Access, Adapter, AdapterKind, Element, Program, Queue, Shape, Table};
 use crate::error::{Error, ErrorKind, Result};
+use crate::message::{Setting, message};
 
 /// Choices that change a kernel's speed and, at most, its rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,6 +156,10 @@ impl Gpu {
 }
 
 fn device_error(adapter: &Adapter, what_it_did: &str) -> Error {
-    let remedy = "Pass --device cpu, or close other programs that use the GPU and try again.";
+    let remedy = message![
+        "Pass ",
+        Setting::Device.set_to("cpu"),
+        ", or close other programs that use the GPU and try again."
+    ];
     Error::new(ErrorKind::Device, format!("{} {what_it_did}", adapter.name()), remedy)
 }

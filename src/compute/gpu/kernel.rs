@@ -5,7 +5,7 @@ use super::unroll::unroll;
 use super::{Gpu, Table};
 use crate::error::Result;
 
-/// What a shader may do to a table `t`. Each function takes a row and a place within it.
+/// What a shader may do to a table `t`. Each function takes a row and an index within it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     /// `t_load`

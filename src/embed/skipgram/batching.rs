@@ -86,7 +86,8 @@ impl Batching {
             (0..self.parts()).map(move |part| {
                 let earlier = f64::from(epoch) * f64::from(self.walks) + f64::from(first);
                 let within_walks = walks.len() as f64 * f64::from(part) / f64::from(self.parts());
-                let done = (earlier + within_walks) / (f64::from(self.walks) * f64::from(self.epochs));
+                let done =
+                    (earlier + within_walks) / (f64::from(self.walks) * f64::from(self.epochs));
                 Step {
                     walks: walks.clone(),
                     centres: boundary(part)..boundary(part + 1),

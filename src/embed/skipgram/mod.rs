@@ -6,19 +6,19 @@
 //!
 //! The weights are one table: an input row for each node, and then as many output rows.
 
+mod batching;
 pub mod cpu;
 pub mod gpu;
 mod huffman;
 mod noise;
 pub mod reference;
-mod batching;
 
 use bytemuck::{Pod, Zeroable};
 use ndarray::Array2;
 
+pub use batching::{Batching, MAX_CENTRES, MAX_TILES, NODES_PER_TILE, Step};
 pub use huffman::{Huffman, Leaf};
 pub use noise::Noise;
-pub use batching::{MAX_CENTRES, MAX_TILES, NODES_PER_TILE, Batching, Step};
 
 use super::walk::Walks;
 use super::{EmbedSettings, Objective};

@@ -21,7 +21,7 @@ pub struct Noise {
     pub negatives: u32,
     /// Enough sets that no negative weighs much more in a wide window than in the default one.
     pub sets: u32,
-    }
+}
 
 /// The negatives that a node meets in a tile: the same blocks of each set, wrapping around.
 ///
@@ -44,7 +44,6 @@ impl Noise {
             slots,
             negatives: settings.negatives,
             sets: (settings.negatives * (settings.window_size + 1)).div_ceil(SET_SIZE),
-            
         }
     }
 

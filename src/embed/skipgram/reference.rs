@@ -47,8 +47,7 @@ pub fn pairs(training: &Training<'_>, step: &Step, walk: u32) -> Vec<Pair> {
                 let hand = noise.hand(step, walk, centre, contexts.len() as u32);
                 for block in noise.blocks(hand) {
                     for number in block * BLOCK_SIZE..(block + 1) * BLOCK_SIZE {
-                        let negative =
-                            noise.node(noise.draw(step, walk, number));
+                        let negative = noise.node(noise.draw(step, walk, number));
                         add(centre, negative, false, hand.weight.into());
                     }
                 }

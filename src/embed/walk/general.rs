@@ -49,7 +49,7 @@ pub fn fill_group(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {
                 // The next step looks this row up.
                 prefetch(&bias.ranked[slots[walker]]);
                 let (previous, random) = (nodes[at - 2], draw(walker, counter + 2));
-                let [back, near, far] = bias.factors.map(|own| random <= own.threshold);
+                let [back, near, far] = bias.factors.map(|factor| random <= factor.threshold);
                 let is_near = || find(&bias.ranked[transitions.slots_of(previous)], next).is_some();
                 !if next == previous {
                     back
@@ -78,7 +78,7 @@ pub fn fill_group(walks: &Walks<'_>, first: u32, nodes: &mut [NodeId]) {
 
 #[inline]
 fn find(row: &[Ranked], node: NodeId) -> Option<usize> {
-    row.binary_search_by_key(&node, |own| own.target).ok()
+    row.binary_search_by_key(&node, |step| step.target).ok()
 }
 
 /// Its work follows the shorter row, so a hub costs no more than its neighbour.
@@ -94,9 +94,9 @@ fn exact_step(
         (start, here[slot].end - start)
     };
     let shared =
-        (0..here.len().min(before.len())).filter_map(|place| match before.len() < here.len() {
-            true => find(here, before[place].target),
-            false => find(before, here[place].target).map(|_| place),
+        (0..here.len().min(before.len())).filter_map(|index| match before.len() < here.len() {
+            true => find(here, before[index].target),
+            false => find(before, here[index].target).map(|_| index),
         });
     let (back_start, back) = find(here, previous).map_or((0, 0), span);
     let near: u32 = shared.clone().map(|slot| span(slot).1).sum();
@@ -116,5 +116,5 @@ fn exact_step(
         }
     }
     drawn += if drawn >= back_start { back } else { 0 };
-    here[here.partition_point(|own| own.end <= drawn)].target
+    here[here.partition_point(|step| step.end <= drawn)].target
 }

@@ -14,6 +14,7 @@ use crate::compute::Backend;
 use crate::compute::rng::{Key, Purpose, sequence};
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
+use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::weigh::Transitions;
 use crate::weigh::second_order::TRIES;
@@ -64,7 +65,7 @@ impl<'a> Walks<'a> {
                 let most = i32::MAX as usize / starts.len();
                 Error::input(
                     "that makes over 2 billion walks",
-                    format!("Give --num-walks {most} or fewer."),
+                    message!["Give ", Setting::NumWalks.set_to(most), " or fewer."],
                 )
             })?;
         Ok(Self {

@@ -32,8 +32,9 @@ fn biased_step(
     position: u32,
     [previous, node]: [NodeId; 2],
 ) -> NodeId {
-    let [before, here] = [previous, node].map(|own| &bias.ranked[walks.transitions.slots_of(own)]);
-    let class_of = |next: NodeId| match before.binary_search_by_key(&next, |own| own.target) {
+    let [before, here] =
+        [previous, node].map(|node| &bias.ranked[walks.transitions.slots_of(node)]);
+    let class_of = |next: NodeId| match before.binary_search_by_key(&next, |step| step.target) {
         _ if next == previous => Class::Back,
         Ok(_) => Class::Near,
         Err(_) => Class::Far,
@@ -44,8 +45,8 @@ fn biased_step(
             return next;
         }
     }
-    let starts = [0].into_iter().chain(here.iter().map(|own| own.end));
-    let steps = here.iter().zip(starts).map(|(own, start)| (own.target, own.end - start));
+    let starts = [0].into_iter().chain(here.iter().map(|step| step.end));
+    let steps = here.iter().zip(starts).map(|(step, start)| (step.target, step.end - start));
     let of_class = |class: Class| steps.clone().filter(move |step| class_of(step.0) == class);
     let masses = [Class::Back, Class::Near, Class::Far]
         .map(|class| of_class(class).map(|step| step.1).sum());

@@ -1,3 +1,10 @@
 //! The numerical stages and their back ends.
 
+mod baselines;
+mod clustering;
 mod operations;
+mod shaders;
+mod som;
+mod training;
+mod walks;
+mod weighting;

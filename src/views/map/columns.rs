@@ -36,13 +36,17 @@ pub fn points(columns: &[Column<'_>], nodes: usize) -> SparseRows {
 fn standardised(values: &Values) -> Option<Vec<f32>> {
     let Values::Numbers { numbers, .. } = values else { return None };
     // Relative to the largest, squares cannot overflow.
-    let largest = numbers.iter().fold(f64::MIN_POSITIVE, |largest, own| largest.max(own.abs()));
-    let present = || numbers.iter().filter(|own| !own.is_nan()).map(|own| own / largest);
+    let largest =
+        numbers.iter().fold(f64::MIN_POSITIVE, |largest, number| largest.max(number.abs()));
+    let present =
+        || numbers.iter().filter(|number| !number.is_nan()).map(|number| number / largest);
     let count = present().count() as f64;
     let mean = present().sum::<f64>() / count;
-    let deviation = (present().map(|own| (own - mean).powi(2)).sum::<f64>() / count).sqrt();
-    let score = |own: &f64| Some((own / largest - mean) / deviation).filter(|own| own.is_finite());
-    Some(numbers.iter().map(|own| score(own).unwrap_or(0.0) as f32).collect())
+    let deviation = (present().map(|number| (number - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let score = |number: &f64| {
+        Some((number / largest - mean) / deviation).filter(|score| score.is_finite())
+    };
+    Some(numbers.iter().map(|number| score(number).unwrap_or(0.0) as f32).collect())
 }
 
 /// The dissimilarities of exp(−d² / (m · bandwidth²)), where m is the median of the squared
@@ -50,8 +54,11 @@ fn standardised(values: &Values) -> Option<Vec<f32>> {
 pub fn gaussian(points: &SparseRows, bandwidth: f64) -> impl Fn(NodeId, NodeId) -> f32 + Sync {
     let sample: Vec<_> = points.rows().step_by(points.row_count().div_ceil(MEDIAN_NODES)).collect();
     let to_earlier = |at: usize| {
-        let own = sample[at];
-        sample[..at].iter().map(move |other| squared_distance(own, other)).filter(|&own| own > 0.0)
+        let row = sample[at];
+        sample[..at]
+            .iter()
+            .map(move |other| squared_distance(row, other))
+            .filter(|&square| square > 0.0)
     };
     let mut distances: Vec<f32> =
         (0..sample.len()).into_par_iter().flat_map_iter(to_earlier).collect();
@@ -77,7 +84,7 @@ pub fn spread_landmarks(
         points.rows().map(|row| -squared_distance(row, &[])).zip(0..).collect();
     let count = MEDIAN_NODES.min(outermost.len());
     outermost.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    let nodes = outermost[..count].iter().map(|own| own.1).chain(random.iter().copied());
+    let nodes = outermost[..count].iter().map(|&(_, node)| node).chain(random.iter().copied());
     let gap = |node| landmarks.iter().map(|&other| between(node, other)).fold(f32::MAX, f32::min);
     let mut candidates: Vec<(f32, NodeId)> = nodes.map(|node| (gap(node), node)).collect();
     while landmarks.len() < random.len() {
@@ -86,7 +93,9 @@ pub fn spread_landmarks(
         else {
             break;
         };
-        candidates.iter_mut().for_each(|own| own.0 = own.0.min(between(own.1, farthest)));
+        for (gap, node) in &mut candidates {
+            *gap = gap.min(between(*node, farthest));
+        }
         landmarks.push(farthest);
     }
     landmarks

@@ -94,7 +94,7 @@ impl Geometry {
         Self::Dissimilarities(matrix)
     }
 
-    /// Features from each node's dissimilarity `to` each of `landmarks`, by their place. For a
+    /// Features from each node's dissimilarity `to` each of `landmarks`, by their index. For a
     /// kernel this is Nyström's method.
     pub fn approximate(
         nodes: usize,
@@ -107,9 +107,10 @@ impl Geometry {
         let mut features = Array2::zeros((nodes, fitted.rank()));
         let blocks = features.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate();
         blocks.for_each(|(block, mut rows)| {
-            let own = |(i, j): (usize, usize)| to((block * BLOCK + i) as NodeId, j);
-            let placed = fitted.place(Array2::from_shape_fn((rows.nrows(), count), own));
-            rows.assign(&placed);
+            let to_landmark = |(i, j): (usize, usize)| to((block * BLOCK + i) as NodeId, j);
+            let coordinates =
+                fitted.coordinates(Array2::from_shape_fn((rows.nrows(), count), to_landmark));
+            rows.assign(&coordinates);
         });
         Self::of_rows(features.view())
     }
@@ -135,12 +136,12 @@ pub fn squared_distance(mut a: &[(u32, f32)], mut b: &[(u32, f32)]) -> f32 {
 fn moments_of_matrix(matrix: ArrayView2<'_, f32>) -> (f64, f64) {
     let nodes = matrix.nrows() as f64;
     let means =
-        matrix.map_axis(Axis(1), |row| row.fold(0.0, |sum, &own| sum + f64::from(own)) / nodes);
+        matrix.map_axis(Axis(1), |row| row.fold(0.0, |sum, &value| sum + f64::from(value)) / nodes);
     let mean = means.sum() / nodes;
     let of_row = |row: usize| {
         let centred =
-            |(&own, other): (&f32, &f64)| (means[row] + other - mean - f64::from(own)) / 2.0;
-        matrix.slice(s![row, ..]).iter().zip(&means).map(|own| centred(own).powi(2)).sum::<f64>()
+            |(&value, other): (&f32, &f64)| (means[row] + other - mean - f64::from(value)) / 2.0;
+        matrix.slice(s![row, ..]).iter().zip(&means).map(|pair| centred(pair).powi(2)).sum::<f64>()
     };
     (mean / 2.0, (0..matrix.nrows()).map(of_row).sum::<f64>().sqrt() / nodes)
 }
@@ -151,7 +152,8 @@ fn moments_of_features(all: &SparseRows) -> (f64, f64) {
         let mut rows = SparseRows::new(all.width());
         all.rows().step_by(stride).for_each(|row| rows.push(row.iter().copied()));
         let (nodes, columns) = (rows.row_count() as f64, rows.transposed());
-        let sum = |column: &[(u32, f32)]| column.iter().map(|own| f64::from(own.1)).sum::<f64>();
+        let sum =
+            |column: &[(u32, f32)]| column.iter().map(|&(_, value)| f64::from(value)).sum::<f64>();
         let means: Array1<f64> = columns.rows().map(|column| sum(column) / nodes).collect();
         let mean_square = means.dot(&means);
         let (mut products, mut met) = (vec![0.0; rows.width()], Vec::new());

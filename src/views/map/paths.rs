@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use crate::error::{Error, Result};
 use crate::graph::{Csr, NodeId};
+use crate::message::{Setting, message};
 
 const UNREACHED: u16 = u16::MAX;
 
@@ -29,7 +30,8 @@ pub fn hop_counts(links: &Csr, sources: &[NodeId]) -> Vec<Vec<u16>> {
     };
     let (longest, mut all): (Vec<_>, Vec<_>) = sources.par_iter().map(from).unzip();
     let beyond = longest.into_iter().max().unwrap_or(0) + 1;
-    all.par_iter_mut().for_each(|hops| hops.iter_mut().for_each(|own| *own = beyond.min(*own)));
+    all.par_iter_mut()
+        .for_each(|hops| hops.iter_mut().for_each(|count| *count = beyond.min(*count)));
     all
 }
 
@@ -39,7 +41,7 @@ pub fn commute_times(links: &Csr) -> Result<Array2<f32>> {
     let (nodes, heaviest) = (links.node_count(), links.heaviest());
     let (components, count) = links.components();
     let mut sizes = vec![0.0_f64; count];
-    components.iter().for_each(|&own| sizes[own as usize] += 1.0);
+    components.iter().for_each(|&component| sizes[component as usize] += 1.0);
     // The projection on the Laplacian's null space, whose addition makes it invertible.
     let null = |i: usize, j: usize| {
         f64::from(components[i] == components[j]) / sizes[components[i] as usize]
@@ -52,10 +54,10 @@ pub fn commute_times(links: &Csr) -> Result<Array2<f32>> {
         }
     }
     let inverse = inverse(laplacian.view());
-    if !inverse.diag().iter().all(|own| (0.0..1e10).contains(own)) {
+    if !inverse.diag().iter().all(|entry| (0.0..1e10).contains(entry)) {
         return Err(Error::input(
             "the edges' weights lie too far apart for commute times",
-            "Pass --unweighted, or choose another --graph-view.",
+            message!["Pass ", Setting::Unweighted, ", or choose another ", Setting::GraphView, "."],
         ));
     }
     let kernel = |i: usize, j: usize| inverse[(i, j)] - null(i, j);

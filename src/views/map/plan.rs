@@ -7,12 +7,13 @@ use super::{Geometry, MapView, columns, commute_times, landmarks, paths, spectra
 use crate::compute::dense;
 use crate::error::{Error, Result};
 use crate::graph::{Column, Csr, Graph, Matrix, NodeId};
+use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::views::attribute_view;
 use crate::words::{count, quoted, quoted_list};
 
-/// The axes that are kept of the features' view and of a walk embedding.
-const AXES: usize = 64;
+/// The principal components that are kept of the features' view and of a walk embedding.
+const COMPONENTS: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -42,15 +43,15 @@ impl Default for ViewSettings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Kernel {
+enum ColumnKernel {
     Linear,
     /// In units of the median distance.
     Gaussian(f64),
 }
 
-enum Source<'a> {
+enum ViewSource<'a> {
     Links(&'a Csr),
-    Columns(Vec<Column<'a>>, Kernel),
+    Columns(Vec<Column<'a>>, ColumnKernel),
     Features,
     Given(Matrix),
 }
@@ -58,7 +59,7 @@ enum Source<'a> {
 pub struct ViewPlan<'a> {
     graph: &'a Graph,
     settings: &'a ViewSettings,
-    views: Vec<(String, Source<'a>)>,
+    views: Vec<(String, ViewSource<'a>)>,
 }
 
 impl<'a> ViewPlan<'a> {
@@ -70,34 +71,37 @@ impl<'a> ViewPlan<'a> {
         let mut views = Vec::new();
         if settings.graph_view != GraphView::None {
             let layers =
-                graph.layers.iter().map(|own| (format!("links: {}", own.name), &own.links));
+                graph.layers.iter().map(|layer| (format!("links: {}", layer.name), &layer.links));
             let whole = graph.layers.is_empty().then(|| ("links".to_owned(), &graph.links));
             let linked = layers.chain(whole).filter(|(_, links)| links.edge_count() > 0);
-            views.extend(linked.map(|(name, links)| (name, Source::Links(links))));
+            views.extend(linked.map(|(name, links)| (name, ViewSource::Links(links))));
         }
         let chosen = settings.views.iter().map(|text| Choice::parse(text, graph));
         let chosen: Vec<Choice<'_>> = chosen.collect::<Result<_>>()?;
         let is_regrouped = |column: &Column<'_>| {
-            let regrouped = chosen.iter().filter(|own| !own.is_added).flat_map(|own| &own.columns);
-            regrouped.into_iter().any(|own| own.schema.name == column.schema.name)
+            let regrouped =
+                chosen.iter().filter(|choice| !choice.is_added).flat_map(|choice| &choice.columns);
+            regrouped.into_iter().any(|other| other.schema.name == column.schema.name)
         };
         let free = graph.attributes.used_columns().filter(|column| !is_regrouped(column));
-        let (numeric, others): (Vec<_>, Vec<_>) = free.partition(|own| own.schema.cuts().is_some());
+        let (numeric, others): (Vec<_>, Vec<_>) =
+            free.partition(|column| column.schema.cuts().is_some());
         let groups = others.into_iter().map(|column| vec![column]);
         let groups = (!numeric.is_empty()).then_some(numeric).into_iter().chain(groups);
         for Choice { columns, kernel, is_added } in groups.map(Choice::usual).chain(chosen) {
-            let mut name = Vec::from_iter(columns.iter().map(|own| &*own.schema.name)).join(", ");
-            if let (Kernel::Gaussian(bandwidth), true) = (kernel, is_added) {
+            let mut name =
+                Vec::from_iter(columns.iter().map(|column| &*column.schema.name)).join(", ");
+            if let (ColumnKernel::Gaussian(bandwidth), true) = (kernel, is_added) {
                 name += &format!(" @{bandwidth}");
             }
-            views.push((name, Source::Columns(columns, kernel)));
+            views.push((name, ViewSource::Columns(columns, kernel)));
         }
         views.extend(
-            graph.attributes.features.iter().map(|_| ("features".into(), Source::Features)),
+            graph.attributes.features.iter().map(|_| ("features".into(), ViewSource::Features)),
         );
         for matrix in matrices {
             let file = std::path::Path::new(&matrix.name).file_name().unwrap_or_default();
-            views.push((file.display().to_string(), Source::Given(matrix)));
+            views.push((file.display().to_string(), ViewSource::Given(matrix)));
         }
         for at in 0..views.len() {
             if views[..at].iter().any(|earlier| earlier.0 == views[at].0) {
@@ -114,8 +118,8 @@ impl<'a> ViewPlan<'a> {
     /// Whether a view holds all pairs in either form.
     pub fn holds_all_pairs(&self) -> bool {
         self.views.iter().any(|view| match view.1 {
-            Source::Links(_) => self.settings.graph_view == GraphView::Commute,
-            Source::Given(_) => true,
+            ViewSource::Links(_) => self.settings.graph_view == GraphView::Commute,
+            ViewSource::Given(_) => true,
             _ => false,
         })
     }
@@ -125,21 +129,27 @@ impl<'a> ViewPlan<'a> {
         let nodes = self.graph.node_count() as u64;
         let pairs = |bytes: u64| nodes * bytes + 8 * units as u64;
         // For each node: what stays, and what building takes besides. A feature is held twice.
-        let of_view = |(_, source): &(String, Source<'_>)| match (source, self.settings.graph_view)
-        {
-            (Source::Links(_), GraphView::Commute) => (pairs(4), pairs(28)),
-            (Source::Links(_), GraphView::Hops) if is_exact => (pairs(4), pairs(2)),
-            (Source::Links(_), GraphView::Spectral) => (16 * u64::from(self.settings.rank), 500),
-            (Source::Links(_) | Source::Features, _) => (16 * AXES as u64, 1500),
-            (Source::Columns(_, Kernel::Gaussian(_)), _) if is_exact => (pairs(4), 0),
-            (Source::Columns(_, Kernel::Gaussian(_)), _) => (16 * super::RANK as u64, 0),
-            (Source::Columns(columns, Kernel::Linear), _) => (24 * columns.len() as u64, 0),
-            (Source::Given(_), _) => (pairs(4), 0),
-        };
+        let of_view =
+            |(_, source): &(String, ViewSource<'_>)| match (source, self.settings.graph_view) {
+                (ViewSource::Links(_), GraphView::Commute) => (pairs(4), pairs(28)),
+                (ViewSource::Links(_), GraphView::Hops) if is_exact => (pairs(4), pairs(2)),
+                (ViewSource::Links(_), GraphView::Spectral) => {
+                    (16 * u64::from(self.settings.rank), 500)
+                }
+                (ViewSource::Links(_) | ViewSource::Features, _) => (16 * COMPONENTS as u64, 1500),
+                (ViewSource::Columns(_, ColumnKernel::Gaussian(_)), _) if is_exact => (pairs(4), 0),
+                (ViewSource::Columns(_, ColumnKernel::Gaussian(_)), _) => {
+                    (16 * super::RANK as u64, 0)
+                }
+                (ViewSource::Columns(columns, ColumnKernel::Linear), _) => {
+                    (24 * columns.len() as u64, 0)
+                }
+                (ViewSource::Given(_), _) => (pairs(4), 0),
+            };
         let building = self.views.iter().map(|view| of_view(view).1).max().unwrap_or(0);
         let staying = self.views.iter().map(|view| of_view(view).0);
         let values: usize =
-            self.graph.attributes.used_columns().map(|own| own.schema.code_count()).sum();
+            self.graph.attributes.used_columns().map(|column| column.schema.code_count()).sum();
         staying
             .fold(building, u64::saturating_add)
             .saturating_mul(nodes)
@@ -167,60 +177,68 @@ impl<'a> ViewPlan<'a> {
         for (name, source) in self.views {
             observer.proceed()?;
             let attributes = match &source {
-                Source::Columns(all, _) => {
-                    all.iter().map(|own| Some(own.schema.name.clone())).collect()
+                ViewSource::Columns(all, _) => {
+                    all.iter().map(|column| Some(column.schema.name.clone())).collect()
                 }
-                Source::Features => vec![None],
+                ViewSource::Features => vec![None],
                 _ => Vec::new(),
             };
             let mut unit = 1.0;
             let geometry = match (source, self.settings.graph_view) {
-                (Source::Links(links), GraphView::Commute) => {
+                (ViewSource::Links(links), GraphView::Commute) => {
                     if let several @ 2.. = links.components().1 {
-                        observer.note(format!(
-                            "the view {} has {}, which commute times lay on top of each other; \
-                             --graph-view spectral keeps them apart",
+                        observer.note(message![
+                            "the view ",
                             quoted(&name),
-                            count(several, "component")
-                        ));
+                            " has ",
+                            count(several, "component"),
+                            ", which commute times lay on top of each other; ",
+                            Setting::GraphView.set_to("spectral"),
+                            " keeps them apart"
+                        ]);
                     }
                     unit = links.heaviest().recip();
                     of_matrix(commute_times(links)?)
                 }
-                (Source::Links(links), GraphView::Hops) if is_exact => {
+                (ViewSource::Links(links), GraphView::Hops) if is_exact => {
                     let hops = paths::hop_counts(links, &Vec::from_iter(links.nodes()));
                     Geometry::exact(nodes, |a, b| hops[a as usize][b as usize].into())
                 }
-                (Source::Links(links), GraphView::Hops) => {
+                (ViewSource::Links(links), GraphView::Hops) => {
                     let hops = paths::hop_counts(links, &landmarks);
                     Geometry::approximate(nodes, &landmarks, |node, at| {
                         hops[at][node as usize].into()
                     })
                 }
-                (Source::Links(links), GraphView::Walks) => {
+                (ViewSource::Links(links), GraphView::Walks) => {
                     let walks = embed(links)?;
                     Geometry::of_rows(
-                        dense::join(&[(walks.view(), 1.0)], AXES.min(walks.ncols())).view(),
+                        dense::join(&[(walks.view(), 1.0)], COMPONENTS.min(walks.ncols())).view(),
                     )
                 }
-                (Source::Links(links), _) => {
+                (ViewSource::Links(links), _) => {
                     let view = spectral(links, self.settings.rank as usize, seed, observer)?;
                     if let unseen @ 1.. = links
                         .linked_nodes()
                         .filter(|&node| dense::is_zero(view.row(node as usize)))
                         .count()
                     {
-                        observer.note(format!(
-                            "the view {} cannot tell {} in small components apart; a higher --rank sees more of them",
-                            quoted(&name), count(unseen, "node")
-                        ));
+                        observer.note(message![
+                            "the view ",
+                            quoted(&name),
+                            " cannot tell ",
+                            count(unseen, "node"),
+                            " in small components apart; a higher ",
+                            Setting::Rank,
+                            " sees more of them"
+                        ]);
                     }
                     Geometry::of_rows(view.view())
                 }
-                (Source::Columns(columns, Kernel::Linear), _) => {
+                (ViewSource::Columns(columns, ColumnKernel::Linear), _) => {
                     Geometry::Features(columns::points(&columns, nodes))
                 }
-                (Source::Columns(columns, Kernel::Gaussian(bandwidth)), _) => {
+                (ViewSource::Columns(columns, ColumnKernel::Gaussian(bandwidth)), _) => {
                     let points = columns::points(&columns, nodes);
                     let between = columns::gaussian(&points, bandwidth);
                     let landmarks = columns::spread_landmarks(&points, &landmarks, &between);
@@ -230,23 +248,23 @@ impl<'a> ViewPlan<'a> {
                         false => Geometry::approximate(nodes, &landmarks, to_landmark),
                     }
                 }
-                (Source::Features, _) => {
+                (ViewSource::Features, _) => {
                     let mut weights = vec![0.0; graph.attributes.count() - 1];
                     weights.push(1.0);
                     let view = attribute_view(graph, &weights, seed);
-                    let mut view = view.slice(s![.., ..AXES.min(view.ncols())]).to_owned();
+                    let mut view = view.slice(s![.., ..COMPONENTS.min(view.ncols())]).to_owned();
                     dense::normalise(&mut view);
                     Geometry::of_rows(view.view())
                 }
-                (Source::Given(matrix), _) => {
+                (ViewSource::Given(matrix), _) => {
                     unit = matrix.unit;
                     of_matrix(matrix.dissimilarities)
                 }
             };
-            let view = MapView::new(&name, geometry).map(|own| MapView {
-                scale: own.scale * unit,
+            let view = MapView::new(&name, geometry).map(|view| MapView {
+                scale: view.scale * unit,
                 attributes,
-                ..own
+                ..view
             });
             if view.is_none() {
                 observer.note(format!(
@@ -263,7 +281,7 @@ impl<'a> ViewPlan<'a> {
 /// Some columns as one view.
 struct Choice<'a> {
     columns: Vec<Column<'a>>,
-    kernel: Kernel,
+    kernel: ColumnKernel,
     /// Its columns keep their other views.
     is_added: bool,
 }
@@ -272,7 +290,7 @@ impl<'a> Choice<'a> {
     /// A Gaussian kernel on one column of categories is their 0/1 coding, but for its scale.
     fn usual(columns: Vec<Column<'a>>) -> Self {
         let is_factor = matches!(columns[..], [column] if column.schema.cuts().is_none());
-        let kernel = if is_factor { Kernel::Linear } else { Kernel::Gaussian(1.0) };
+        let kernel = if is_factor { ColumnKernel::Linear } else { ColumnKernel::Gaussian(1.0) };
         Self { columns, kernel, is_added: false }
     }
 
@@ -280,15 +298,15 @@ impl<'a> Choice<'a> {
         let used = || graph.attributes.used_columns();
         let find = |name: &str| {
             used()
-                .find(|own| own.schema.name == name)
-                .or_else(|| used().find(|own| own.schema.is_named(name)))
+                .find(|column| column.schema.name == name)
+                .or_else(|| used().find(|column| column.schema.is_named(name)))
         };
         let refusal =
-            |problem: String, remedy: String| Error::input(problem, remedy).about("--view");
+            |problem: String, remedy: String| Error::input(problem, remedy).about(Setting::View);
         let find_all = |names: &str| -> Result<Vec<Column<'a>>> {
             let require = |name: &str| {
                 find(name).ok_or_else(|| {
-                    let known = quoted_list(used().map(|own| &own.schema.name), 30);
+                    let known = quoted_list(used().map(|column| &column.schema.name), 30);
                     let problem = format!("no column in use is named {}", quoted(name));
                     refusal(problem, format!("Those in use are: {known}."))
                 })
@@ -298,13 +316,15 @@ impl<'a> Choice<'a> {
         match (find_all(text), text.rsplit_once('@')) {
             (Ok(columns), _) => Ok(Self::usual(columns)),
             (Err(error), None) => Err(error),
-            (_, Some((names, "linear"))) => {
-                Ok(Self { columns: find_all(names)?, kernel: Kernel::Linear, is_added: false })
-            }
+            (_, Some((names, "linear"))) => Ok(Self {
+                columns: find_all(names)?,
+                kernel: ColumnKernel::Linear,
+                is_added: false,
+            }),
             (_, Some((names, bandwidth))) => match bandwidth.trim().parse() {
                 Ok(bandwidth @ 0.01..=100.0) => Ok(Self {
                     columns: find_all(names)?,
-                    kernel: Kernel::Gaussian(bandwidth),
+                    kernel: ColumnKernel::Gaussian(bandwidth),
                     is_added: true,
                 }),
                 _ => Err(refusal(

@@ -82,7 +82,8 @@ pub unsafe fn run<S: Simd>(
                     .zip(path_rows.iter().copied());
                 // SAFETY: as above.
                 unsafe {
-                    arithmetic.combine(terms, &mut Keep::<true>(gradients.row(context.number.into())))
+                    arithmetic
+                        .combine(terms, &mut Keep::<true>(gradients.row(context.number.into())))
                 };
             }
             for (level, &touch) in path.iter().enumerate() {

@@ -4,12 +4,12 @@
 //! once. The plan tells each worker which rows it may update in place, and gives it sums of its
 //! own for the rest. So there are no locks and no atomics.
 
-mod hierarchical;
 mod arithmetic;
+mod hierarchical;
 mod negative;
+mod ownership;
 mod plan;
 mod rows;
-mod ownership;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -23,9 +23,9 @@ use crate::compute::simd::InstructionSet;
 use crate::embed::walk;
 use crate::error::Result;
 use crate::progress::Observer;
-use plan::{StepPlan, Planner};
-use rows::{AlignedRows, SharedRows};
 use ownership::RowMerge;
+use plan::{Planner, StepPlan};
+use rows::{AlignedRows, SharedRows};
 use tile::SPAN;
 use worker::Worker;
 
@@ -73,9 +73,7 @@ impl<'a> CpuTrainer<'a> {
             instructions,
             weights,
             sums: AlignedRows::new(0, dimensions),
-            gradients: workers
-                .map(|_| AlignedRows::new(SPAN, dimensions))
-                .collect(),
+            gradients: workers.map(|_| AlignedRows::new(SPAN, dimensions)).collect(),
         }
     }
 
@@ -176,7 +174,12 @@ impl StepJob<'_> {
     ///
     /// # Safety
     /// All workers are done, and no other thread has these merges.
-    unsafe fn merge(self, merges: &[RowMerge], weights: SharedRows<'_, f32>, sums: SharedRows<'_, i32>) {
+    unsafe fn merge(
+        self,
+        merges: &[RowMerge],
+        weights: SharedRows<'_, f32>,
+        sums: SharedRows<'_, i32>,
+    ) {
         let Self { training, level, step, plan } = self;
         dispatch!(level, simd => {
             // SAFETY: passed on to the caller.

@@ -25,12 +25,10 @@ struct Pairs {
     /// For each block of negatives and each context of the tile, who met it: (pair, input row).
     meetings: Vec<(usize, *const f32)>,
     meeting_counts: Vec<usize>,
-    
 }
 
 impl Pairs {
     fn new(noise: &Noise) -> Self {
-        
         let pairs = MAX_CENTRES * (noise.draws() as usize + SPAN + LINE);
         let lists = SPAN + noise.draws() as usize / DOTS;
         Self {
@@ -40,14 +38,12 @@ impl Pairs {
             end: 0,
             meetings: vec![(0, null()); lists * MAX_CENTRES],
             meeting_counts: vec![0; lists],
-            
         }
     }
 
     #[inline(always)]
     fn meet(&mut self, list: usize, input_row: *const f32) {
-        self.meetings[list * MAX_CENTRES + self.meeting_counts[list]] =
-            (self.end, input_row);
+        self.meetings[list * MAX_CENTRES + self.meeting_counts[list]] = (self.end, input_row);
         self.meeting_counts[list] += 1;
     }
 
@@ -95,8 +91,7 @@ impl Pairs {
     /// The terms of a context, or of the negative at `lane` in a block.
     #[inline(always)]
     fn output_terms(&self, list: usize, lane: usize) -> impl Terms {
-        let meetings =
-            self.meetings[list * MAX_CENTRES..][..self.meeting_counts[list]].iter();
+        let meetings = self.meetings[list * MAX_CENTRES..][..self.meeting_counts[list]].iter();
         let coefficients = &self.coefficients[lane..];
         meetings.map(move |&(pair, input_row)| (coefficients[pair], input_row))
     }
@@ -138,7 +133,11 @@ pub unsafe fn run<S: Simd>(
             let (input_row, first) = (weights.row(centre.node), pairs.end);
             let hand = noise.hand(step, walk, centre.node, centre.pairs.into());
             pairs.add_hand(input_row, hand, noise, &negative_rows);
-            pairs.add_contexts(input_row, take(&mut contexts, centre.contexts.into()), &context_rows);
+            pairs.add_contexts(
+                input_row,
+                take(&mut contexts, centre.contexts.into()),
+                &context_rows,
+            );
             *span = first..pairs.end;
             pairs.end = pairs.end.next_multiple_of(DOTS);
             worker.fetch_one();

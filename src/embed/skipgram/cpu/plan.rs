@@ -84,8 +84,12 @@ impl<'a> Planner<'a> {
         self.rows.clear();
         for (walk, nodes) in step.walks.clone().zip(nodes.chunks(self.training.walks.tokens())) {
             match &self.training.output {
-                OutputLayer::Negative(noise) => self.add_negative(simd, step, walk, nodes, noise, plan),
-                OutputLayer::Hierarchical(tree) => self.add_hierarchical(simd, step, walk, nodes, tree, plan),
+                OutputLayer::Negative(noise) => {
+                    self.add_negative(simd, step, walk, nodes, noise, plan)
+                }
+                OutputLayer::Hierarchical(tree) => {
+                    self.add_hierarchical(simd, step, walk, nodes, tree, plan)
+                }
             }
             plan.starts.push(TileStart {
                 centre: plan.tiles.centres.len(),

@@ -45,7 +45,10 @@ impl Tables {
     fn after(&self, work: impl FnOnce(SharedRows<'_, f32>, SharedRows<'_, i32>)) -> Self {
         let (mut weights, mut sums) = (table_of(&self.weights), table_of(&self.sums));
         work(weights.share(), sums.share());
-        Self { weights: values_of(weights, self.weights.dim()), sums: values_of(sums, self.sums.dim()) }
+        Self {
+            weights: values_of(weights, self.weights.dim()),
+            sums: values_of(sums, self.sums.dim()),
+        }
     }
 }
 
@@ -66,11 +69,13 @@ fn take_step_apart(job: StepJob<'_>, workers: usize, start: &Array2<f32>) -> Arr
         let before = Tables { weights: visible, sums: rubbish.clone() };
         let mut gradients = AlignedRows::new(SPAN, start.ncols());
         // SAFETY: the tables are this worker's alone.
-        let after = before.after(|weights, sums| unsafe { job.work(worker, weights, sums, &mut gradients) });
+        let after = before
+            .after(|weights, sums| unsafe { job.work(worker, weights, sums, &mut gradients) });
 
         for (row, values) in after.weights.outer_iter().enumerate() {
             if values.mapv(f32::to_bits) != before.weights.row(row).mapv(f32::to_bits) {
-                let users = Vec::from_iter((0..workers).filter(|&user| listed[user].contains(&row)));
+                let users =
+                    Vec::from_iter((0..workers).filter(|&user| listed[user].contains(&row)));
                 assert_eq!(users, [worker], "row {row} moved before the merge");
                 moved_rows.insert(row as u32);
                 joined.weights.row_mut(row).assign(&values);
@@ -86,8 +91,13 @@ fn take_step_apart(job: StepJob<'_>, workers: usize, start: &Array2<f32>) -> Arr
     let merges = job.plan.ownership.merges();
     for merge in merges {
         assert!(moved_rows.insert(merge.row), "row {} moves twice", merge.row);
-        for sum in std::iter::successors(Some(merge.first_sum), |&sum| job.plan.ownership.next_sum(sum)) {
-            assert!(written_sums.remove(&(sum as usize)), "sum {sum} is unwritten, or in two merges");
+        for sum in
+            std::iter::successors(Some(merge.first_sum), |&sum| job.plan.ownership.next_sum(sum))
+        {
+            assert!(
+                written_sums.remove(&(sum as usize)),
+                "sum {sum} is unwritten, or in two merges"
+            );
         }
     }
     // SAFETY: the workers are done, and there is only this thread.
@@ -98,8 +108,22 @@ fn settings() -> impl Strategy<Value = EmbedSettings> {
     let objective = prop::sample::select(&OBJECTIVES[..]);
     let dimensions = prop_oneof![2..40_u32, Just(UNROLLED as u32)];
     (objective, dimensions, 1..50_u32, 1..=MAX_WINDOW, 1..8_u32, any::<u64>()).prop_map(
-        |(objective, dimensions, walk_length, window_size, negatives, seed): (Objective, _, _, _, _, _)| EmbedSettings {
-            objective, dimensions, walk_length, window_size, negatives, seed, num_walks: 1, epochs: 1,
+        |(objective, dimensions, walk_length, window_size, negatives, seed): (
+            Objective,
+            _,
+            _,
+            _,
+            _,
+            _,
+        )| EmbedSettings {
+            objective,
+            dimensions,
+            walk_length,
+            window_size,
+            negatives,
+            seed,
+            num_walks: 1,
+            epochs: 1,
         },
     )
 }

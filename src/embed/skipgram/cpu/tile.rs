@@ -35,7 +35,7 @@ pub struct Context {
 #[derive(Debug, Default)]
 pub struct Tiles {
     /// For each tile, the number of its distinct contexts.
-pub distinct_contexts: Vec<u8>,
+    pub distinct_contexts: Vec<u8>,
     pub centres: Vec<Centre>,
     pub contexts: Vec<Context>,
 }
@@ -92,7 +92,7 @@ impl Tiles {
         rows.extend_from_slice(&distinct[..count]);
 
         let first_centre = (step.centres.start - low) as usize;
-let mut unvisited = ((1_u64 << centres.len()) - 1) << first_centre;
+        let mut unvisited = ((1_u64 << centres.len()) - 1) << first_centre;
         while unvisited != 0 {
             let first = unvisited.trailing_zeros() as usize;
             let mut visits = twins[first] & unvisited;
@@ -116,7 +116,7 @@ let mut unvisited = ((1_u64 << centres.len()) - 1) << first_centre;
             }));
         }
         self.distinct_contexts.push(count as u8);
-}
+    }
 }
 
 #[inline(always)]

@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 
 use super::arithmetic::{Arithmetic, Move, Round, Terms};
+use super::ownership::{Delivery, RowMerge, Touch};
 use super::plan::StepPlan;
 use super::rows::SharedRows;
-use super::ownership::{Delivery, RowMerge, Touch};
 use crate::compute::simd::prefetch;
 use crate::embed::skipgram::{Scaling, Step, Training};
 
@@ -125,8 +125,11 @@ impl<'a, S: Simd> Worker<'a, S> {
     /// No other thread uses the row or the sum.
     #[inline(always)]
     unsafe fn move_by_sum(&self, row: u32, sum: *const i32) {
-        let mut movement =
-            Move::new(self.arithmetic, self.weights.row(row), self.step.rate * self.scaling(row).gain);
+        let mut movement = Move::new(
+            self.arithmetic,
+            self.weights.row(row),
+            self.step.rate * self.scaling(row).gain,
+        );
         // SAFETY: passed on to the caller.
         unsafe {
             self.arithmetic.convert(sum, &mut movement);
@@ -145,7 +148,9 @@ impl<'a, S: Simd> Worker<'a, S> {
         const AHEAD: usize = 4;
         let ownership = &self.plan.ownership;
         let later_sums = |merge: &RowMerge| {
-            std::iter::successors(ownership.next_sum(merge.first_sum), |&sum| ownership.next_sum(sum))
+            std::iter::successors(ownership.next_sum(merge.first_sum), |&sum| {
+                ownership.next_sum(sum)
+            })
         };
         for (at, merge) in merges.iter().enumerate() {
             if let Some(coming) = merges.get(at + AHEAD) {

@@ -24,7 +24,7 @@ struct Parameters {
     radius_key: Key,
     noise_key: Key,
     batch_walk: u32,
-    
+
     first_walk: u32,
     first_centre: u32,
     end_centre: u32,
@@ -141,7 +141,6 @@ impl<'a> GpuTrainer<'a> {
             OutputLayer::Negative(noise) => program
                 .include(include_str!("../../../../shaders/negative.wgsl"))
                 .constants(&[
-                    
                     ("NEGATIVES", noise.negatives),
                     ("SETS", noise.sets),
                     ("SET_SIZE", SET_SIZE),
@@ -196,7 +195,7 @@ impl<'a> GpuTrainer<'a> {
             radius_key: step.radius_key,
             noise_key: step.noise_key,
             batch_walk,
-            
+
             first_walk: step.walks.start,
             first_centre: step.centres.start,
             end_centre: step.centres.end,
