@@ -44,6 +44,7 @@ pub mod embed;
 mod error;
 pub mod generate;
 pub mod graph;
+mod json;
 pub mod machine;
 pub mod message;
 pub mod metrics;
@@ -62,6 +63,8 @@ pub mod weigh;
 mod words;
 pub mod write;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "python")]
 mod python;
@@ -69,5 +72,7 @@ mod python;
 mod tests;
 
 pub use error::{Error, ErrorKind, Result};
+pub use graph::Graph;
+pub use message::{Message, Setting};
 pub use pipeline::{Outcome, Run};
-pub use settings::{Method, Settings};
+pub use settings::{K, Method, Settings};

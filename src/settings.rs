@@ -1,15 +1,53 @@
 //! What a user can set about a run.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
-use crate::cluster::Clusterer;
-use crate::device::DeviceSettings;
-use crate::embed::{EmbedSettings, Objective};
+pub use crate::cluster::Clusterer;
+pub use crate::device::{DeviceChoice, DeviceSettings};
+pub use crate::embed::{EmbedSettings, Objective};
 use crate::error::{Error, Result, check_range};
-use crate::som::MapSettings;
-use crate::views::Part;
-use crate::weigh::{Bias, MAX_HOPS};
+use crate::message::{Setting, message};
+pub use crate::som::{Form, MapSettings, Schedule, Sides, Topology, WeightRule};
+pub use crate::views::map::{GraphView, ViewSettings};
+pub use crate::weigh::Bias;
+use crate::weigh::MAX_HOPS;
 
+/// How many clusters to make.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum K {
+    /// The user has no idea, and leaves it to the method.
+    #[default]
+    Auto,
+    Fixed(usize),
+    /// The best number in this range.
+    Range(RangeInclusive<usize>),
+}
+
+impl K {
+    /// The numbers to choose among.
+    pub fn range(&self) -> RangeInclusive<usize> {
+        match self {
+            Self::Auto => 2..=64,
+            Self::Fixed(k) => *k..=*k,
+            Self::Range(range) => range.clone(),
+        }
+    }
+
+    /// The least and the most of those.
+    pub(crate) fn bounds(&self) -> [usize; 2] {
+        self.range().into_inner().into()
+    }
+}
+
+impl From<RangeInclusive<usize>> for K {
+    fn from(range: RangeInclusive<usize>) -> Self {
+        if range.start() == range.end() { Self::Fixed(*range.start()) } else { Self::Range(range) }
+    }
+}
+
+/// How the clusters, or the vectors, are found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
@@ -30,34 +68,51 @@ pub enum Method {
 
 impl Method {
     /// Those of `cluster`.
-    pub const NAMED: [(&str, Self); 5] = [
-        ("fused", Self::Fused),
-        ("aa-cluster", Self::AaCluster),
-        ("deepwalk", Self::Deepwalk),
-        ("sa-cluster", Self::SaCluster),
-        ("bagc", Self::Bagc),
+    pub(crate) const NAMED: [(&str, Self); 5] = [
+        Self::Fused.named(),
+        Self::AaCluster.named(),
+        Self::Deepwalk.named(),
+        Self::SaCluster.named(),
+        Self::Bagc.named(),
     ];
 
     /// Those that train an embedding on walks.
-    pub const WALKING: &[(&str, Self)] = Self::NAMED.split_at(3).0;
+    pub(crate) const WALKING: &[(&str, Self)] = Self::NAMED.split_at(3).0;
 
-    pub fn name(self) -> &'static str {
-        Self::NAMED.iter().find(|named| named.1 == self).map_or("som", |named| named.0)
+    const fn named(self) -> (&'static str, Self) {
+        (self.name(), self)
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Fused => "fused",
+            Self::AaCluster => "aa-cluster",
+            Self::Deepwalk => "deepwalk",
+            Self::SaCluster => "sa-cluster",
+            Self::Bagc => "bagc",
+            Self::Som => "som",
+        }
     }
 
     /// It goes from the graph straight to a given number of clusters.
     pub fn is_baseline(self) -> bool {
-        matches!(self, Self::SaCluster | Self::Bagc)
+        match self {
+            Self::SaCluster | Self::Bagc => true,
+            Self::Fused | Self::AaCluster | Self::Deepwalk | Self::Som => false,
+        }
     }
 
     pub fn default_objective(self) -> Objective {
         match self {
             Self::AaCluster => Objective::Hierarchical,
-            _ => Objective::Negative,
+            Self::Fused | Self::Deepwalk | Self::SaCluster | Self::Bagc | Self::Som => {
+                Objective::Negative
+            }
         }
     }
 }
 
+/// All that a user can set about training.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -68,8 +123,6 @@ pub struct Settings {
     pub clusterer: Option<Clusterer>,
     /// For the fused method: 0 is the links alone and 1 the attributes alone.
     pub attribute_weight: Option<f64>,
-    /// Parts of the fused method to leave out.
-    pub without: Vec<Part>,
     /// For [`Method::Som`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub map: Option<MapSettings>,
@@ -92,19 +145,23 @@ impl Settings {
         self.embed.check()?;
         self.bias.check()?;
         if self.method.is_baseline() && self.clusterer.is_some() {
-            let problem =
-                format!("--method {} has no embedding for --clusterer", self.method.name());
+            let method = self.method.name();
+            let problem = message![
+                Setting::Method.set_to(method),
+                " has no embedding for ",
+                Setting::Clusterer
+            ];
             return Err(Error::input(problem, "Leave out one of the two."));
         }
         self.map.iter().try_for_each(MapSettings::check)?;
-        check_range("--hops", self.hops, 0..=MAX_HOPS)?;
+        check_range(Setting::Hops, self.hops, 0..=MAX_HOPS)?;
         match self.attribute_weight {
             Some(_) if self.method != Method::Fused => Err(Error::input(
-                "--attribute-weight is for --method fused",
+                message![Setting::AttributeWeight, " is for ", Setting::Method.set_to("fused")],
                 "Leave out one of the two.",
             )),
             Some(weight) if !(0.0..=1.0).contains(&weight) => Err(Error::input(
-                format!("--attribute-weight cannot be {weight}"),
+                message![Setting::AttributeWeight, " cannot be {weight}"],
                 "Give a number from 0 (the links alone) to 1 (the attributes alone).",
             )),
             _ => Ok(()),
@@ -117,7 +174,6 @@ impl Settings {
             hops: 1,
             clusterer: None,
             attribute_weight: None,
-            without: Vec::new(),
             map: None,
             bias: Bias::default(),
             embed: EmbedSettings {

@@ -2,15 +2,10 @@
 #![no_main]
 
 use kithmap::progress::Silent;
-use kithmap::read::{Inputs, Inspection, ReadSettings, read};
+use kithmap::read::{Inputs, MatrixKind, ReadSettings};
+use kithmap::{Run, Settings};
 
-/// Waking other threads would take most of the time.
-fn one_thread() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
-    pool.build_global().unwrap();
-}
-
-libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: kithmap_fuzz::one_thread(), |bytes: &[u8]| {
     // The Parquet library's panics are caught in a real run, but would stop the fuzzer.
     if bytes.starts_with(b"PAR1") {
         return;
@@ -25,20 +20,18 @@ libfuzzer_sys::fuzz_target!(init: one_thread(), |bytes: &[u8]| {
     std::fs::write(&graph, "0,1\n1,2\n2,3\n").unwrap();
     let (plain, given) = (Inputs { graph: Some(graph), ..Inputs::default() }, Some(file.clone()));
     for inputs in [
-        Inputs { matrices: vec![(file, kithmap::graph::MatrixKind::Kernel)], ..Inputs::default() },
+        Inputs { matrices: vec![(file, MatrixKind::Kernel)], ..Inputs::default() },
         Inputs { graph: given.clone(), ..Inputs::default() },
         Inputs { nodes: given.clone(), ..plain.clone() },
         Inputs { features: given.clone(), ..plain.clone() },
         Inputs { labels: given, ..plain },
     ] {
-        if let Ok(reading) = read(&inputs, &ReadSettings::default(), &Silent) {
-            let graph = &reading.graph;
+        let settings = Settings::default();
+        let mut run = Run::new(&settings, &Silent).unwrap();
+        if let Ok(graph) = run.read(&inputs, &ReadSettings::default(), None) {
             assert!(graph.links.edges().all(|(a, b, w)| a < b && w > 0.0 && w.is_finite()));
-            let (vectors, _) = graph.attributes.unit_vectors(graph.node_count());
-            assert!(
-                graph.links.nodes().flat_map(|node| vectors.row(node)).all(|e| e.1.is_finite())
-            );
-            Inspection::new(&reading).lines(usize::MAX);
+            let vectors = graph.attributes.unit_vectors(graph.node_count()).rows;
+            assert!(vectors.entries().iter().all(|(_, amount)| amount.is_finite()));
         }
     }
 });

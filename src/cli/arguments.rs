@@ -14,7 +14,7 @@ use super::training_arguments::{DeviceArguments, MethodArguments};
 use super::walk::WalkCommand;
 use crate::cluster::Clusterer;
 use crate::generate::Planted;
-use crate::settings::Method;
+use crate::settings::{K, Method};
 use crate::write::Export;
 
 /// Cluster, embed and map a graph whose nodes have attributes.
@@ -44,10 +44,10 @@ pub enum Command {
         clusterer: Option<Clusterer>,
     },
     /// Lay the nodes out on a self-organising map, and group its units
-    #[command(mut_arg("hops", |own| own.hide(true)))]
+    #[command(mut_arg("hops", |option| option.hide(true)))]
     Map(MapArguments),
     /// Make the embedding alone
-    #[command(mut_arg("method", |own| own.value_parser(one_of(Method::WALKING)).help("fused weighs links and attributes; deepwalk uses the links alone")))]
+    #[command(mut_arg("method", |option| option.value_parser(one_of(Method::WALKING)).help("fused weighs links and attributes; deepwalk uses the links alone")))]
     Embed {
         #[command(flatten)]
         job: JobArguments,
@@ -57,9 +57,9 @@ pub enum Command {
         /// The saved run's folder
         #[arg(value_name = "RUN")]
         saved: PathBuf,
-        /// The number of clusters, or a range to choose it from
-        #[arg(short, value_name = "K|A..B", default_value = "2..64", allow_negative_numbers = true, value_parser = cluster_counts)]
-        k: RangeInclusive<usize>,
+        /// The number of clusters, or a range to choose it from [default: 2..64]
+        #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = parse_k)]
+        k: Option<K>,
         #[command(flatten)]
         results: ResultArguments,
     },
@@ -84,7 +84,7 @@ pub enum Command {
     /// Plot several methods' density, entropy and time against the number of clusters
     Compare(CompareCommand),
     /// Measure any tool's partition of a graph
-    #[command(mut_arg("directed", |own| own.hide(true)))]
+    #[command(mut_arg("directed", |option| option.hide(true)))]
     Score(ScoreArguments),
     /// Show what is read from the files, and how
     Inspect {
@@ -111,7 +111,11 @@ pub fn cluster_counts(text: &str) -> Result<RangeInclusive<usize>, &'static str>
         };
     let (least, most) = text.split_once("..").unwrap_or((text, text));
     let range = count(least)?..=count(most.trim_start_matches('='))?;
-    Some(range).filter(|own| !own.is_empty()).ok_or("give a range that rises, such as 3..9")
+    Some(range).filter(|range| !range.is_empty()).ok_or("give a range that rises, such as 3..9")
+}
+
+fn parse_k(text: &str) -> Result<K, &'static str> {
+    cluster_counts(text).map(K::from)
 }
 
 /// A parser for one of a few named values.
@@ -119,9 +123,11 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
     let find = |name: String| {
-        choices.iter().find(|choice| choice.0 == name).expect("clap checked the name").1
+        let (_, choice) =
+            choices.iter().find(|&&(known, _)| known == name).expect("clap checked the name");
+        *choice
     };
-    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(find)
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(find)
 }
 
 pub fn yes_or_no() -> impl TypedValueParser<Value = bool> {
@@ -150,8 +156,8 @@ pub struct ResultArguments {
 #[derive(Debug, Args)]
 pub struct GroupingArguments {
     /// The number of clusters, or a range to choose it from [default: 2..64, or that of --previous]
-    #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = cluster_counts)]
-    pub k: Option<RangeInclusive<usize>>,
+    #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = parse_k)]
+    pub k: Option<K>,
     /// An earlier run, whose clusters' numbers and names are kept
     #[arg(long, value_name = "DIR")]
     pub previous: Option<PathBuf>,

@@ -58,8 +58,9 @@ pub fn run(command: &CompareCommand, typed: Option<&str>, console: &Console) -> 
     ks.sort_unstable();
     ks.dedup();
 
-    let is_asked = |own: &Method| command.methods.is_empty() || command.methods.contains(own);
-    let methods = Method::NAMED.map(|own| own.1).into_iter().filter(is_asked).map(settings);
+    let is_asked = |method: &Method| command.methods.is_empty() || command.methods.contains(method);
+    let methods =
+        Method::NAMED.map(|(_, method)| method).into_iter().filter(is_asked).map(settings);
     let methods = Vec::from_iter(methods);
     let trials = compare(&graph, &methods, &ks, command.seeds, console)?;
     console.stage(Stage::Write, || {
@@ -73,8 +74,10 @@ pub fn run(command: &CompareCommand, typed: Option<&str>, console: &Console) -> 
 
 fn tables(trials: &[Trial], ks: &[usize]) -> String {
     let mut text = String::new();
-    for (measure, means) in
-        MEASURES.iter().map(|own| (own, own.means(trials))).filter(|own| !own.1.is_empty())
+    for (measure, means) in MEASURES
+        .iter()
+        .map(|measure| (measure, measure.means(trials)))
+        .filter(|(_, means)| !means.is_empty())
     {
         text += &format!("{}. {}\n", measure.title, measure.meaning);
         for (first, ks) in (0..).step_by(COLUMNS).zip(ks.chunks(COLUMNS)) {
@@ -84,7 +87,8 @@ fn tables(trials: &[Trial], ks: &[usize]) -> String {
                 String::from_iter(ks.iter().map(|k| format!("{k:>8}")))
             );
             for (method, means) in &means {
-                let cells = means[first..][..ks.len()].iter().map(|own| format!("{:>8.3}", own.1));
+                let cells =
+                    means[first..][..ks.len()].iter().map(|(_, mean)| format!("{mean:>8.3}"));
                 text += &format!("{method:<10}{}\n", String::from_iter(cells));
             }
         }

@@ -50,7 +50,9 @@ fn execute(arguments: Arguments, words: &[OsString], console: &Console) -> Resul
         }
         Command::Embed { job } => runs.embed_or_cluster(&job, None, None),
         Command::Map(arguments) => runs.map(&arguments),
-        Command::Recluster { saved, k, results } => runs.recluster(&saved, k, &results),
+        Command::Recluster { saved, k, results } => {
+            runs.recluster(&saved, k.unwrap_or_default(), &results)
+        }
         Command::Assign { saved, graph, nodes, reading, results } => {
             runs.assign(&saved, &reading.inputs(graph, nodes), &reading.settings(), &results)
         }

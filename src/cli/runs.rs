@@ -1,7 +1,6 @@
 //! The commands that write a run's folder.
 
 use std::ffi::OsString;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use super::arguments::{GroupingArguments, JobArguments, ResultArguments};
@@ -11,9 +10,9 @@ use super::summary;
 use crate::cluster::Clusterer;
 use crate::error::Result;
 use crate::graph::Graph;
-use crate::pipeline::{ANY_K, Outcome, Run};
+use crate::pipeline::{Goal, Outcome, Run};
 use crate::read::{Inputs, ReadSettings};
-use crate::settings::Settings;
+use crate::settings::{K, Settings};
 use crate::write::Destination;
 
 pub struct Runs<'a> {
@@ -61,14 +60,15 @@ impl<'a> Runs<'a> {
     ) -> Result<()> {
         // The previous run is no input here: its names move to the folder that replaces it.
         self.run(settings, inputs.paths(), results, |run| {
-            let mut usual_k = ANY_K;
-            if let Some(folder) = grouping.and_then(|own| own.previous.as_ref()) {
+            let mut usual_k = K::Auto;
+            if let Some(folder) = grouping.and_then(|grouping| grouping.previous.as_ref()) {
                 let previous = run.open(folder)?;
                 usual_k = run.follow(&previous).map_err(|error| error.in_file(folder))?;
             }
             let graph = run.read(inputs, reading, None)?;
             results.check(&graph)?;
-            run.compute(graph, grouping.map(|own| own.k.clone().unwrap_or(usual_k)))
+            let k = grouping.map(|grouping| grouping.k.clone().unwrap_or(usual_k));
+            run.compute(graph, k.map_or(Goal::Embedding, Goal::Clusters))
         })
     }
 
@@ -92,12 +92,7 @@ impl<'a> Runs<'a> {
         )
     }
 
-    pub fn recluster(
-        &self,
-        saved: &Path,
-        k: RangeInclusive<usize>,
-        results: &ResultArguments,
-    ) -> Result<()> {
+    pub fn recluster(&self, saved: &Path, k: K, results: &ResultArguments) -> Result<()> {
         self.run(&Settings::default(), [saved], results, |run| {
             let model = run.load(saved)?;
             results.check(&model.graph)?;

@@ -19,16 +19,16 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
         Some(k) => count(k, "cluster"),
         None => format!("An embedding in {} dimensions", model.embedding.ncols()),
     };
-    let seconds = record.seconds.last().map_or(0.0, |total| total.1);
+    let seconds = record.seconds.last().map_or(0.0, |&(_, total)| total);
     let (nodes, edges) = (count(record.nodes, "node"), count(record.edges, "edge"));
     let mut parts = vec![format!("{made} of {nodes} and {edges}, in {seconds:.1} s")];
     parts.extend(findings.as_ref().map(|findings| profiles(&findings.profiles)));
-    parts.extend(model.map.as_ref().map(map));
+    parts.extend(model.map().map(map));
     parts.extend(
         (!record.contributions.is_empty() && record.new_nodes.is_none())
             .then(|| contributions(&record.contributions)),
     );
-    parts.extend(record.metrics.as_ref().map(|own| metrics(own, record.edges)));
+    parts.extend(record.metrics.as_ref().map(|measured| metrics(measured, record.edges)));
     parts.extend(
         record.new_nodes.map(|new| {
             format!("Placed {}; the others kept their clusters.", count(new, "new node"))
@@ -58,15 +58,19 @@ fn profiles(all: &[Profile]) -> String {
         lines.push(format!("{:>3}  {}", profile.cluster, shortened(&profile.name, 90)));
         let mut facts =
             vec![format!("{} ({})", count(profile.size, "node"), percent(profile.share))];
-        facts.extend(profile.density.map(|own| format!("{} of their links inside", percent(own))));
-        facts.extend(profile.nearest.first().map(|own| format!("nearest to {}", own.cluster)));
+        facts.extend(
+            profile.density.map(|share| format!("{} of their links inside", percent(share))),
+        );
+        facts.extend(
+            profile.nearest.first().map(|nearest| format!("nearest to {}", nearest.cluster)),
+        );
         lines.push(format!("     {}", facts.join(", ")));
         let typical =
-            Some(quoted_list(profile.typical.iter().take(3), 3)).filter(|own| !own.is_empty());
+            Some(quoted_list(profile.typical.iter().take(3), 3)).filter(|ids| !ids.is_empty());
         lines.push(format!(
             "     medoid {}{}",
             quoted(&profile.medoid),
-            typical.map_or(String::new(), |own| format!("; typical {own}"))
+            typical.map_or(String::new(), |ids| format!("; typical {ids}"))
         ));
         for Trait { phrase, share, base_rate, trained, .. } in
             profile.traits.iter().take(SHOWN_TRAITS)
@@ -79,7 +83,7 @@ fn profiles(all: &[Profile]) -> String {
             ));
         }
     }
-    if all.iter().take(SHOWN_CLUSTERS).any(|own| own.name.contains("...")) {
+    if all.iter().take(SHOWN_CLUSTERS).any(|profile| profile.name.contains("...")) {
         lines.push("Dots in a name mean that under half of the members have those values.".into());
     }
     let more = all.len().saturating_sub(SHOWN_CLUSTERS);
@@ -112,8 +116,9 @@ fn map(map: &SomMap) -> String {
 }
 
 fn contributions(all: &[Contribution]) -> String {
-    let named =
-        |own: &Contribution| (own.column.as_deref().map_or(own.source.clone(), quoted), own.share);
+    let named = |Contribution { source, share, .. }: &Contribution| {
+        (source.column().map_or(source.kind_name().to_owned(), quoted), *share)
+    };
     format!("What counted: {}", shares(all.iter().map(named).collect()))
 }
 

@@ -6,7 +6,6 @@ use super::arguments::one_of;
 use crate::device::{DeviceChoice, DeviceSettings};
 use crate::embed::{EmbedSettings, Objective};
 use crate::settings::{Method, Settings};
-use crate::views::Part;
 use crate::weigh::Bias;
 
 #[derive(Debug, Args)]
@@ -17,9 +16,6 @@ pub struct MethodArguments {
     /// From 0 (the links alone) to 1 (the attributes alone) [default: by their evidence]
     #[arg(long, value_name = "W", allow_negative_numbers = true)]
     attribute_weight: Option<f64>,
-    /// Leave parts of the fused method out, to see what they add
-    #[arg(long, value_name = "PARTS", hide = true, value_delimiter = ',', value_parser = one_of(&Part::NAMED))]
-    without: Vec<Part>,
     #[command(flatten)]
     training: TrainingArguments,
 }
@@ -28,7 +24,6 @@ impl MethodArguments {
     pub fn settings(&self, device: &DeviceArguments) -> Settings {
         Settings {
             attribute_weight: self.attribute_weight,
-            without: self.without.clone(),
             device: device.settings(),
             ..self.training.settings(self.method)
         }
@@ -60,7 +55,8 @@ pub struct WalkArguments {
 impl WalkArguments {
     pub fn apply(&self, settings: &mut Settings) {
         let &Self { num_walks, walk_length, p, q, hops, seed } = self;
-        (settings.bias, settings.hops) = (Bias { p, q }, hops);
+        settings.bias = Bias { p, q };
+        settings.hops = hops;
         settings.embed = EmbedSettings { num_walks, walk_length, seed, ..settings.embed };
     }
 }
@@ -88,8 +84,8 @@ pub struct TrainingArguments {
 
 impl TrainingArguments {
     pub fn settings(&self, method: Method) -> Settings {
-        let (mut settings, &Self { dimensions, window_size, negatives, epochs, .. }) =
-            (Settings::new(method), self);
+        let &Self { dimensions, window_size, negatives, epochs, .. } = self;
+        let mut settings = Settings::new(method);
         let objective = self.objective.unwrap_or(settings.embed.objective);
         settings.embed = EmbedSettings {
             objective,

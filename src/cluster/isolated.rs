@@ -43,7 +43,7 @@ pub fn place(graph: &Graph, clusters: &mut [u32], k: usize) -> Vec<Placement> {
                 fits[cluster as usize] += f64::from(amount) * sum / sizes[cluster as usize] as f64;
             }
         }
-        let best = highest(fits.iter().zip(&sizes)).0;
+        let (best, _) = highest(fits.iter().zip(&sizes));
         let is_informed = fits.iter().any(|&fit| fit != 0.0);
         (best as u32, if is_informed { Placement::Attributes } else { Placement::Size })
     };

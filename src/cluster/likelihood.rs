@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2};
 
-use crate::graph::{Column, Csr, Features, NodeId, SparseRows};
+use crate::graph::{Attribute, Column, Csr, Features, NodeId, SparseRows};
 
 /// A column keeps this many of its commonest values.
 const MOST_VALUES: usize = 2048;
@@ -19,20 +19,24 @@ pub struct ColumnEvidence {
 }
 
 impl ColumnEvidence {
-    pub fn new(column: Column<'_>, nodes: usize) -> Self {
+    /// Features count as a list of those that are above 0.
+    pub fn of(attribute: Attribute<'_>, nodes: usize) -> Self {
         // Quantile bins straddle the gaps between groups, so even steps cut them further.
-        let places = column.values.scaled();
-        let step = |node: NodeId| {
-            places.as_ref().map_or(0, |places| (places[node as usize] * STEPS as f32) as u32)
+        let positions = attribute.column().and_then(|column| column.values.scaled());
+        let codes = |node: NodeId| {
+            let position = positions.as_ref().map_or(0.0, |positions| positions[node as usize]);
+            let step = (position * STEPS as f32) as u32;
+            attribute.codes(node).map(move |code| code + step)
         };
-        let codes = |node: NodeId| column.values.codes(node).map(move |code| code + step(node));
-        Self::of_codes(codes, column.schema.code_count() + STEPS, nodes)
+        Self::of_codes(codes, attribute.width() + STEPS, nodes)
     }
 
-    /// As a list of those that are above 0.
-    pub fn of_features(Features { rows, .. }: &Features) -> Self {
-        let codes = |node| rows.row(node).iter().filter(|own| own.1 > 0.0).map(|own| own.0);
-        Self::of_codes(codes, rows.width(), rows.row_count())
+    pub fn new(column: Column<'_>, nodes: usize) -> Self {
+        Self::of(Attribute::Column(column), nodes)
+    }
+
+    pub fn of_features(features: &Features) -> Self {
+        Self::of(Attribute::Features(features), features.rows.row_count())
     }
 
     fn of_codes<C: Iterator<Item = u32> + Clone>(
@@ -46,13 +50,13 @@ impl ColumnEvidence {
         kept.sort_by_key(|&code| std::cmp::Reverse(counts[code]));
         kept.truncate(MOST_VALUES);
         let mut numbers = vec![None; counts.len()];
-        (0..).zip(&kept).for_each(|(place, &code)| numbers[code] = Some(place));
+        (0..).zip(&kept).for_each(|(value, &code)| numbers[code] = Some(value));
         let (mut rows, mut shares) = (SparseRows::new(kept.len()), vec![0.0; kept.len()]);
         for node in 0..nodes as NodeId {
-            let own = codes(node).filter_map(|code| numbers[code as usize]);
-            let share = (own.clone().count() as f32).recip();
-            rows.push(own.map(|place| (place, share)));
-            rows.row(node).iter().for_each(|&(place, share)| shares[place as usize] += share);
+            let values = codes(node).filter_map(|code| numbers[code as usize]);
+            let share = (values.clone().count() as f32).recip();
+            rows.push(values.map(|value| (value, share)));
+            rows.row(node).iter().for_each(|&(value, share)| shares[value as usize] += share);
         }
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
@@ -81,16 +85,17 @@ impl ColumnEvidence {
         (counts, totals)
     }
 
-    /// How much better the clusters predict each node's value, from the other nodes, than the
-    /// base rates do; in nats.
+    /// The log-likelihood that the clusters gain over the base rates, in predicting each node's
+    /// value from the other nodes.
     pub fn gain(&self, clusters: &[u32], k: usize) -> f64 {
         let (counts, totals) =
             self.counts(k, |node, share, counts| counts[clusters[node as usize] as usize] += share);
         let of_node = |(node, &cluster): (NodeId, &u32)| {
             let (counts, total) = (counts.column(cluster as usize), totals[cluster as usize]);
             self.rows.row(node).iter().map(move |&(value, share)| {
-                let chance = (counts[value as usize] - share).max(1e-6) / (total - 1.0).max(1e-6);
-                f64::from(share * (chance / self.shares[value as usize]).ln())
+                let probability =
+                    (counts[value as usize] - share).max(1e-6) / (total - 1.0).max(1e-6);
+                f64::from(share * (probability / self.shares[value as usize]).ln())
             })
         };
         (0..).zip(clusters).flat_map(of_node).sum()
@@ -111,10 +116,11 @@ impl<'a> Links<'a> {
         let unit = links.weights().map_or(1.0, |all| {
             (all.iter().map(|weight| weight.ln()).sum::<f64>() / all.len() as f64).exp()
         });
-        let mut own = Self { links, unit, strengths: Vec::new(), total: 0.0 };
-        own.strengths = links.nodes().map(|node| own.arcs(node).map(|arc| arc.1).sum()).collect();
-        own.total = own.strengths.iter().copied().map(f64::from).sum();
-        own
+        let mut scaled = Self { links, unit, strengths: Vec::new(), total: 0.0 };
+        scaled.strengths =
+            links.nodes().map(|node| scaled.arcs(node).map(|(_, weight)| weight).sum()).collect();
+        scaled.total = scaled.strengths.iter().copied().map(f64::from).sum();
+        scaled
     }
 
     #[inline]
@@ -133,24 +139,24 @@ impl<'a> Links<'a> {
             return (vec![1.0; shares.len()], 1.0);
         }
         let (between, prior) = ((1.0 - inside) / (1.0 - by_chance), PRIOR_ENDS / self.total);
-        let rate = |(share, own): (&f64, &f64)| {
-            ((own + prior) / (share * share + prior * by_chance / inside)).max(between)
+        let rate = |(share, share_inside): (&f64, &f64)| {
+            ((share_inside + prior) / (share * share + prior * by_chance / inside)).max(between)
         };
         (shares.iter().zip(insides).map(rate).collect(), between)
     }
 
-    /// How much better the clusters predict the edges than the degrees alone do; in nats. Each
+    /// The log-likelihood of the edges that the clusters gain over the degrees alone. Each
     /// pair of clusters has its own rate here, so links that join unlike nodes count too.
     pub fn gain(&self, clusters: &[u32], k: usize) -> f64 {
         let (mut volumes, mut blocks) = (vec![0.0; k], hashbrown::HashMap::new());
         for (node, &cluster) in (0..).zip(clusters) {
             volumes[cluster as usize] += f64::from(self.strengths[node as usize]);
-            for (other, weight) in self.arcs(node).filter(|arc| arc.1 > 0.0) {
+            for (other, weight) in self.arcs(node).filter(|&(_, weight)| weight > 0.0) {
                 *blocks.entry((cluster, clusters[other])).or_insert(0.0) += f64::from(weight);
             }
         }
         let mut blocks: Vec<((u32, u32), f64)> = blocks.into_iter().collect();
-        blocks.sort_unstable_by_key(|block| block.0);
+        blocks.sort_unstable_by_key(|&(pair, _)| pair);
         let gain = |&((a, b), weight): &((u32, u32), f64)| {
             weight * (weight * self.total / (volumes[a as usize] * volumes[b as usize])).ln()
         };

@@ -16,15 +16,14 @@ use std::cmp::Reverse;
 
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
 pub use kmedoids::{Medoids, kmedoids};
 use points::medoids;
 
 use crate::error::{Error, Result};
 use crate::graph::{Graph, MISSING, NodeId};
+use crate::message::{Setting, message};
 use crate::metrics::sizes;
-use crate::packed::Packed;
 use crate::progress::Observer;
 
 const KMEANS_TRIES: u32 = 10;
@@ -52,35 +51,18 @@ impl Placement {
     }
 }
 
-/// A byte each.
-impl Packed for Vec<Placement> {
-    type Stored = ByteBuf;
-
-    fn pack(&self) -> impl Serialize {
-        ByteBuf::from(Vec::from_iter(self.iter().map(|&own| own as u8)))
-    }
-
-    fn unpack(stored: ByteBuf) -> Option<Self> {
-        let all = [Placement::Links, Placement::Attributes, Placement::Size, Placement::Map];
-        stored.iter().map(|&byte| all.get(usize::from(byte)).copied()).collect()
-    }
-}
-
-/// The clusters' places count from 0, largest first, and none is empty.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Each node's cluster. The clusters' indices count from 0, largest first, and none is empty.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Clustering {
     /// For each node.
-    #[serde(with = "crate::packed")]
     pub clusters: Vec<u32>,
-    #[serde(with = "crate::packed")]
     pub placements: Vec<Placement>,
     /// From 0 to 1: how sure it is that the node belongs to its cluster.
-    #[serde(with = "crate::packed")]
     pub confidences: Vec<f32>,
     /// For each cluster.
     pub medoids: Vec<NodeId>,
     pub sizes: Vec<usize>,
-    /// As results show them: their places, unless they keep an earlier run's.
+    /// As results show them: their indices, unless they keep an earlier run's.
     pub numbers: Vec<u32>,
 }
 
@@ -99,7 +81,7 @@ pub fn check_k(graph: &Graph, k: usize) -> Result<()> {
     };
     Err(Error::input(
         format!("cannot make {k} clusters of {among}"),
-        format!("Give a -k from 1 to {linked}."),
+        message!["Give a ", Setting::K, " from 1 to {linked}."],
     ))
 }
 
@@ -127,12 +109,13 @@ pub fn cluster(
         Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,
         Clusterer::Kmeans => kmeans::kmeans(points.view(), k, KMEANS_TRIES, seed),
     };
-    let own = beliefs::confidences(&[points.view()], &found, k);
+    let found_confidences = beliefs::confidences(&[points.view()], &found, k);
     drop(points);
-    let (mut clusters, mut confidences) =
-        (vec![MISSING; graph.node_count()], vec![1.0 / k as f32; graph.node_count()]);
-    for ((&node, cluster), confidence) in seen.iter().zip(found).zip(own) {
-        (clusters[node as usize], confidences[node as usize]) = (cluster, confidence);
+    let mut clusters = vec![MISSING; graph.node_count()];
+    let mut confidences = vec![1.0 / k as f32; graph.node_count()];
+    for ((&node, cluster), confidence) in seen.iter().zip(found).zip(found_confidences) {
+        clusters[node as usize] = cluster;
+        confidences[node as usize] = confidence;
     }
     Ok(Clustering::new(graph, vectors, clusters, confidences, k))
 }
@@ -140,7 +123,7 @@ pub fn cluster(
 impl Clustering {
     /// Completes a partition: fills empty clusters, places the nodes that have none, finds the
     /// medoids, and numbers the clusters by size.
-    pub fn new(
+    pub(crate) fn new(
         graph: &Graph,
         vectors: &Array2<f32>,
         mut clusters: Vec<u32>,
@@ -151,11 +134,12 @@ impl Clustering {
         fill::fill_empty(graph, &mut clusters, &mut confidences, k);
         let medoids = medoids(vectors.view(), &clusters, k);
         let placements = isolated::place(graph, &mut clusters, k);
-        Self::by_size(clusters, placements, confidences, &medoids).0
+        let (clustering, _) = Self::by_size(clusters, placements, confidences, &medoids);
+        clustering
     }
 
     /// The clusters of a whole partition that have members, and the number that each had in it.
-    pub fn ordered(
+    pub(crate) fn ordered(
         vectors: &Array2<f32>,
         clusters: Vec<u32>,
         placements: Vec<Placement>,
@@ -173,11 +157,12 @@ impl Clustering {
         medoids: &[NodeId],
     ) -> (Self, Vec<usize>) {
         let sizes = sizes(&clusters, medoids.len());
-        let mut order: Vec<usize> = (0..sizes.len()).filter(|&own| sizes[own] > 0).collect();
+        let mut order: Vec<usize> =
+            (0..sizes.len()).filter(|&cluster| sizes[cluster] > 0).collect();
         order.sort_unstable_by_key(|&cluster| (Reverse(sizes[cluster]), medoids[cluster]));
-        let mut places = vec![0; sizes.len()];
-        (0..).zip(&order).for_each(|(place, &cluster)| places[cluster] = place);
-        clusters.iter_mut().for_each(|cluster| *cluster = places[*cluster as usize]);
+        let mut indices = vec![0; sizes.len()];
+        (0..).zip(&order).for_each(|(index, &cluster)| indices[cluster] = index);
+        clusters.iter_mut().for_each(|cluster| *cluster = indices[*cluster as usize]);
         let clustering = Self {
             clusters,
             placements,
@@ -195,19 +180,7 @@ impl Clustering {
     }
 
     /// For each cluster.
-    pub fn members(&self) -> Vec<Vec<NodeId>> {
+    pub(crate) fn members(&self) -> Vec<Vec<NodeId>> {
         points::members(&self.clusters, self.sizes.len())
-    }
-
-    /// Whether saved clusters are of so many nodes, and hang together.
-    pub(crate) fn is_sound(&self, nodes: usize) -> bool {
-        let k = self.sizes.len();
-        [self.clusters.len(), self.placements.len(), self.confidences.len()] == [nodes; 3]
-            && [self.medoids.len(), self.numbers.len()] == [k; 2]
-            && self.clusters.iter().all(|&own| (own as usize) < k)
-            && self.sizes == sizes(&self.clusters, k)
-            && (0..)
-                .zip(&self.medoids)
-                .all(|(place, &node)| self.clusters.get(node as usize) == Some(&place))
     }
 }

@@ -1,84 +1,127 @@
-//! What is known about the nodes: typed columns and sparse features.
+//! What is known about the nodes, as a list of named attributes.
 
-use std::ops::Range;
+use super::encoder::{Encoder, UnitVectors, Weighting, side_by_side};
+use super::{Column, ColumnType, Features, MISSING, NodeId, Schema, Texts, Values};
 
-use serde::{Deserialize, Serialize};
+/// The name of a block of features that was given none.
+const FEATURES: &str = "features";
 
-use super::{ColumnSchema, ColumnType, Features, Ids, NodeId, Schema, SparseRows};
-
-/// The code of an empty cell. It matches nothing, not even itself.
-pub const MISSING: u32 = u32::MAX;
-
-/// A column's value for each node, as codes of its [`ColumnSchema`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Values {
-    Categories(#[serde(with = "crate::packed")] Vec<u32>),
-    /// Quantities or dates (NaN where missing), and the quantile bin of each.
-    Numbers {
-        #[serde(with = "crate::packed")]
-        numbers: Vec<f64>,
-        #[serde(with = "crate::packed")]
-        bins: Vec<u32>,
-    },
-    /// Every entry is 1.
-    Lists(SparseRows),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttributeKind {
+    /// A column of the node table: one value, or a few, for each node.
+    Column,
+    /// A block of features: many values for each node, each with an amount.
+    Features,
 }
 
-impl Values {
-    /// For numbers: each node's place, from 0 to 1, between the 1st and the 99th percentile.
-    pub fn scaled(&self) -> Option<Vec<f32>> {
-        let Self::Numbers { numbers, .. } = self else { return None };
-        let mut sorted: Vec<f64> =
-            numbers.iter().copied().filter(|number| !number.is_nan()).collect();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let (low, high) =
-            (*sorted.get(sorted.len() / 100)?, sorted[sorted.len() - 1 - sorted.len() / 100]);
-        // Halves cannot overflow.
-        let place = |number: &f64| {
-            ((number / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)).clamp(0.0, 1.0) as f32
-        };
-        (high > low).then(|| numbers.iter().map(place).collect())
+/// What tells an attribute from a graph's others, and finds it again in a newer graph.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AttributeName {
+    pub kind: AttributeKind,
+    pub text: String,
+}
+
+impl AttributeName {
+    pub fn column(text: impl Into<String>) -> Self {
+        Self { kind: AttributeKind::Column, text: text.into() }
     }
 
-    /// The codes that a node has: none if its cell is empty.
-    pub fn codes(&self, node: NodeId) -> impl Iterator<Item = u32> + Clone {
-        let (single, list) = match self {
-            Self::Categories(codes) | Self::Numbers { bins: codes, .. } => {
-                (codes[node as usize], &[][..])
-            }
-            Self::Lists(lists) => (MISSING, lists.row(node)),
-        };
-        let single = (single != MISSING).then_some(single);
-        single.into_iter().chain(list.iter().map(|entry| entry.0))
+    pub fn features() -> Self {
+        Self { kind: AttributeKind::Features, text: FEATURES.to_owned() }
+    }
+
+    /// The name, if it is a column's.
+    pub fn as_column(&self) -> Option<&str> {
+        match self.kind {
+            AttributeKind::Column => Some(&self.text),
+            AttributeKind::Features => None,
+        }
     }
 }
 
-/// A column's cells as they were written, for exports.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Texts {
-    pub distinct: Ids,
-    /// For each node, its place in `distinct`. Empty if the user set the column aside.
-    #[serde(with = "crate::packed")]
-    pub cells: Vec<u32>,
-}
-
-impl Texts {
-    pub fn get(&self, node: NodeId) -> Option<&str> {
-        self.cells
-            .get(node as usize)
-            .filter(|&&cell| cell != MISSING)
-            .map(|&cell| self.distinct.get(cell))
+impl From<Option<String>> for AttributeName {
+    fn from(column: Option<String>) -> Self {
+        column.map_or_else(Self::features, Self::column)
     }
 }
 
+impl From<AttributeName> for Option<String> {
+    fn from(name: AttributeName) -> Self {
+        name.as_column().map(str::to_owned)
+    }
+}
+
+/// One thing that is known about the nodes. Its values are numbered by codes, from 0.
 #[derive(Clone, Copy, Debug)]
-pub struct Column<'a> {
-    pub schema: &'a ColumnSchema,
-    pub values: &'a Values,
-    pub texts: &'a Texts,
+pub enum Attribute<'a> {
+    Column(Column<'a>),
+    Features(&'a Features),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+impl<'a> Attribute<'a> {
+    pub fn name(self) -> AttributeName {
+        match self {
+            Self::Column(column) => AttributeName::column(&column.schema.name),
+            Self::Features(_) => AttributeName::features(),
+        }
+    }
+
+    pub fn kind(self) -> AttributeKind {
+        match self {
+            Self::Column(_) => AttributeKind::Column,
+            Self::Features(_) => AttributeKind::Features,
+        }
+    }
+
+    pub fn column(self) -> Option<Column<'a>> {
+        match self {
+            Self::Column(column) => Some(column),
+            Self::Features(_) => None,
+        }
+    }
+
+    /// The number of codes: of categories, list items, bins or features.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Column(column) => column.schema.code_count(),
+            Self::Features(features) => features.rows.width(),
+        }
+    }
+
+    /// Whether it may be trained on. A column of vectors may not: it is in the features.
+    pub fn is_used(self) -> bool {
+        match self {
+            Self::Column(Column { schema, .. }) => {
+                schema.is_used() && schema.kind != ColumnType::Vector
+            }
+            Self::Features(_) => true,
+        }
+    }
+
+    /// Whether profiles may show it.
+    pub fn is_described(self) -> bool {
+        match self {
+            Self::Column(column) => column.schema.is_described && self.width() > 0,
+            Self::Features(_) => true,
+        }
+    }
+
+    /// A node's codes, each with its amount. In a column, every amount is 1.
+    pub fn entries(self, node: NodeId) -> impl Iterator<Item = (u32, f32)> + Clone + 'a {
+        let (single, several) = match self {
+            Self::Column(column) => column.values.cell(node),
+            Self::Features(features) => (None, features.rows.row(node)),
+        };
+        single.map(|code| (code, 1.0)).into_iter().chain(several.iter().copied())
+    }
+
+    /// The codes that a node has: those whose amount is above 0.
+    pub fn codes(self, node: NodeId) -> impl Iterator<Item = u32> + Clone + 'a {
+        self.entries(node).filter(|&(_, amount)| amount > 0.0).map(|(code, _)| code)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
     pub schema: Schema,
     /// One for each column of the schema.
@@ -88,15 +131,50 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        let pairs = self.schema.columns.iter().zip(&self.values).zip(&self.texts);
-        pairs.map(|((schema, values), texts)| Column { schema, values, texts })
+    /// Every attribute, in use or not. All else that lists attributes follows this order.
+    pub fn all(&self) -> impl Iterator<Item = Attribute<'_>> {
+        self.columns().map(Attribute::Column).chain(self.features.iter().map(Attribute::Features))
     }
 
-    /// Columns of vectors are not among them: they are in the features.
+    /// Those that may be trained on.
+    pub fn used(&self) -> impl Iterator<Item = Attribute<'_>> {
+        self.all().filter(|attribute| attribute.is_used())
+    }
+
+    /// The number of attributes in use.
+    pub fn count(&self) -> usize {
+        self.used().count()
+    }
+
+    /// The attribute of this name, in any case, whether it is in use or not.
+    pub fn find(&self, name: &AttributeName) -> Option<Attribute<'_>> {
+        self.all().filter(|attribute| attribute.kind() == name.kind).find(|attribute| {
+            match attribute {
+                Attribute::Column(column) => column.schema.is_named(&name.text),
+                Attribute::Features(_) => attribute.name() == *name,
+            }
+        })
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
+        let parts = self.schema.columns.iter().zip(&self.values).zip(&self.texts);
+        parts.map(|((schema, values), texts)| Column { schema, values, texts })
+    }
+
     pub fn used_columns(&self) -> impl Iterator<Item = Column<'_>> {
-        self.columns()
-            .filter(|column| column.schema.is_used() && column.schema.kind != ColumnType::Vector)
+        self.used().filter_map(Attribute::column)
+    }
+
+    /// An encoder for each attribute in use, fitted on these nodes.
+    pub fn encoders(&self, nodes: usize) -> Vec<Encoder<'_>> {
+        self.used().map(|attribute| Encoder::fit(attribute, nodes)).collect()
+    }
+
+    pub fn unit_vectors(&self, nodes: usize) -> UnitVectors {
+        let encoders = self.encoders(nodes);
+        let parts = Vec::from_iter(encoders.iter().map(|encoder| encoder.fitted(Weighting::Unit)));
+        let (rows, parts) = side_by_side(&parts, nodes);
+        UnitVectors { rows, parts }
     }
 
     /// Gives each column the part that it has in `saved`. One that is not there is set aside.
@@ -106,18 +184,19 @@ impl Attributes {
             if schema.is_described && !schema.is_used() {
                 continue;
             }
-            let twin = saved.columns().find(|own| own.schema.is_named(&schema.name));
+            let twin = saved.columns().find(|column| column.schema.is_named(&schema.name));
             if twin.is_none_or(|twin| twin.texts.cells.is_empty()) {
-                (*texts, schema.remark) = (Texts::default(), None);
+                *texts = Texts::default();
+                schema.remark = None;
             }
             if !texts.cells.is_empty()
                 && let Some(twin) = twin
             {
-                (schema.left_out, schema.is_described) =
-                    (twin.schema.left_out.clone(), twin.schema.is_described);
+                schema.left_out = twin.schema.left_out.clone();
+                schema.is_described = twin.schema.is_described;
             } else {
-                (schema.left_out, schema.is_described) =
-                    (Some("it is not in the saved run, or ignored".into()), false);
+                schema.left_out = Some("it is not in the saved run, or ignored".into());
+                schema.is_described = false;
             }
         }
     }
@@ -126,58 +205,9 @@ impl Attributes {
     pub fn forget_ignored(&mut self, nodes: usize) {
         let columns = self.schema.columns.iter_mut().zip(&mut self.values).zip(&self.texts);
         for ((schema, values), _) in columns.filter(|(_, texts)| texts.cells.is_empty()) {
-            (schema.kind, schema.remark) = (ColumnType::Missing, None);
+            schema.kind = ColumnType::Missing;
+            schema.remark = None;
             *values = Values::Categories(vec![MISSING; nodes]);
         }
-    }
-
-    /// The number of attributes in use. A feature matrix counts as one.
-    pub fn count(&self) -> usize {
-        self.used_columns().count() + usize::from(self.features.is_some())
-    }
-
-    pub fn unit_vectors(&self, nodes: usize) -> UnitVectors {
-        let columns: Vec<_> = self.used_columns().collect();
-        let widths = columns.iter().map(|column| column.schema.code_count());
-        let widths = widths.chain(self.features.iter().map(|features| features.rows.width()));
-        let mut end = 0;
-        let claim = |width| {
-            end += width as u32;
-            end - width as u32..end
-        };
-        let parts: Vec<_> = widths.map(claim).collect();
-
-        let mut vectors = SparseRows::new(end as usize);
-        let mut row = Vec::new();
-        for node in 0..nodes as NodeId {
-            for (column, part) in columns.iter().zip(&parts) {
-                let codes = column.values.codes(node);
-                let value = (codes.clone().count() as f32).sqrt().recip();
-                row.extend(codes.map(|code| (part.start + code, value)));
-            }
-            if let (Some(features), Some(part)) = (&self.features, parts.last()) {
-                let entries = features.rows.row(node).iter();
-                let squares = entries.clone().map(|entry| f64::from(entry.1).powi(2));
-                let length = squares.sum::<f64>().sqrt();
-                let scaled = |value: f32| (f64::from(value) / length) as f32;
-                row.extend(entries.map(|&(name, value)| (part.start + name, scaled(value))));
-            }
-            vectors.push(row.drain(..));
-        }
-        UnitVectors { rows: vectors, parts }
-    }
-}
-
-/// All attributes in use side by side. A node's part for one attribute is empty or of unit length,
-/// so dot products are cosines.
-pub struct UnitVectors {
-    pub rows: SparseRows,
-    /// The values of each attribute.
-    pub parts: Vec<Range<u32>>,
-}
-
-impl UnitVectors {
-    pub fn attribute_of(&self, value: u32) -> usize {
-        self.parts.partition_point(|part| part.end <= value)
     }
 }

@@ -105,8 +105,8 @@ impl Csr {
 
     /// The weight between two nodes; 0 if there is no edge.
     pub fn weight_between(&self, from: NodeId, to: NodeId) -> f64 {
-        let place = self.neighbours(from).binary_search(&to);
-        place.map_or(0.0, |place| self.weight(self.arcs(from).start + place))
+        let found = self.neighbours(from).binary_search(&to);
+        found.map_or(0.0, |index| self.weight(self.arcs(from).start + index))
     }
 
     /// Weights over this one cannot overflow a sum.
@@ -151,12 +151,43 @@ impl Csr {
         (components, count as usize)
     }
 
-    /// Whether saved links are of so many nodes, and hang together.
-    pub(crate) fn is_sound(&self, nodes: usize) -> bool {
-        self.offsets.len() == nodes + 1
-            && self.offsets.is_sorted()
-            && self.offsets[nodes] as usize == self.targets.len()
-            && self.targets.iter().all(|&target| (target as usize) < nodes)
-            && self.weights().is_none_or(|weights| weights.len() == self.targets.len())
+    /// Links from their arrays; `None` unless those are a simple undirected graph's.
+    pub fn from_parts(
+        offsets: Vec<u32>,
+        targets: Vec<NodeId>,
+        weights: Option<Vec<f64>>,
+    ) -> Option<Self> {
+        let weights_fit = |weights: &Vec<f64>| {
+            weights.len() == targets.len()
+                && weights.iter().all(|&weight| weight > 0.0 && weight.is_finite())
+        };
+        let lengths_fit = *offsets.first()? == 0
+            && offsets.is_sorted()
+            && *offsets.last()? as usize == targets.len()
+            && weights.iter().all(weights_fit);
+        let links = Self { offsets, targets, weights };
+        (lengths_fit && links.is_simple()).then_some(links)
+    }
+
+    /// Whether each node's targets rise, none is the node itself, and each arc has its reverse.
+    fn is_simple(&self) -> bool {
+        // Nodes are visited in order, so each meets its arcs to smaller nodes in order too.
+        let mut first_unmatched = self.offsets[..self.node_count()].to_vec();
+        for node in self.nodes() {
+            let mut previous = node;
+            let upward = first_unmatched[node as usize] as usize..self.arcs(node).end;
+            for &target in &self.targets[upward] {
+                let Some(reverse) = first_unmatched.get_mut(target as usize) else { return false };
+                if target <= previous
+                    || *reverse == self.offsets[target as usize + 1]
+                    || self.targets[*reverse as usize] != node
+                {
+                    return false;
+                }
+                *reverse += 1;
+                previous = target;
+            }
+        }
+        true
     }
 }

@@ -1,11 +1,10 @@
 //! Sparse features, and how repeats merge. No result depends on the order of the rows.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Ids, Interner, NodeId, SparseRows};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Features {
     pub names: Ids,
     pub rows: SparseRows,
@@ -28,13 +27,15 @@ pub fn merge(
     let mut rows = SparseRows::new(names.len());
     let mut rest = &entries[..];
     for node in 0..ranks.len() as NodeId {
-        let own;
-        (own, rest) = rest.split_at(rest.iter().take_while(|entry| entry.0 == node).count());
-        let sums = own.chunk_by(|a, b| a.1 == b.1).map(|repeats| {
-            let sum: f32 = repeats.iter().map(|entry| entry.2).sum();
-            (repeats[0].1, sum.clamp(f32::MIN, f32::MAX))
+        let (of_node, later) =
+            rest.split_at(rest.iter().take_while(|entry| entry.0 == node).count());
+        rest = later;
+        let sums = of_node.chunk_by(|a, b| a.1 == b.1).map(|repeats| {
+            let sum: f32 = repeats.iter().map(|&(_, _, value)| value).sum();
+            let (_, name, _) = repeats[0];
+            (name, sum.clamp(f32::MIN, f32::MAX))
         });
-        rows.push(sums.filter(|entry| entry.1 != 0.0));
+        rows.push(sums.filter(|&(_, sum)| sum != 0.0));
     }
     Some(Features { names, rows })
 }

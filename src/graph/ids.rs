@@ -6,15 +6,12 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use rayon::prelude::*;
 
-use serde::{Deserialize, Serialize};
-
 use crate::compute::simd::prefetch;
 
 /// Texts in one allocation.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Ids {
     text: String,
-    #[serde(with = "crate::packed")]
     ends: Vec<usize>,
 }
 
@@ -49,12 +46,23 @@ impl Ids {
         self.ends.clear();
     }
 
-    /// Whether saved texts hang together.
-    pub(crate) fn is_sound(&self) -> bool {
-        self.ends.is_sorted() && self.ends.iter().all(|&end| self.text.is_char_boundary(end))
+    /// Texts from all of them joined, and where each ends; `None` unless the two fit together.
+    pub(crate) fn from_parts(text: String, ends: Vec<usize>) -> Option<Self> {
+        let fits = ends.is_sorted() && ends.iter().all(|&end| text.is_char_boundary(end));
+        fits.then_some(Self { text, ends })
     }
 
-    /// Looks a text up among texts that came from [`Interner::into_sorted`].
+    /// What [`Self::from_parts`] takes.
+    pub(crate) fn parts(&self) -> (&str, &[usize]) {
+        (&self.text, &self.ends)
+    }
+
+    /// Whether the texts are distinct, and in the order that [`Self::find`] needs.
+    pub(crate) fn is_sorted(&self) -> bool {
+        self.iter().is_sorted_by(|a, b| shortest_first(a, b).is_lt())
+    }
+
+    /// Looks a text up among texts that are sorted, the shortest first, as a graph's ids are.
     pub fn find(&self, text: &str) -> Option<u32> {
         let (mut low, mut high) = (0, self.len() as u32);
         while low < high {

@@ -1,15 +1,11 @@
 //! A sparse matrix, stored by rows.
 
-use serde::{Deserialize, Serialize};
-
 use crate::compute::simd::prefetch;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SparseRows {
     width: usize,
-    #[serde(with = "crate::packed")]
     offsets: Vec<usize>,
-    #[serde(with = "crate::packed")]
     entries: Vec<(u32, f32)>,
 }
 
@@ -46,12 +42,24 @@ impl SparseRows {
         self.offsets.windows(2).map(|ends| &self.entries[ends[0]..ends[1]])
     }
 
-    /// Whether saved rows have this shape, and hang together.
-    pub(crate) fn is_sound(&self, rows: usize, width: usize) -> bool {
-        (self.offsets.len(), self.width) == (rows + 1, width)
-            && self.offsets.is_sorted()
-            && self.offsets[rows] == self.entries.len()
-            && self.entries.iter().all(|entry| (entry.0 as usize) < width)
+    /// Rows from their arrays; `None` unless those fit together, and every value is finite.
+    pub fn from_parts(width: usize, offsets: Vec<usize>, entries: Vec<(u32, f32)>) -> Option<Self> {
+        let fits = *offsets.first()? == 0
+            && offsets.is_sorted()
+            && *offsets.last()? == entries.len()
+            && entries
+                .iter()
+                .all(|&(column, value)| (column as usize) < width && value.is_finite());
+        fits.then_some(Self { width, offsets, entries })
+    }
+
+    /// Where each row starts among the entries, and where the last one ends.
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    pub fn entries(&self) -> &[(u32, f32)] {
+        &self.entries
     }
 
     pub fn shrink_to_fit(&mut self) {

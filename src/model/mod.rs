@@ -1,59 +1,73 @@
-//! All that a run found, as it is saved: enough to cut it again, and to place new nodes in it.
+//! All that a run found: enough to save it, to cut it again, and to place new nodes in it.
 
 mod assign;
-mod file;
+mod format;
+mod trained;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-pub use file::{FILE_NAME, FORMAT_VERSION};
+pub(crate) use format::FILE_NAME;
+pub(crate) use trained::{FusedViews, Trained, Vectors, WalkEmbedding};
 
 use crate::cluster::choose_k::Candidate;
-use crate::cluster::fused::Contribution;
-use crate::cluster::{Clustering, Placement};
+use crate::cluster::fused::{Contribution, Evidence};
+pub use crate::cluster::{Clustering, Placement};
 use crate::error::{Error, Result};
-use crate::graph::{Graph, NodeId};
-use crate::profile::changes::Previous;
-use crate::profile::layout::Layout;
+use crate::graph::{AttributeName, Graph, NodeId};
+use crate::profile::changes::{Changes, Previous};
+use crate::profile::layout::NodeLayout;
 use crate::profile::{Findings, Name};
 use crate::read::profile_names;
-use crate::settings::{Method, Settings};
+use crate::settings::{K, Method, Settings};
 use crate::som::SomMap;
-use crate::views::Views;
 
-pub const PROFILES: &str = "profiles.csv";
+pub(crate) const PROFILES: &str = "profiles.csv";
 
-/// The names and shapes of its fields, all the way down, are the saved format. A new field needs a
-/// `#[serde(default)]`; any other change needs a new [`FORMAT_VERSION`] and a migration.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A run's graph, vectors and clusters. A clone shares the large arrays.
+#[derive(Clone, Debug)]
 pub struct Model {
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
+    /// As the user gave them.
     pub settings: Settings,
-    /// A row for each node.
-    #[serde(with = "crate::packed")]
-    pub embedding: Array2<f32>,
-    /// Those of the fused method.
-    pub views: Option<Views>,
-    pub map: Option<SomMap>,
-    /// `None` if only the embedding was asked for.
-    pub grouping: Option<Grouping>,
-    /// Made with the first clusters.
-    pub layout: Option<Layout>,
-    /// If nodes were placed after training: those that came last, sorted.
-    #[serde(with = "crate::packed")]
-    pub new_nodes: Option<Vec<NodeId>>,
-    pub origin: Origin,
+    /// A row for each node, as results show them.
+    pub embedding: Arc<Array2<f32>>,
+    pub(crate) state: State,
+    pub(crate) origin: Origin,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grouping {
+/// How far a run went.
+#[derive(Clone, Debug)]
+pub(crate) enum State {
+    /// Only the embedding was asked for.
+    Uncut {
+        trained: Arc<Trained>,
+    },
+    Cut {
+        trained: Arc<Trained>,
+        grouping: Grouping,
+        layout: NodeLayout,
+    },
+    /// Nodes were placed in an earlier run's clusters. They were never trained on, so there is
+    /// nothing to cut again.
+    Assigned {
+        grouping: Grouping,
+        layout: NodeLayout,
+        /// Sorted.
+        new_nodes: Vec<NodeId>,
+    },
+}
+
+/// Clusters, their names, and how they were chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Grouping {
     pub clustering: Clustering,
     /// For each cluster.
     pub names: Vec<Name>,
-    /// The least and the most clusters that were asked for.
-    pub k_range: [usize; 2],
+    pub asked: K,
     /// If k was chosen: how well each candidate did.
     pub k_evidence: Vec<Candidate>,
     /// For the fused method: what the links and each attribute counted for.
@@ -63,23 +77,18 @@ pub struct Grouping {
 }
 
 impl Grouping {
-    /// Without names or evidence.
-    pub fn new(clustering: Clustering, k_range: [usize; 2]) -> Self {
-        let k = clustering.sizes.len();
-        let (k_evidence, contributions) = Default::default();
-        Self {
-            clustering,
-            names: vec![Name::default(); k],
-            k_range,
-            k_evidence,
-            contributions,
-            next_number: k as u32,
-        }
+    /// Takes over the numbers and names of an earlier run's clusters, and tells what changed.
+    pub fn follow(&mut self, previous: &Previous, graph: &Graph) -> Result<Changes> {
+        let (changes, names) = previous.carry_over(graph, &mut self.clustering)?;
+        self.names = names;
+        let after_used = self.clustering.numbers.iter().map(|number| number + 1);
+        self.next_number = after_used.fold(previous.next_number, u32::max);
+        Ok(changes)
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct Origin {
     /// The commands that led here, the earliest first.
     pub commands: Vec<String>,
     /// What was read, in words.
@@ -89,20 +98,6 @@ pub struct Origin {
 }
 
 impl Model {
-    pub fn new(graph: Graph, settings: &Settings, embedding: Array2<f32>) -> Self {
-        Self {
-            graph,
-            settings: settings.clone(),
-            embedding,
-            views: None,
-            map: None,
-            grouping: None,
-            layout: None,
-            new_nodes: None,
-            origin: Origin::default(),
-        }
-    }
-
     /// As [`Self::load`], but the names in a folder's `profiles.csv` overrule the saved ones, since
     /// the user may have edited them.
     pub fn open(path: &Path) -> Result<Self> {
@@ -112,74 +107,101 @@ impl Model {
         } else {
             path.join(PROFILES)
         };
-        if let Some(Grouping { clustering, names, .. }) = &mut model.grouping
+        if let Some(Grouping { clustering, names, .. }) = model.grouping_mut()
             && table.exists()
         {
-            for (place, name) in profile_names(&table, &clustering.numbers)? {
-                let is_edited = names[place].is_edited
-                    || !names[place].text.split_whitespace().eq(name.split_whitespace());
-                if is_edited {
-                    names[place] = Name { text: name, is_edited };
+            for (cluster, text) in profile_names(&table, &clustering.numbers)? {
+                let saved = &mut names[cluster];
+                if saved.is_edited || !saved.text.split_whitespace().eq(text.split_whitespace()) {
+                    *saved = Name { text, is_edited: true };
                 }
             }
         }
         Ok(model)
     }
 
+    /// `None` if only the embedding was asked for.
     pub fn clustering(&self) -> Option<&Clustering> {
-        self.grouping.as_ref().map(|own| &own.clustering)
+        self.grouping().map(|grouping| &grouping.clustering)
     }
 
-    pub fn require_grouping(&self) -> Result<&Grouping> {
+    /// If it is a map: each node's unit.
+    pub fn units(&self) -> Option<&[u32]> {
+        self.map().map(|map| &map.units[..])
+    }
+
+    /// If nodes were placed after training: those that came last, sorted.
+    pub fn new_nodes(&self) -> Option<&[NodeId]> {
+        match &self.state {
+            State::Assigned { new_nodes, .. } => Some(new_nodes),
+            State::Uncut { .. } | State::Cut { .. } => None,
+        }
+    }
+
+    pub(crate) fn trained(&self) -> Option<&Trained> {
+        match &self.state {
+            State::Uncut { trained } | State::Cut { trained, .. } => Some(trained),
+            State::Assigned { .. } => None,
+        }
+    }
+
+    pub(crate) fn map(&self) -> Option<&SomMap> {
+        self.trained()?.map()
+    }
+
+    pub(crate) fn layout(&self) -> Option<&NodeLayout> {
+        match &self.state {
+            State::Cut { layout, .. } | State::Assigned { layout, .. } => Some(layout),
+            State::Uncut { .. } => None,
+        }
+    }
+
+    pub(crate) fn grouping(&self) -> Option<&Grouping> {
+        match &self.state {
+            State::Cut { grouping, .. } | State::Assigned { grouping, .. } => Some(grouping),
+            State::Uncut { .. } => None,
+        }
+    }
+
+    pub(crate) fn grouping_mut(&mut self) -> Option<&mut Grouping> {
+        match &mut self.state {
+            State::Cut { grouping, .. } | State::Assigned { grouping, .. } => Some(grouping),
+            State::Uncut { .. } => None,
+        }
+    }
+
+    pub(crate) fn require_grouping(&self) -> Result<&Grouping> {
         let remedy = "Cut it with `kithmap recluster`, and name that folder.";
-        self.grouping
-            .as_ref()
+        self.grouping()
             .ok_or_else(|| Error::input("the saved run has an embedding, but no clusters", remedy))
     }
 
-    pub fn as_previous(&self) -> Result<Previous> {
+    pub(crate) fn as_previous(&self) -> Result<Previous> {
         let Grouping { clustering, names, next_number, .. } = self.require_grouping()?.clone();
         Ok(Previous { ids: self.graph.ids.clone(), clustering, names, next_number })
     }
 
-    /// Describes the clusters, names those that have no name, and lays the nodes out.
-    pub fn describe(&mut self) -> Option<Findings> {
-        if self.grouping.is_some() {
-            self.lay_out();
+    /// Describes the clusters, and names those that have no name.
+    pub(crate) fn describe(&mut self) -> Option<Findings> {
+        let grouping @ Grouping { clustering, names, .. } = self.grouping()?;
+        let is_trained = |attribute: &AttributeName| self.is_trained_on(attribute, grouping);
+        let findings = Findings::new(&self.graph, &self.embedding, clustering, names, is_trained);
+        for (name, profile) in self.grouping_mut()?.names.iter_mut().zip(&findings.profiles) {
+            name.text.clone_from(&profile.name);
         }
-        let Grouping { clustering, names, contributions, .. } = self.grouping.as_mut()?;
-        let placed_by_attributes = clustering.placements.contains(&Placement::Attributes);
-        let trained = |column: Option<&str>| match self.settings.method {
-            Method::Deepwalk => placed_by_attributes,
-            Method::Som => (self.map.as_ref())
-                .is_none_or(|map| map.attributes.iter().any(|own| own.as_deref() == column)),
-            Method::Fused => contributions
-                .iter()
-                .any(|own| own.is_used && own.source != "links" && own.column.as_deref() == column),
-            _ => true,
-        };
-        let findings = Findings::new(&self.graph, &self.embedding, clustering, names, trained);
-        names
-            .iter_mut()
-            .zip(&findings.profiles)
-            .for_each(|(name, own)| name.text.clone_from(&own.name));
         Some(findings)
     }
 
-    pub fn lay_out(&mut self) {
-        self.layout.get_or_insert_with(|| Layout::new(&self.embedding, self.settings.embed.seed));
-    }
-
-    fn is_sound(&self) -> bool {
-        let nodes = self.graph.node_count();
-        self.graph.is_sound()
-            && self.embedding.nrows() == nodes
-            && !self.embedding.is_empty()
-            && self.views.as_ref().is_none_or(|views| views.is_sound(&self.graph))
-            && self.map.as_ref().is_none_or(|map| map.is_sound(nodes))
-            && self.layout.as_ref().is_none_or(|layout| layout.is_sound(nodes))
-            && self.grouping.as_ref().is_none_or(|own| {
-                own.clustering.is_sound(nodes) && own.names.len() == own.clustering.sizes.len()
-            })
+    /// Whether an attribute in use had a say in the clusters.
+    fn is_trained_on(&self, attribute: &AttributeName, grouping: &Grouping) -> bool {
+        match self.settings.method {
+            Method::Fused => grouping.contributions.iter().any(|contribution| {
+                contribution.is_used
+                    && matches!(&contribution.source, Evidence::Attribute(name) if name == attribute)
+            }),
+            Method::Deepwalk => grouping.clustering.placements.contains(&Placement::Attributes),
+            Method::Som => self.map().is_none_or(|map| map.attributes.contains(&attribute.clone().into())),
+            Method::AaCluster | Method::SaCluster | Method::Bagc => true,
+        }
     }
 }

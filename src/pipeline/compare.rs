@@ -3,13 +3,14 @@
 use std::sync::Mutex;
 use std::time::Instant;
 
-use super::{Run, grouping};
+use super::cut::{Cut, cut};
+use super::{Goal, Run};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::metrics::Metrics;
 use crate::metrics::comparison::Trial;
 use crate::progress::{Event, Observer, Stage};
-use crate::settings::Settings;
+use crate::settings::{K, Settings};
 
 /// Each of `methods` at each of `ks`, which rise, and with so many seeds from its own on. The
 /// clusters are those that [`Run::compute`] would give.
@@ -32,26 +33,27 @@ pub fn compare(
 }
 
 impl Run<'_> {
-    fn trials(&mut self, graph: Graph, ks: &[usize]) -> Result<Vec<Trial>> {
+    fn trials(&mut self, mut graph: Graph, ks: &[usize]) -> Result<Vec<Trial>> {
         let started = Instant::now();
-        let mut model = self.train(graph, ks.last().map(|&k| k..=k).as_ref())?;
+        let goal = ks.last().map_or(Goal::Embedding, |&k| K::Fixed(k).into());
+        let trained = self.train(&mut graph, &goal)?;
         let training_seconds = started.elapsed().as_secs_f64();
         self.stage(Stage::Cluster, |run| {
             let trial = |&k: &usize| {
-                let (started, scribe) = (Instant::now(), Scribe(run.observer, Mutex::default()));
-                let grouping = grouping::cut(&mut model, &(k..=k), None, &scribe)?;
+                let started = Instant::now();
+                let keeper = NoteKeeper { observer: run.observer, notes: Mutex::default() };
+                let Cut { clustering, .. } = cut(&graph, &trained, &K::Fixed(k), None, &keeper)?;
                 let clustering_seconds = started.elapsed().as_secs_f64();
-                let clustering = &model.grouping.insert(grouping).clustering;
                 Ok(Trial {
                     method: run.settings.method.name(),
                     k,
                     seed: run.settings.embed.seed,
-                    metrics: Metrics::new(&model.graph, &clustering.clusters),
-                    largest_share: clustering.sizes[0] as f64 / model.graph.node_count() as f64,
+                    metrics: Metrics::new(&graph, &clustering.clusters),
+                    largest_share: clustering.sizes[0] as f64 / graph.node_count() as f64,
                     device: run.device.record().name,
                     training_seconds,
                     clustering_seconds,
-                    notes: scribe.1.into_inner().unwrap_or_default(),
+                    notes: keeper.notes.into_inner().unwrap_or_default(),
                 })
             };
             ks.iter().map(trial).collect()
@@ -60,17 +62,20 @@ impl Run<'_> {
 }
 
 /// Keeps the notes that it passes on.
-struct Scribe<'a>(&'a dyn Observer, Mutex<Vec<String>>);
+struct NoteKeeper<'a> {
+    observer: &'a dyn Observer,
+    notes: Mutex<Vec<String>>,
+}
 
-impl Observer for Scribe<'_> {
+impl Observer for NoteKeeper<'_> {
     fn observe(&self, event: Event<'_>) {
-        if let (Event::Note(text), Ok(mut notes)) = (&event, self.1.lock()) {
+        if let (Event::Note(text), Ok(mut notes)) = (&event, self.notes.lock()) {
             notes.push(text.to_string());
         }
-        self.0.observe(event);
+        self.observer.observe(event);
     }
 
     fn cancelled(&self) -> bool {
-        self.0.cancelled()
+        self.observer.cancelled()
     }
 }

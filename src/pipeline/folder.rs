@@ -10,9 +10,9 @@ use crate::write::{self, Destination, Draft, Export, Report};
 
 impl Outcome {
     fn map_pictures(&self) -> Vec<Picture> {
-        let both = self.model.map.as_ref().zip(self.model.grouping.as_ref());
-        both.map_or(Vec::new(), |(map, own)| {
-            picture::map::pictures(&self.model.graph, map, &own.clustering, &own.names)
+        let both = self.model.map().zip(self.model.grouping());
+        both.map_or(Vec::new(), |(map, grouping)| {
+            picture::map::pictures(&self.model.graph, map, &grouping.clustering, &grouping.names)
         })
     }
 
@@ -41,7 +41,7 @@ impl Run<'_> {
     }
 
     /// All files but `run.json`.
-    pub fn draft<'d>(
+    pub(crate) fn draft<'d>(
         &mut self,
         outcome: &Outcome,
         destination: &'d Destination,
@@ -80,7 +80,7 @@ impl Run<'_> {
             })?;
             observer.proceed()?;
             draft.write(FILE_NAME, |file| model.write(file))?;
-            for &(_, export) in Export::NAMED.iter().filter(|named| exports.contains(&named.1)) {
+            for (_, export) in Export::NAMED.iter().filter(|(_, export)| exports.contains(export)) {
                 observer.proceed()?;
                 export.write(&mut draft, model)?;
             }

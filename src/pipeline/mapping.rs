@@ -1,11 +1,14 @@
 //! The stages from a graph to a map.
 
+use std::sync::Arc;
+
 use super::Run;
 use crate::device::{Device, DeviceChoice};
 use crate::error::{Error, Result};
 use crate::graph::{Csr, Graph};
 use crate::machine::check_memory;
-use crate::model::Model;
+use crate::message::{Setting, message};
+use crate::model::Trained;
 use crate::progress::Stage;
 use crate::som::{EXACT_NODES, Form, Grid, MapSettings, MapTraining, Sides, WeightRule};
 use crate::views::map::{GraphView, MapView, ViewPlan};
@@ -18,20 +21,20 @@ const TOKENS_A_NODE: u64 = 40;
 
 impl Run<'_> {
     /// `k` is the fewest super-clusters that will be asked of it.
-    pub(super) fn train_map(&mut self, mut graph: Graph, k: usize) -> Result<Model> {
+    pub(super) fn train_map(&mut self, graph: &mut Graph, k: usize) -> Result<Trained> {
         let (settings, observer, nodes) = (self.settings, self.observer, graph.node_count());
-        let own = &settings.map.clone().unwrap_or_default();
+        let asked = &settings.map.clone().unwrap_or_default();
         let grid =
-            Grid { sides: own.grid.unwrap_or(Sides::usual(nodes, k)), topology: own.topology };
+            Grid { sides: asked.grid.unwrap_or(Sides::usual(nodes, k)), topology: asked.topology };
         if graph.outward.is_some() {
             observer.note("a map takes no notice of the edges' directions");
         }
         let matrices = std::mem::take(&mut graph.matrices);
-        let plan = ViewPlan::new(&graph, matrices, &own.views)?;
-        let form = self.choose_form(own, &plan, nodes);
-        check(own, &plan, form, grid, [nodes, k])?;
-        if own.views.graph_view == GraphView::Walks {
-            self.prepare(&graph, 0)?;
+        let plan = ViewPlan::new(graph, matrices, &asked.views)?;
+        let form = self.choose_form(asked, &plan, nodes);
+        check(asked, &plan, form, grid, nodes, k)?;
+        if asked.views.graph_view == GraphView::Walks {
+            self.prepare(graph, 0)?;
         }
 
         let views = self.stage(Stage::Weigh, |run| {
@@ -43,9 +46,12 @@ impl Run<'_> {
             };
             plan.build(form == Form::Exact, settings.embed.seed, embed, observer)
         })?;
-        let rule = match &own.view_weights {
+        let rule = match &asked.view_weights {
             WeightRule::Fixed(all) => WeightRule::Fixed(
-                all.iter().zip(&views).filter(|own| own.1.is_some()).map(|own| *own.0).collect(),
+                all.iter()
+                    .zip(&views)
+                    .filter_map(|(&weight, view)| view.as_ref().map(|_| weight))
+                    .collect(),
             ),
             rule => rule.clone(),
         };
@@ -53,16 +59,20 @@ impl Run<'_> {
         if views.is_empty() || !rule.is_allowed() {
             return Err(Error::input(
                 "all nodes are alike in every view that counts",
-                "Give attributes that tell them apart. For a tiny or a two-sided graph, try --graph-view hops.",
+                message![
+                    "Give attributes that tell them apart. For a tiny or a two-sided graph, try ",
+                    Setting::GraphView.set_to("hops"),
+                    "."
+                ],
             ));
         }
         let training = MapTraining {
             views: &views,
             grid,
             form,
-            schedule: own.schedule,
+            schedule: asked.schedule,
             rule,
-            steps: own.steps,
+            steps: asked.steps,
             seed: settings.embed.seed,
         };
         if form == Form::Batch {
@@ -74,15 +84,15 @@ impl Run<'_> {
         let (map, embedding) = self.stage(Stage::Embed, |run| {
             run.train_on_device(|device| training.run(device.backend(), observer))
         })?;
-        Ok(Model { map: Some(map), ..Model::new(graph, settings, embedding) })
+        Ok(Trained::Som { map, embedding: Arc::new(embedding) })
     }
 
-    fn choose_form(&self, own: &MapSettings, plan: &ViewPlan<'_>, nodes: usize) -> Form {
+    fn choose_form(&self, asked: &MapSettings, plan: &ViewPlan<'_>, nodes: usize) -> Form {
         let device = &self.settings.device;
         let wants_shaders = matches!(device.device, DeviceChoice::Gpu | DeviceChoice::Software)
             || device.adapter.is_some();
         let suits_exact = nodes <= EXACT_NODES || plan.holds_all_pairs();
-        own.form.unwrap_or(if own.steps.is_some() || suits_exact && !wants_shaders {
+        asked.form.unwrap_or(if asked.steps.is_some() || suits_exact && !wants_shaders {
             Form::Exact
         } else {
             Form::Batch
@@ -92,40 +102,53 @@ impl Run<'_> {
 
 /// Refuses, before any work, a map that cannot be made.
 fn check(
-    own: &MapSettings,
+    asked: &MapSettings,
     plan: &ViewPlan<'_>,
     form: Form,
     grid: Grid,
-    [nodes, k]: [usize; 2],
+    nodes: usize,
+    k: usize,
 ) -> Result<()> {
     let (names, units) = (plan.names(), grid.units());
     if names.is_empty() {
-        let remedy =
-            "Give edges, columns that are in use, --features, --kernel or --dissimilarity.";
+        let remedy = message![
+            "Give edges, columns that are in use, ",
+            Setting::Features,
+            ", ",
+            Setting::Kernel,
+            " or ",
+            Setting::Dissimilarity,
+            "."
+        ];
         return Err(Error::input("there is nothing to map the nodes by", remedy));
     }
     if k > units {
         let problem = format!("cannot make {k} super-clusters of {}", count(units, "unit"));
-        return Err(Error::input(problem, "Give a smaller -k, or a larger --grid."));
+        return Err(Error::input(
+            problem,
+            message!["Give a smaller ", Setting::K, ", or a larger ", Setting::Grid, "."],
+        ));
     }
-    if let WeightRule::Fixed(weights) = &own.view_weights
+    if let WeightRule::Fixed(weights) = &asked.view_weights
         && weights.len() != names.len()
     {
+        let (numbers, views) = (count(weights.len(), "number"), count(names.len(), "view"));
         return Err(Error::input(
-            format!(
-                "--view-weights has {} for {}",
-                count(weights.len(), "number"),
-                count(names.len(), "view")
-            ),
+            message![Setting::ViewWeights, " has {numbers} for {views}"],
             format!("The views are, in order: {}.", quoted_list(names, 100)),
         ));
     }
     let (form_name, remedy) = match form {
-        _ if plan.holds_all_pairs() => {
-            ("all pairs", "Choose --graph-view spectral, and give features in place of a matrix.")
-        }
-        Form::Exact => ("the exact form", "Pass --form batch."),
-        Form::Batch => ("the map", "Use fewer views, or a machine with more memory."),
+        _ if plan.holds_all_pairs() => (
+            "all pairs",
+            message![
+                "Choose ",
+                Setting::GraphView.set_to("spectral"),
+                ", and give features in place of a matrix."
+            ],
+        ),
+        Form::Exact => ("the exact form", message!["Pass ", Setting::Form.set_to("batch"), "."]),
+        Form::Batch => ("the map", message!["Use fewer views, or a machine with more memory."]),
     };
     let bytes = plan.bytes(form == Form::Exact, units);
     check_memory(bytes, remedy)

@@ -1,9 +1,9 @@
-//! The only module that knows the order of the stages.
+//! Runs, and what they give back. Only this module knows the order of the stages.
 
 mod compare;
+mod cut;
 mod devices;
 mod folder;
-mod grouping;
 mod mapping;
 mod outcome;
 mod training;
@@ -11,23 +11,58 @@ mod walking;
 
 use std::ops::RangeInclusive;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
-pub use compare::compare;
+pub(crate) use compare::compare;
 pub use outcome::{Outcome, Record};
+
+pub use crate::profile::{Findings, Profile, Trait};
 
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::model::Model;
+use crate::message::{Setting, message};
+use crate::model::{Grouping, Model, Origin, State, Trained};
+use crate::profile::Name;
 use crate::profile::changes::{Previous, find_earlier};
+use crate::profile::layout::NodeLayout;
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings, Reading};
-use crate::settings::{Method, Settings};
+use crate::settings::{K, Method, Settings};
 use crate::words::count;
+use cut::{Cut, cut, possible};
 
-/// The numbers of clusters to choose among, where the user has no idea.
-pub const ANY_K: RangeInclusive<usize> = 2..=64;
+/// What [`Run::compute`] is to make.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// The embedding alone.
+    Embedding,
+    Clusters(K),
+}
+
+impl From<K> for Goal {
+    fn from(k: K) -> Self {
+        Self::Clusters(k)
+    }
+}
+
+/// A range to choose the number of clusters from, or `None` for the embedding alone.
+impl From<Option<RangeInclusive<usize>>> for Goal {
+    fn from(range: Option<RangeInclusive<usize>>) -> Self {
+        range.map_or(Self::Embedding, |range| Self::Clusters(range.into()))
+    }
+}
+
+/// What a model keeps from one cut to the next.
+struct Basis {
+    graph: Arc<Graph>,
+    settings: Settings,
+    trained: Arc<Trained>,
+    /// That of an earlier cut, if it knows nothing of the clusters.
+    layout: Option<NodeLayout>,
+    origin: Origin,
+}
 
 /// One run, from its first stage to its last. It uses the threads of the current rayon pool.
 pub struct Run<'a> {
@@ -67,7 +102,7 @@ impl<'a> Run<'a> {
 
     /// The same run, on a device that is open already.
     #[must_use]
-    pub fn on(self, device: Device) -> Self {
+    pub(crate) fn on(self, device: Device) -> Self {
         Self { device, device_follows_size: false, ..self }
     }
 
@@ -94,7 +129,7 @@ impl<'a> Run<'a> {
                 reading.graph.attributes.follow(&saved.graph.attributes);
             }
             let inspection = run.inspection.insert(Inspection::new(&reading));
-            inspection.lines(RUN_COLUMNS).iter().for_each(|line| run.observer.note(line));
+            inspection.notes(RUN_COLUMNS).iter().for_each(|note| run.observer.note(note));
             Ok(reading.graph)
         })
     }
@@ -107,7 +142,7 @@ impl<'a> Run<'a> {
     /// See [`Model::open`].
     pub fn open(&mut self, folder: &Path) -> Result<Model> {
         let model = self.stage(Stage::Read, |_| Model::open(folder))?;
-        if let Some(grouping) = &model.grouping {
+        if let Some(grouping) = model.grouping() {
             let edited = grouping.names.iter().filter(|name| name.is_edited).count();
             self.observer.note(format!(
                 "{}: {}, with {}",
@@ -120,68 +155,108 @@ impl<'a> Run<'a> {
     }
 
     /// Makes the clusters keep the numbers and names of `previous`. Returns the k that it asked for.
-    pub fn follow(&mut self, previous: &Model) -> Result<RangeInclusive<usize>> {
-        let [least, most] = previous.require_grouping()?.k_range;
+    pub fn follow(&mut self, previous: &Model) -> Result<K> {
         self.previous = Some(previous.as_previous()?);
-        Ok(least..=most)
+        Ok(previous.require_grouping()?.asked.clone())
     }
 
-    /// Trains on a graph, and clusters it if there is a `k`, or a range to choose it from.
-    pub fn compute(
-        &mut self,
-        mut graph: Graph,
-        k: Option<RangeInclusive<usize>>,
-    ) -> Result<Outcome> {
+    /// Trains on a graph, and cuts it into clusters unless the `goal` is the embedding alone. The
+    /// goal can be a [`K`], `Some` range to choose the number of clusters from, or `None`.
+    pub fn compute(&mut self, mut graph: Graph, goal: impl Into<Goal>) -> Result<Outcome> {
         graph.attributes.forget_ignored(graph.node_count());
         if let Some(previous) = &self.previous {
             find_earlier(&previous.ids, &graph)?;
         }
-        let model = self.train(graph, k.as_ref())?;
-        match k {
-            Some(k) => self.recluster(model, k),
-            None => Ok(self.describe(model)),
+        let goal = goal.into();
+        let trained = Arc::new(self.train(&mut graph, &goal)?);
+        let (graph, settings, origin) = (Arc::new(graph), self.settings.clone(), Origin::default());
+        match goal {
+            Goal::Clusters(k) => {
+                self.cluster(Basis { graph, settings, trained, layout: None, origin }, k)
+            }
+            Goal::Embedding => {
+                let embedding = trained.embedding().ok_or_else(|| {
+                    Error::input(
+                        message![
+                            Setting::Method.set_to(settings.method.name()),
+                            " makes no embedding"
+                        ],
+                        "Choose fused, aa-cluster or deepwalk.",
+                    )
+                })?;
+                let state = State::Uncut { trained };
+                Ok(self.describe(Model { graph, settings, embedding, state, origin }))
+            }
         }
     }
 
-    fn train(&mut self, graph: Graph, k: Option<&RangeInclusive<usize>>) -> Result<Model> {
-        let possible =
-            k.map(|k| grouping::possible(&graph, self.settings.method, k)).transpose()?;
+    /// A map uses up the graph's matrices.
+    fn train(&mut self, graph: &mut Graph, goal: &Goal) -> Result<Trained> {
+        let (least, most) = match goal {
+            Goal::Clusters(k) => possible(graph, self.settings.method, k)?.into_inner(),
+            Goal::Embedding => (1, 0),
+        };
+        let seed = self.settings.embed.seed;
         match self.settings.method {
-            Method::Som => self.train_map(graph, possible.map_or(1, |k| *k.start())),
-            method if method.is_baseline() => match possible {
-                Some(_) => self.prepare_baseline(graph),
-                None => Err(Error::input(
-                    format!("--method {} makes no embedding", method.name()),
-                    "Choose fused, aa-cluster or deepwalk.",
-                )),
-            },
-            _ => self.train_embedding(graph, possible.map_or(0, |k| *k.end())),
+            Method::Fused => self.train_views(graph, most).map(Trained::Fused),
+            Method::AaCluster => self.train_walks(graph).map(Trained::AaCluster),
+            Method::Deepwalk => self.train_walks(graph).map(Trained::Deepwalk),
+            Method::SaCluster => self.prepare_baseline(graph).map(|()| Trained::SaCluster { seed }),
+            Method::Bagc => self.prepare_baseline(graph).map(|()| Trained::Bagc { seed }),
+            Method::Som => self.train_map(graph, least),
         }
     }
 
-    /// Cuts a model into clusters, as a fresh run with this `k` would.
-    pub fn recluster(&mut self, mut model: Model, k: RangeInclusive<usize>) -> Result<Outcome> {
-        if model.new_nodes.is_some() {
-            return Err(Error::input(
-                "`assign` made this run, and its new nodes were never trained on",
-                "Recluster the trained run and assign again, or train afresh with --previous.",
-            ));
-        }
-        let (findings, changes) = self.stage(Stage::Cluster, |run| {
-            // Before the clusters show in the vectors: the picture must not take them for granted.
-            if !model.settings.method.is_baseline() {
-                model.lay_out();
+    /// Cuts a model into clusters, as a fresh run with this `k` would. It can be a [`K`] or a range.
+    pub fn recluster(&mut self, model: Model, k: impl Into<K>) -> Result<Outcome> {
+        let Model { graph, settings, embedding, state, origin } = model;
+        // Freed first, since it is as large as its successor.
+        drop(embedding);
+        let (trained, layout) = match state {
+            State::Uncut { trained } => (trained, None),
+            State::Cut { trained, layout, .. } => (trained, Some(layout)),
+            State::Assigned { .. } => {
+                return Err(Error::input(
+                    "`assign` made this run, and its new nodes were never trained on",
+                    message![
+                        "Recluster the trained run and assign again, or train afresh with ",
+                        Setting::Previous,
+                        "."
+                    ],
+                ));
             }
-            let mut grouping = grouping::cut(&mut model, &k, run.previous.as_ref(), run.observer)?;
-            let mut changes = None;
-            if let Some(previous) = &run.previous {
-                let carried = previous.carry_over(&model.graph, &mut grouping.clustering)?;
-                (changes, grouping.names) = (Some(carried.0), carried.1);
-                let used = grouping.clustering.numbers.iter().map(|number| number + 1);
-                grouping.next_number = used.fold(previous.next_number, u32::max);
-            }
-            model.grouping = Some(grouping);
-            Ok((model.describe(), changes))
+        };
+        // A baseline's vectors, and so its layout, come from the cut.
+        let layout = layout.filter(|_| !trained.method().is_baseline());
+        self.cluster(Basis { graph, settings, trained, layout, origin }, k.into())
+    }
+
+    fn cluster(&mut self, basis: Basis, asked: K) -> Result<Outcome> {
+        let Basis { graph, settings, trained, layout, origin } = basis;
+        let (model, findings, changes) = self.stage(Stage::Cluster, |run| {
+            let previous = run.previous.as_ref();
+            let Cut { clustering, k_evidence, contributions, vectors } =
+                cut(&graph, &trained, &asked, previous, run.observer)?;
+            let layout = layout.unwrap_or_else(|| {
+                // The picture must not take the clusters for granted, as the cut's vectors may.
+                let embedding = trained.embedding();
+                NodeLayout::new(embedding.as_ref().unwrap_or(&vectors), settings.embed.seed)
+            });
+            let k = clustering.sizes.len();
+            let names = vec![Name::default(); k];
+            let mut grouping = Grouping {
+                clustering,
+                names,
+                asked,
+                k_evidence,
+                contributions,
+                next_number: k as u32,
+            };
+            let changes = previous.map(|previous| grouping.follow(previous, &graph)).transpose()?;
+            let state = State::Cut { trained, grouping, layout };
+            let mut model = Model { graph, settings, embedding: vectors, state, origin };
+            let findings = model.describe();
+            Ok((model, findings, changes))
         })?;
         Ok(self.outcome(model, findings, changes))
     }
@@ -190,12 +265,12 @@ impl<'a> Run<'a> {
     pub fn assign(&mut self, saved: &Model, mut graph: Graph) -> Result<Outcome> {
         graph.attributes.forget_ignored(graph.node_count());
         let model = self.stage(Stage::Cluster, |run| saved.assign(graph, run.observer))?;
-        let known = model.graph.node_count() - model.new_nodes.as_ref().map_or(0, Vec::len);
+        let known = model.graph.node_count() - model.new_nodes().map_or(0, <[_]>::len);
         if let gone @ 1.. = saved.graph.node_count() - known {
             self.observer
                 .note(format!("left out {} that the newer graph lacks", count(gone, "saved node")));
         }
-        let clusters = |own: &Model| own.grouping.as_ref().map_or(0, |own| own.names.len());
+        let clusters = |model: &Model| model.grouping().map_or(0, |grouping| grouping.names.len());
         if let emptied @ 1.. = clusters(saved) - clusters(&model) {
             self.observer.note(format!(
                 "{} had only such nodes, and went with them, names and all: give the whole graph, not just its new rows",
@@ -217,8 +292,8 @@ impl<'a> Run<'a> {
         let started = Instant::now();
         let result = work(self)?;
         let seconds = started.elapsed().as_secs_f64();
-        match self.seconds.iter_mut().find(|own| own.0 == stage.name()) {
-            Some(earlier) => earlier.1 += seconds,
+        match self.seconds.iter_mut().find(|(name, _)| *name == stage.name()) {
+            Some((_, earlier)) => *earlier += seconds,
             None => self.seconds.push((stage.name(), seconds)),
         }
         self.observer.observe(Event::Finished { stage, seconds });

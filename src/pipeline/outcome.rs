@@ -6,15 +6,16 @@ use super::Run;
 use crate::cluster::choose_k::Candidate;
 use crate::cluster::fused::Contribution;
 use crate::device::DeviceRecord;
+use crate::json::as_map;
 use crate::metrics::Metrics;
 use crate::model::Model;
-use crate::packed::as_map;
 use crate::profile::Findings;
 use crate::profile::changes::Changes;
 use crate::read::{Inspection, RUN_COLUMNS};
 use crate::settings::Settings;
 use crate::som::{Form, Grid, SomMap};
 
+/// What a run found.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub model: Model,
@@ -80,23 +81,23 @@ impl Run<'_> {
         if let Some(inspection) = &self.inspection {
             model.origin.reading = inspection.lines(10 * RUN_COLUMNS);
         }
-        let grouping = model.grouping.as_ref();
+        let grouping = model.grouping();
         let record = Record {
             nodes: model.graph.node_count(),
             edges: model.graph.links.edge_count(),
-            k: grouping.map(|own| own.names.len()),
-            k_evidence: grouping.map_or(Vec::new(), |own| own.k_evidence.clone()),
-            contributions: grouping.map_or(Vec::new(), |own| own.contributions.clone()),
-            map: model.map.as_ref().map(MapRecord::new),
+            k: grouping.map(|grouping| grouping.names.len()),
+            k_evidence: grouping.map_or(Vec::new(), |grouping| grouping.k_evidence.clone()),
+            contributions: grouping.map_or(Vec::new(), |grouping| grouping.contributions.clone()),
+            map: model.map().map(MapRecord::new),
             changes,
-            new_nodes: model.new_nodes.as_ref().map(Vec::len),
+            new_nodes: model.new_nodes().map(<[_]>::len),
             settings: model.settings.clone(),
             commands: model.origin.commands.clone(),
             device: self.device.record(),
             threads: rayon::current_num_threads(),
             tokens: self.tokens,
             seconds: self.seconds(),
-            metrics: findings.as_ref().map(|own| own.metrics.clone()),
+            metrics: findings.as_ref().map(|findings| findings.metrics.clone()),
             input: self.inspection.clone(),
         };
         Outcome { model, findings, record }

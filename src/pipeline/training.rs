@@ -1,5 +1,7 @@
 //! The stages from a graph to an embedding.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
 
 use super::Run;
@@ -7,31 +9,38 @@ use crate::cluster::fused::MOST_BELIEFS;
 use crate::device::Device;
 use crate::embed::{self, EmbedSettings, Memory};
 use crate::error::Result;
-use crate::graph::Graph;
-use crate::model::Model;
+use crate::graph::{AttributeKind, Graph};
+use crate::message::{Setting, message};
+use crate::model::{FusedViews, WalkEmbedding};
 use crate::progress::Stage;
 use crate::settings::{Method, Settings};
-use crate::views::{Part, RANK, Sources};
+use crate::views::{RANK, UntrainedViews};
 use crate::weigh::{self, Balance, Steps, Transitions};
 use crate::words::quoted_list;
 
-impl<'a> Run<'a> {
-    /// `k` is the most clusters that will be asked of it.
-    pub(super) fn train_embedding(&mut self, graph: Graph, k: usize) -> Result<Model> {
+impl Run<'_> {
+    /// The fused method's training. `k` is the most clusters that will be asked of it.
+    pub(super) fn train_views(&mut self, graph: &Graph, k: usize) -> Result<FusedViews> {
         let settings = self.settings;
-        self.prepare(&graph, k)?;
-        let (transitions, sources) = self.stage(Stage::Weigh, |run| run.weigh(&graph))?;
-        let (embedding, views) = self.stage(Stage::Embed, |run| {
-            let vectors = run.embed(transitions)?;
-            let Some(sources) = sources else { return Ok((vectors, None)) };
-            let views = sources.into_views(vectors);
-            Ok((views.joined(&settings.without), Some(views)))
-        })?;
-        Ok(Model { views, ..Model::new(graph, settings, embedding) })
+        self.prepare(graph, fused_bytes(graph, settings.embed.dimensions, k))?;
+        let (transitions, untrained) = self.stage(Stage::Weigh, |run| run.weigh_fused(graph))?;
+        self.stage(Stage::Embed, |run| {
+            let views = untrained.into_views(run.embed(transitions)?);
+            let joined = Arc::new(views.joined());
+            Ok(FusedViews::new(settings, views, Some(joined)))
+        })
     }
 
-    /// A baseline has nothing to train: all its work is in the cut.
-    pub(super) fn prepare_baseline(&mut self, graph: Graph) -> Result<Model> {
+    /// That of AA-Cluster and DeepWalk.
+    pub(super) fn train_walks(&mut self, graph: &Graph) -> Result<WalkEmbedding> {
+        self.prepare(graph, 0)?;
+        let transitions = self.stage(Stage::Weigh, |run| run.weigh(graph))?;
+        let embedding = self.stage(Stage::Embed, |run| run.embed(transitions))?;
+        Ok(WalkEmbedding::new(self.settings, Arc::new(embedding)))
+    }
+
+    /// A baseline has nothing to train: all its work is in the cut, on the CPU.
+    pub(super) fn prepare_baseline(&mut self, graph: &Graph) -> Result<()> {
         let (settings, usual) = (self.settings, Settings::default());
         let embed = EmbedSettings { seed: settings.embed.seed, ..usual.embed };
         let is_usual =
@@ -43,58 +52,53 @@ impl<'a> Run<'a> {
             ));
         }
         self.device = settings.device.cpu()?;
-        Ok(Model::new(graph, settings, Default::default()))
+        Ok(())
     }
 
-    /// Settles the device, and refuses a job that cannot fit.
-    pub(super) fn prepare(&mut self, graph: &Graph, k: usize) -> Result<()> {
+    /// Settles the device, and refuses a job that cannot fit beside `other_bytes`.
+    pub(super) fn prepare(&mut self, graph: &Graph, other_bytes: u64) -> Result<()> {
         let settings = self.settings;
         self.choose_device(settings.embed.tokens(graph.links.linked_nodes().count()));
         self.on_device(|device| {
             let mut memory = Memory::estimate(graph, &settings.embed, device.backend());
-            if settings.method == Method::Fused {
-                memory.host += fused_bytes(graph, settings.embed.dimensions, k);
-            }
+            memory.host += other_bytes;
             memory.check(device.backend())
         })
     }
 
-    pub(super) fn weigh<'g>(&self, graph: &'g Graph) -> Result<(Transitions, Option<Sources<'g>>)>
-    where
-        'a: 'g,
-    {
-        let Settings { method, hops, bias, embed, attribute_weight, without, .. } = self.settings;
+    /// The steps of the method's walks.
+    pub(super) fn weigh(&self, graph: &Graph) -> Result<Transitions> {
+        let Settings { method, hops, bias, embed, .. } = *self.settings;
         let similarities = match method {
+            Method::Fused => return self.weigh_fused(graph).map(|(transitions, _)| transitions),
             Method::AaCluster if graph.attributes.count() == 0 => {
                 self.observer.note("no attribute is in use, so walks follow the links alone");
                 None
             }
-            Method::AaCluster => {
-                Some(weigh::similarities(graph, *hops, embed.seed, self.observer)?)
-            }
-            Method::Fused => {
-                let given = attribute_weight.or(without.contains(&Part::Relevance).then_some(0.5));
-                let balance = Balance::new(graph, given, embed.seed);
-                let sources = Sources::new(graph, balance, without, embed.seed, self.observer)?;
-                self.note_balance(graph, &sources.balance);
-                return Ok((Transitions::biased(&sources.steps(), *bias), Some(sources)));
-            }
-            _ => None,
+            Method::AaCluster => Some(weigh::similarities(graph, hops, embed.seed, self.observer)?),
+            Method::Deepwalk | Method::SaCluster | Method::Bagc | Method::Som => None,
         };
         let steps = Steps::along(&graph.links, similarities.as_deref()).directed_as(graph);
-        Ok((Transitions::biased(&steps, *bias), None))
+        Ok(Transitions::biased(&steps, bias))
     }
 
-    fn note_balance(&self, graph: &Graph, balance: &Balance) {
-        let names = graph.attributes.used_columns().map(|column| column.schema.name.as_str());
-        let weighted = names.chain(["features"]).zip(&balance.weights);
-        let dropped: Vec<_> = weighted.filter(|own| *own.1 == 0.0).map(|own| own.0).collect();
+    fn weigh_fused<'g>(&self, graph: &'g Graph) -> Result<(Transitions, UntrainedViews<'g>)> {
+        let Settings { attribute_weight, bias, embed, .. } = *self.settings;
+        let balance = Balance::new(graph, attribute_weight, embed.seed);
+        let untrained = UntrainedViews::new(graph, balance, embed.seed, self.observer)?;
+        self.note_balance(&untrained.balance);
+        Ok((Transitions::biased(&untrained.steps(), bias), untrained))
+    }
+
+    fn note_balance(&self, balance: &Balance) {
+        let dropped = balance.attributes.iter().filter(|attribute| attribute.weight == 0.0);
+        let dropped = Vec::from_iter(dropped.map(|attribute| &attribute.name.text));
         match (self.settings.attribute_weight, balance.attribute_weight) {
             (Some(_), _) => {}
-            (_, 0.0) if !dropped.is_empty() => self.observer.note(
+            (_, 0.0) if !dropped.is_empty() => self.observer.note(message![
                 "the attributes did not help: linked nodes are no more alike in them than others, so \
-                 the links alone count (--attribute-weight overrides this)",
-            ),
+                 the links alone count (", Setting::AttributeWeight, " overrides this)"
+            ]),
             (_, 1.0) => self.observer.note("the links look random, so the attributes alone count"),
             _ if !dropped.is_empty() => self.observer.note(format!(
                 "left out, as linked nodes are no more alike in them than others: {}",
@@ -117,8 +121,8 @@ impl<'a> Run<'a> {
 /// What the fused method's views take, and its beliefs in `k` clusters.
 fn fused_bytes(graph: &Graph, dimensions: u32, k: usize) -> u64 {
     let (nodes, attributes) = (graph.node_count(), &graph.attributes);
-    let views =
-        3 * usize::from(attributes.count() > 0) + 2 * usize::from(attributes.features.is_some());
+    let has_features = attributes.used().any(|used| used.kind() == AttributeKind::Features);
+    let views = 3 * usize::from(attributes.count() > 0) + 2 * usize::from(has_features);
     let values = views * RANK + dimensions as usize + k.min(MOST_BELIEFS / nodes.max(1));
     4 * nodes as u64 * values as u64
 }

@@ -6,6 +6,7 @@ use super::Run;
 use crate::embed::walk::{Walks, visited};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NodeId};
+use crate::message::{Setting, message};
 use crate::progress::Stage;
 use crate::words::quoted;
 
@@ -17,7 +18,7 @@ impl Run<'_> {
     /// Gives `take` the text of the walks in pieces, a walk on each line, until it returns false. A
     /// node that has no step is a walk of its own in each round, so that every node occurs.
     /// Returns the number of walks.
-    pub fn walk(
+    pub(crate) fn walk(
         &mut self,
         graph: &Graph,
         separator: char,
@@ -28,9 +29,12 @@ impl Run<'_> {
             id.contains(separator) || separator == ' ' && id.contains(char::is_whitespace)
         }) {
             let problem = format!("the id {} holds the separator", quoted(id));
-            return Err(Error::input(problem, "Choose another with --separator."));
+            return Err(Error::input(
+                problem,
+                message!["Choose another with ", Setting::Separator, "."],
+            ));
         }
-        let (transitions, _) = self.stage(Stage::Weigh, |run| run.weigh(graph))?;
+        let transitions = self.stage(Stage::Weigh, |run| run.weigh(graph))?;
         let walks = Walks::new(&transitions, &self.settings.embed)?;
         let text = |walks: &mut dyn Iterator<Item = &[NodeId]>| {
             let mut text = String::new();
@@ -45,7 +49,10 @@ impl Run<'_> {
             text
         };
         let lone = text(
-            &mut graph.input_order.chunks(1).filter(|own| transitions.slots_of(own[0]).is_empty()),
+            &mut graph
+                .input_order
+                .chunks(1)
+                .filter(|walk| transitions.slots_of(walk[0]).is_empty()),
         );
         let (round, tokens) = (walks.starts().len() as u32, walks.tokens());
         self.stage(stage, |run| {
@@ -57,7 +64,7 @@ impl Run<'_> {
                         .generate(run.device.backend(), first..end.min(first + size as u32))?;
                     let pieces = nodes.par_chunks(PIECE_TOKENS.next_multiple_of(tokens));
                     for piece in pieces
-                        .map(|own| text(&mut own.chunks(tokens).map(visited)))
+                        .map(|piece| text(&mut piece.chunks(tokens).map(visited)))
                         .collect::<Vec<_>>()
                     {
                         if !take(piece.as_bytes())? {

@@ -23,7 +23,7 @@ pub struct Previous {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ChangeKind {
     Split,
     Merged,
     Appeared,
@@ -32,7 +32,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Change {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// The clusters, by number: as they were, and as they are.
     pub from: Vec<u32>,
     pub to: Vec<u32>,
@@ -69,14 +69,15 @@ pub fn find_earlier(earlier: &Ids, graph: &Graph) -> Result<Vec<Option<NodeId>>>
         only_in_graph: found.len() - matched,
         only_in_file: earlier.len() - matched,
     };
-    let new = graph.ids.iter().zip(&found).filter(|own| own.1.is_none()).map(|own| own.0);
+    let new =
+        graph.ids.iter().zip(&found).filter(|(_, earlier)| earlier.is_none()).map(|(id, _)| id);
     let gone = earlier.iter().filter(|id| graph.ids.find(id).is_none());
     join.check(new, gone).map_err(|error| error.about("the saved run"))?;
     Ok(found)
 }
 
 impl Previous {
-    /// The place of the cluster that each node of `graph` was in, or [`MISSING`].
+    /// The index of the cluster that each node of `graph` was in, or [`MISSING`].
     pub fn clusters_of(&self, graph: &Graph) -> Vec<u32> {
         graph
             .ids
@@ -94,10 +95,13 @@ impl Previous {
         clustering: &mut Clustering,
     ) -> Result<(Changes, Vec<Name>)> {
         let (old, found) = (&self.clustering, find_earlier(&self.ids, graph)?);
-        let was_in =
-            |node: NodeId| found[node as usize].map(|own| old.clusters[own as usize] as usize);
+        let was_in = |node: NodeId| {
+            found[node as usize].map(|earlier| old.clusters[earlier as usize] as usize)
+        };
         let mut flows = BTreeMap::new();
-        let (mut left, mut came) = (vec![0; old.sizes.len()], vec![0; clustering.sizes.len()]);
+        // For each earlier cluster and each present one, its nodes that are in both runs.
+        let mut left = vec![0; old.sizes.len()];
+        let mut came = vec![0; clustering.sizes.len()];
         for (node, &to) in (0..).zip(&clustering.clusters) {
             if let Some(from) = was_in(node) {
                 *flows.entry((from, to as usize)).or_insert(0_usize) += 1;
@@ -108,14 +112,18 @@ impl Previous {
         // A few strays do not tie a cluster that is gone to one that is new.
         flows.retain(|&(from, to), nodes| 10 * *nodes >= old.sizes[from].min(clustering.sizes[to]));
         let mut flows = Vec::from_iter(flows);
-        flows.sort_by_key(|flow| Reverse(flow.1));
+        flows.sort_by_key(|&(_, nodes)| Reverse(nodes));
 
-        let (mut heirs, mut forebears) = (vec![None; left.len()], vec![None; came.len()]);
-        let (mut parts, mut sources) = (vec![Vec::new(); left.len()], vec![Vec::new(); came.len()]);
+        let mut successors = vec![None; left.len()];
+        let mut predecessors = vec![None; came.len()];
+        // Where much of each earlier cluster went, and where much of each present one came from.
+        let mut parts = vec![Vec::new(); left.len()];
+        let mut sources = vec![Vec::new(); came.len()];
         for &((from, to), nodes) in &flows {
             let is_half = 2 * nodes >= left[from].min(came[to]);
-            if is_half && heirs[from].is_none() && forebears[to].is_none() {
-                (heirs[from], forebears[to]) = (Some(to), Some(from));
+            if is_half && successors[from].is_none() && predecessors[to].is_none() {
+                successors[from] = Some(to);
+                predecessors[to] = Some(from);
             }
             if 4 * nodes >= left[from] || 2 * nodes >= clustering.sizes[to] {
                 parts[from].push(to);
@@ -125,49 +133,52 @@ impl Previous {
             }
         }
         let mut fresh = self.next_number..;
-        let number =
-            |own: &Option<usize>| own.map(|from| old.numbers[from]).or_else(|| fresh.next());
-        clustering.numbers = forebears.iter().filter_map(number).collect();
+        let number = |predecessor: &Option<usize>| {
+            predecessor.map(|from| old.numbers[from]).or_else(|| fresh.next())
+        };
+        clustering.numbers = predecessors.iter().filter_map(number).collect();
 
         let change = |kind, from: &[usize], to: &[usize]| Change {
             kind,
-            from: from.iter().map(|&own| old.numbers[own]).collect(),
-            to: to.iter().map(|&own| clustering.numbers[own]).collect(),
-            earlier_names: from.iter().map(|&own| self.names[own].text.clone()).collect(),
+            from: from.iter().map(|&cluster| old.numbers[cluster]).collect(),
+            to: to.iter().map(|&cluster| clustering.numbers[cluster]).collect(),
+            earlier_names: from.iter().map(|&cluster| self.names[cluster].text.clone()).collect(),
         };
-        let is_among = |groups: &[Vec<usize>], own| {
-            groups.iter().any(|all| all.len() > 1 && all.contains(&own))
+        let is_among = |groups: &[Vec<usize>], cluster| {
+            groups.iter().any(|all| all.len() > 1 && all.contains(&cluster))
         };
         let mut events = Vec::new();
         for (from, to) in parts.iter().enumerate() {
             if to.len() > 1 {
-                events.push(change(Kind::Split, &[from], to));
-            } else if heirs[from].is_none() && !is_among(&sources, from) {
-                events.push(change(Kind::Vanished, &[from], &[]));
+                events.push(change(ChangeKind::Split, &[from], to));
+            } else if successors[from].is_none() && !is_among(&sources, from) {
+                events.push(change(ChangeKind::Vanished, &[from], &[]));
             }
         }
         for (to, from) in sources.iter().enumerate() {
             if from.len() > 1 {
-                events.push(change(Kind::Merged, from, &[to]));
-            } else if forebears[to].is_none() && !is_among(&parts, to) {
-                events.push(change(Kind::Appeared, &[], &[to]));
+                events.push(change(ChangeKind::Merged, from, &[to]));
+            } else if predecessors[to].is_none() && !is_among(&parts, to) {
+                events.push(change(ChangeKind::Appeared, &[], &[to]));
             }
         }
-        events.sort_by_key(|own| own.kind);
+        events.sort_by_key(|event| event.kind);
         let moved = |&node: &NodeId| {
-            Some((node, old.numbers[was_in(node)?])).filter(|own| own.1 != clustering.number(node))
+            Some((node, old.numbers[was_in(node)?]))
+                .filter(|&(_, earlier)| earlier != clustering.number(node))
         };
         let common_nodes = left.iter().sum();
         let changes = Changes {
             events,
-            kept_clusters: forebears.iter().flatten().count(),
+            kept_clusters: predecessors.iter().flatten().count(),
             common_nodes,
             new_nodes: found.len() - common_nodes,
             gone_nodes: self.ids.len() - common_nodes,
             moved: graph.input_order.iter().filter_map(moved).collect(),
         };
         let mut names = vec![Name::default(); came.len()];
-        for &((from, to), nodes) in flows.iter().filter(|((from, to), _)| heirs[*from] == Some(*to))
+        for &((from, to), nodes) in
+            flows.iter().filter(|((from, to), _)| successors[*from] == Some(*to))
         {
             names[to] = self.names[from].carried(graph, 5 * nodes >= 3 * left[from].max(came[to]));
         }
@@ -175,7 +186,7 @@ impl Previous {
     }
 }
 
-impl Kind {
+impl ChangeKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Split => "split",
@@ -198,17 +209,19 @@ impl Changes {
             grouped(self.gone_nodes as u64),
         );
         let sentence = |Change { kind, from, to, earlier_names }: &Change| {
-            let named =
-                from.iter().zip(earlier_names).map(|(own, name)| format!("{own} {}", quoted(name)));
+            let named = from
+                .iter()
+                .zip(earlier_names)
+                .map(|(number, name)| format!("{number} {}", quoted(name)));
             let (from, to) = (
                 Vec::from_iter(named).join(" and "),
                 Vec::from_iter(to.iter().map(u32::to_string)).join(" and "),
             );
             match kind {
-                Kind::Split => format!("{from} split: its nodes are now in {to}"),
-                Kind::Merged => format!("{from} merged: {to} now has nodes of each"),
-                Kind::Appeared => format!("{to} appeared"),
-                Kind::Vanished => format!("{from} vanished"),
+                ChangeKind::Split => format!("{from} split: its nodes are now in {to}"),
+                ChangeKind::Merged => format!("{from} merged: {to} now has nodes of each"),
+                ChangeKind::Appeared => format!("{to} appeared"),
+                ChangeKind::Vanished => format!("{from} vanished"),
             }
         };
         [totals].into_iter().chain(self.events.iter().map(sentence)).collect()

@@ -15,12 +15,14 @@ pub use traits::Trait;
 use crate::best::rival;
 use crate::cluster::Clustering;
 use crate::cluster::points::{centres, cosine};
-use crate::graph::{Graph, NodeId};
+use crate::graph::{AttributeName, Graph, NodeId};
 use crate::metrics::Metrics;
 
 const TYPICAL: usize = 5;
 const NEAREST: usize = 3;
 const BORDERLINE: usize = 20;
+/// A node with this much confidence is not borderline.
+const SURE: f32 = 0.9;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Profile {
@@ -50,34 +52,35 @@ pub struct Neighbour {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Borderline {
     pub node: NodeId,
-    /// The place of the nearest other cluster.
+    /// The index of the nearest other cluster.
     pub rival: usize,
 }
 
+/// What each cluster is like, and how the clusters relate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Findings {
     /// In the clustering's order.
     pub profiles: Vec<Profile>,
-    /// The weight between each two clusters that are linked, by their places; the heaviest first.
+    /// The weight between each two clusters that are linked, by their indices; the heaviest first.
     pub links: Vec<([usize; 2], f64)>,
     pub borderline: Vec<Borderline>,
     pub metrics: Metrics,
 }
 
 impl Findings {
-    /// A cluster keeps its entry of `names`, unless that is empty. `trained` tells whether a
-    /// column in use, or else the features, took part in training.
-    pub fn new(
+    /// A cluster keeps its entry of `names`, unless that is empty. `is_trained` tells whether an
+    /// attribute in use took part in training.
+    pub(crate) fn new(
         graph: &Graph,
         vectors: &Array2<f32>,
         clustering: &Clustering,
         names: &[Name],
-        trained: impl Fn(Option<&str>) -> bool,
+        is_trained: impl Fn(&AttributeName) -> bool,
     ) -> Self {
         let k = clustering.sizes.len();
         let centres = centres(vectors.view(), &clustering.clusters, k);
         let closeness =
-            |node: NodeId, place: usize| cosine(vectors.row(node as usize), centres.row(place));
+            |node: NodeId, cluster: usize| cosine(vectors.row(node as usize), centres.row(cluster));
         let mut links = links_between(graph, &clustering.clusters);
         let (mut inside, mut outward) = (vec![0.0; k], vec![Vec::new(); k]);
         for &([a, b], weight) in &links {
@@ -90,30 +93,33 @@ impl Findings {
         }
         links.retain(|([a, b], _)| a != b);
 
-        let attributes = traits::Attribute::all(graph, trained);
-        let describe = |(place, members): (usize, Vec<NodeId>)| {
-            let medoid = clustering.medoids[place];
+        let attributes = traits::Described::all(graph, is_trained);
+        let describe = |(cluster, members): (usize, Vec<NodeId>)| {
+            let medoid = clustering.medoids[cluster];
             let others = members.iter().filter(|&&node| node != medoid);
             let typical =
-                lowest(others.map(|&node| (-closeness(node, place), node)).collect(), TYPICAL);
-            let total = inside[place] + outward[place].iter().map(|own| own.1).sum::<f64>();
+                lowest(others.map(|&node| (-closeness(node, cluster), node)).collect(), TYPICAL);
+            let total =
+                inside[cluster] + outward[cluster].iter().map(|&(_, weight)| weight).sum::<f64>();
             let neighbour = |&(other, weight): &(usize, f64)| Neighbour {
                 cluster: clustering.numbers[other],
                 share: weight / total,
             };
-            let mut nearest: Vec<_> = outward[place].iter().take(NEAREST).map(neighbour).collect();
+            let mut nearest: Vec<_> =
+                outward[cluster].iter().take(NEAREST).map(neighbour).collect();
             if nearest.is_empty() {
-                let alike = rival(k, place, |other| centres.row(other).dot(&centres.row(place)));
+                let alike =
+                    rival(k, cluster, |other| centres.row(other).dot(&centres.row(cluster)));
                 nearest.extend(
                     alike.map(|other| Neighbour { cluster: clustering.numbers[other], share: 0.0 }),
                 );
             }
             Profile {
-                cluster: clustering.numbers[place],
-                name: names.get(place).map_or(String::new(), |own| own.text.clone()),
+                cluster: clustering.numbers[cluster],
+                name: names.get(cluster).map_or(String::new(), |name| name.text.clone()),
                 size: members.len(),
                 share: members.len() as f64 / graph.node_count() as f64,
-                density: (total > 0.0).then(|| inside[place] / total),
+                density: (total > 0.0).then(|| inside[cluster] / total),
                 medoid: graph.ids.get(medoid).to_owned(),
                 typical: typical.into_iter().map(|node| graph.ids.get(node).to_owned()).collect(),
                 nearest,
@@ -130,10 +136,11 @@ impl Findings {
             graph.links.nodes().filter(|&node| graph.links.degree(node) > 0 || !has_links);
         let unsure = candidates.map(|node| (clustering.confidences[node as usize], node));
         let borderline = |node: NodeId| {
-            let own = clustering.clusters[node as usize] as usize;
-            Some(Borderline { node, rival: rival(k, own, |other| closeness(node, other))? })
+            let cluster = clustering.clusters[node as usize] as usize;
+            Some(Borderline { node, rival: rival(k, cluster, |other| closeness(node, other))? })
         };
-        let unsure = lowest(unsure.filter(|own| own.0 < 0.9).collect(), BORDERLINE);
+        let unsure =
+            lowest(unsure.filter(|&(confidence, _)| confidence < SURE).collect(), BORDERLINE);
         Self {
             profiles,
             links,
@@ -163,5 +170,5 @@ fn lowest(mut scored: Vec<(f32, NodeId)>, count: usize) -> Vec<NodeId> {
         scored.truncate(count);
     }
     scored.sort_unstable_by(order);
-    scored.into_iter().map(|own| own.1).collect()
+    scored.into_iter().map(|(_, node)| node).collect()
 }

@@ -1,7 +1,5 @@
 //! A short name for each cluster, from its traits.
 
-use serde::{Deserialize, Serialize};
-
 use super::traits::LONGEST_TEXT;
 use super::{Profile, Trait};
 use crate::graph::Graph;
@@ -12,8 +10,9 @@ const MOST: f64 = 0.5;
 /// A trait joins a name if it is at least this clear, beside the clearest.
 const LEAST_CLARITY: f64 = 0.5;
 const MOST_PARTS: usize = 2;
+const MOST_VALUES: usize = 3;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name {
     /// Empty until the cluster is described.
     pub text: String,
@@ -25,10 +24,10 @@ impl Name {
     /// As a later run on `graph` keeps it. A generated name goes if its cluster is no longer
     /// `much_the_same`, or if it may tell of a column that the user has since held out.
     pub fn carried(&self, graph: &Graph, much_the_same: bool) -> Self {
-        let mut held_out = graph.attributes.columns().filter(|own| !own.schema.is_used());
+        let mut held_out = graph.attributes.columns().filter(|column| !column.schema.is_used());
         let is_stale = !much_the_same
-            || held_out.any(|own| {
-                let name = shortened(&own.schema.name, LONGEST_TEXT);
+            || held_out.any(|column| {
+                let name = shortened(&column.schema.name, LONGEST_TEXT);
                 self.text.split("; ").any(|part| {
                     part.strip_prefix(&name).is_some_and(|rest| rest.starts_with([':', ' ']))
                 })
@@ -39,20 +38,21 @@ impl Name {
 
 /// Names the profiles that have no name. Columns that the user held out name none.
 pub fn fill(profiles: &mut [Profile], graph: &Graph) {
-    let in_use = |own: &&Trait| {
-        own.column.as_ref().is_none_or(|name| {
+    let in_use = |Trait { column, .. }: &&Trait| {
+        column.as_ref().is_none_or(|name| {
             graph.attributes.used_columns().any(|used| &used.schema.name == name)
         })
     };
     let unnamed: Vec<usize> =
-        (0..profiles.len()).filter(|&at| profiles[at].name.is_empty()).collect();
-    for &at in &unnamed {
-        profiles[at].name = name(&profiles[at].traits.iter().filter(in_use).collect::<Vec<_>>());
+        (0..profiles.len()).filter(|&index| profiles[index].name.is_empty()).collect();
+    for &index in &unnamed {
+        profiles[index].name =
+            name(&profiles[index].traits.iter().filter(in_use).collect::<Vec<_>>());
     }
     let mut counts = hashbrown::HashMap::<String, usize>::new();
-    profiles.iter().for_each(|own| *counts.entry_ref(&own.name).or_default() += 1);
-    for at in unnamed {
-        let Profile { name, medoid, .. } = &mut profiles[at];
+    profiles.iter().for_each(|profile| *counts.entry_ref(&profile.name).or_default() += 1);
+    for index in unnamed {
+        let Profile { name, medoid, .. } = &mut profiles[index];
         let around = format!("around {}", shortened(medoid, 30));
         if name.is_empty() {
             *name = around;
@@ -62,27 +62,47 @@ pub fn fill(profiles: &mut [Profile], graph: &Graph) {
     }
 }
 
+/// The values of one attribute in a name.
+struct NamePart<'a> {
+    clearest: &'a Trait,
+    others: Vec<&'a Trait>,
+    /// Their shares, added up.
+    share: f64,
+}
+
+impl NamePart<'_> {
+    fn is_of_features(&self) -> bool {
+        self.clearest.column.is_none()
+    }
+
+    fn has_room(&self) -> bool {
+        self.others.len() + 1 < MOST_VALUES && (self.share < MOST || self.is_of_features())
+    }
+
+    fn phrase(&self) -> String {
+        let others = self.others.iter().map(|other| format!(", {}", shortened(&other.value, 20)));
+        // A node has many features, so their shares do not add up.
+        let share = if self.is_of_features() { self.clearest.share } else { self.share };
+        let dots = if share < MOST { "..." } else { "" };
+        format!("{}{}{dots}", self.clearest.phrase, String::from_iter(others))
+    }
+}
+
 /// The clearest attributes, each with its clearest values.
 fn name(traits: &[&Trait]) -> String {
-    let clear = traits.iter().filter(|own| own.clarity() >= LEAST_CLARITY * traits[0].clarity());
-    let mut parts: Vec<(Vec<&Trait>, f64)> = Vec::new();
-    for &own in clear {
-        match parts.iter_mut().find(|part| part.0[0].column == own.column) {
-            Some((values, share))
-                if values.len() < 3 && (*share < MOST || own.column.is_none()) =>
-            {
-                values.push(own);
-                *share += own.share;
+    let is_clear = |found: &&Trait| found.clarity() >= LEAST_CLARITY * traits[0].clarity();
+    let mut parts: Vec<NamePart<'_>> = Vec::new();
+    for clear in traits.iter().copied().filter(is_clear) {
+        match parts.iter_mut().find(|part| part.clearest.column == clear.column) {
+            Some(part) if part.has_room() => {
+                part.others.push(clear);
+                part.share += clear.share;
             }
             Some(_) => {}
-            None => parts.push((vec![own], own.share)),
+            None => {
+                parts.push(NamePart { clearest: clear, others: Vec::new(), share: clear.share })
+            }
         }
     }
-    let phrase = |(values, share): &(Vec<&Trait>, f64)| {
-        let others = values[1..].iter().map(|own| format!(", {}", shortened(&own.value, 20)));
-        let share = if values[0].column.is_some() { *share } else { values[0].share };
-        let dots = if share < MOST { "..." } else { "" };
-        format!("{}{}{dots}", values[0].phrase, String::from_iter(others))
-    };
-    Vec::from_iter(parts.iter().take(MOST_PARTS).map(phrase)).join("; ")
+    Vec::from_iter(parts.iter().take(MOST_PARTS).map(NamePart::phrase)).join("; ")
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::graph::{Column, ColumnType, Features, Graph, NodeId, Values};
+use crate::graph::{Attribute, AttributeName, Column, ColumnType, Graph, NodeId, Values};
 use crate::words::{date, shortened};
 
 const MOST_TRAITS: usize = 6;
@@ -42,11 +42,6 @@ impl Trait {
     }
 }
 
-enum Source<'a> {
-    Column(Column<'a>),
-    Features(&'a Features),
-}
-
 /// How often each value occurs among some nodes, and how many of them have any.
 struct Counts {
     values: hashbrown::HashMap<u32, u32>,
@@ -54,64 +49,67 @@ struct Counts {
 }
 
 /// One attribute, and its counts in the whole graph.
-pub struct Attribute<'a> {
-    source: Source<'a>,
+pub struct Described<'a> {
+    attribute: Attribute<'a>,
     all: Counts,
     /// For numbers: the least and the greatest in each bin.
     bounds: Vec<[f64; 2]>,
     trained: bool,
 }
 
-impl<'a> Attribute<'a> {
-    /// `trained` tells whether a column in use, or else the features, took part in training.
-    pub fn all(graph: &'a Graph, trained: impl Fn(Option<&str>) -> bool) -> Vec<Self> {
-        let described = graph.attributes.columns().filter(|own| own.schema.is_described);
-        let columns = described.filter(|own| own.schema.code_count() > 0).map(|column| {
-            (Source::Column(column), column.schema.is_used() && trained(Some(&column.schema.name)))
-        });
-        let features =
-            graph.attributes.features.iter().map(|own| (Source::Features(own), trained(None)));
+/// A value, or a run of bins, that sets a cluster apart.
+struct Finding {
+    /// The first and the last.
+    codes: [u32; 2],
+    share: f64,
+    base_rate: f64,
+    effect: f64,
+}
+
+impl<'a> Described<'a> {
+    /// `is_trained` tells whether an attribute in use took part in training.
+    pub fn all(graph: &'a Graph, is_trained: impl Fn(&AttributeName) -> bool) -> Vec<Self> {
         let nodes = Vec::from_iter(graph.links.nodes());
-        let describe = |(source, trained): (Source<'a>, bool)| Self {
-            all: source.count(&nodes),
-            bounds: source.bounds(),
-            source,
-            trained,
+        let describe = |attribute: Attribute<'a>| Self {
+            attribute,
+            all: Counts::among(&nodes, attribute),
+            bounds: bin_bounds(attribute),
+            trained: attribute.is_used() && is_trained(&attribute.name()),
         };
-        columns.chain(features).map(describe).collect()
+        graph.attributes.all().filter(|attribute| attribute.is_described()).map(describe).collect()
     }
 
     fn traits(&self, members: &[NodeId]) -> Vec<Trait> {
-        let own = self.source.count(members);
-        let (inside, outside) = (f64::from(own.nodes), f64::from(self.all.nodes - own.nodes));
+        let counts = Counts::among(members, self.attribute);
+        let inside = f64::from(counts.nodes);
+        let outside = f64::from(self.all.nodes - counts.nodes);
         // The more values there are, the further the best of them stands out by chance.
         let errors = (2.0 * (self.all.values.len() as f64).ln()).sqrt().max(2.0);
         let doubt = errors * (inside.recip() + outside.recip()).sqrt();
         let measure = |[first, last]: [u32; 2]| {
             let sum =
                 |of: &Counts| (first..=last).filter_map(|code| of.values.get(&code)).sum::<u32>();
-            let (here, everywhere) = (sum(&own), sum(&self.all));
+            let (here, everywhere) = (sum(&counts), sum(&self.all));
             let angle = |share: f64| 2.0 * share.sqrt().asin();
             let share = f64::from(here) / inside;
             let elsewhere = f64::from(everywhere - here) / outside;
             let effect = angle(share) - angle(elsewhere);
             let base_rate = f64::from(everywhere) / f64::from(self.all.nodes);
-            (here >= LEAST_MEMBERS && effect - doubt >= LEAST_EFFECT).then_some((
-                clarity(share, base_rate),
-                [first, last],
-                [share, base_rate, effect],
-            ))
+            let stands_out = here >= LEAST_MEMBERS && effect - doubt >= LEAST_EFFECT;
+            stands_out.then_some(Finding { codes: [first, last], share, base_rate, effect })
         };
-        let (bins, singles) = (self.bounds.len() as u32, own.values.keys().map(|&code| [code; 2]));
+        let bins = self.bounds.len() as u32;
+        let singles = counts.values.keys().map(|&code| [code; 2]);
         let ranges = (0..bins).flat_map(|first| (first + 1..bins).map(move |last| [first, last]));
         let mut found: Vec<_> = singles.chain(ranges).filter_map(measure).collect();
-        found.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        found.truncate(match self.source {
-            Source::Features(_) => MOST_TRAITS,
-            Source::Column(_) if bins > 0 => 1,
-            Source::Column(_) => MOST_OF_A_COLUMN,
+        let rank = |finding: &Finding| clarity(finding.share, finding.base_rate);
+        found.sort_by(|a, b| rank(b).total_cmp(&rank(a)).then(a.codes.cmp(&b.codes)));
+        found.truncate(match self.attribute {
+            Attribute::Features(_) => MOST_TRAITS,
+            Attribute::Column(_) if bins > 0 => 1,
+            Attribute::Column(_) => MOST_OF_A_COLUMN,
         });
-        let describe = |(_, codes, [share, base_rate, effect]): (f64, _, [f64; 3])| {
+        let describe = |Finding { codes, share, base_rate, effect }| {
             let (column, value, phrase) = self.words(codes);
             Trait { column, value, phrase, share, base_rate, effect, trained: self.trained }
         };
@@ -120,9 +118,9 @@ impl<'a> Attribute<'a> {
 
     fn words(&self, [first, last]: [u32; 2]) -> (Option<String>, String, String) {
         let short = |text: &str| shortened(text, LONGEST_TEXT);
-        let schema = match self.source {
-            Source::Column(column) => column.schema,
-            Source::Features(features) => {
+        let schema = match self.attribute {
+            Attribute::Column(column) => column.schema,
+            Attribute::Features(features) => {
                 let name = features.names.get(first);
                 let kind = if name.parse::<f64>().is_ok() { "feature " } else { "" };
                 return (None, name.to_owned(), format!("{kind}{}", short(name)));
@@ -138,37 +136,30 @@ impl<'a> Attribute<'a> {
     }
 }
 
-impl Source<'_> {
-    fn count(&self, nodes: &[NodeId]) -> Counts {
-        let mut counts = Counts { values: Default::default(), nodes: 0 };
+impl Counts {
+    fn among(nodes: &[NodeId], attribute: Attribute<'_>) -> Self {
+        let mut counts = Self { values: Default::default(), nodes: 0 };
         for &node in nodes {
-            let mut add = |code| *counts.values.entry(code).or_default() += 1;
-            let has_any = match self {
-                Self::Column(column) => column.values.codes(node).map(add).count() > 0,
-                Self::Features(features) => {
-                    let row = features.rows.row(node);
-                    row.iter().filter(|entry| entry.1 > 0.0).for_each(|entry| add(entry.0));
-                    !row.is_empty()
-                }
-            };
-            counts.nodes += u32::from(has_any);
+            attribute.codes(node).for_each(|code| *counts.values.entry(code).or_default() += 1);
+            counts.nodes += u32::from(attribute.entries(node).next().is_some());
         }
         counts
     }
+}
 
-    fn bounds(&self) -> Vec<[f64; 2]> {
-        let Self::Column(Column { values: Values::Numbers { numbers, bins }, schema, .. }) = self
-        else {
-            return Vec::new();
-        };
-        let mut bounds = vec![[f64::MAX, f64::MIN]; schema.code_count()];
-        for (&number, &bin) in numbers.iter().zip(bins) {
-            if let Some([least, greatest]) = bounds.get_mut(bin as usize) {
-                (*least, *greatest) = (least.min(number), greatest.max(number));
-            }
+/// For numbers: the least and the greatest in each bin.
+fn bin_bounds(attribute: Attribute<'_>) -> Vec<[f64; 2]> {
+    let Some(Column { values: Values::Numbers { numbers, bins }, .. }) = attribute.column() else {
+        return Vec::new();
+    };
+    let mut bounds = vec![[f64::MAX, f64::MIN]; attribute.width()];
+    for (&number, &bin) in numbers.iter().zip(bins) {
+        if let Some([least, greatest]) = bounds.get_mut(bin as usize) {
+            *least = least.min(number);
+            *greatest = greatest.max(number);
         }
-        bounds
     }
+    bounds
 }
 
 /// Some bins in words. Each end has as few decimals as still leave out the next bin.
@@ -180,7 +171,7 @@ fn range(bounds: &[[f64; 2]], first: usize, last: usize, is_date: bool) -> Strin
         let round = if outside < inside { f64::floor } else { f64::ceil };
         let mut rounded =
             (0..12).map(|decimals| 10_f64.powi(decimals)).map(|by| round(inside * by) / by);
-        let short = rounded.find(|own| (own - inside).abs() < (outside - inside).abs());
+        let short = rounded.find(|short| (short - inside).abs() < (outside - inside).abs());
         match short.unwrap_or(inside) + 0.0 {
             huge if huge.abs() >= 1e15 => format!("{huge:e}"),
             number => number.to_string(),
@@ -197,8 +188,9 @@ fn range(bounds: &[[f64; 2]], first: usize, last: usize, is_date: bool) -> Strin
 }
 
 /// The clearest first.
-pub fn traits(attributes: &[Attribute<'_>], members: &[NodeId]) -> Vec<Trait> {
-    let mut all: Vec<_> = attributes.iter().flat_map(|own| own.traits(members)).collect();
+pub fn traits(attributes: &[Described<'_>], members: &[NodeId]) -> Vec<Trait> {
+    let mut all: Vec<_> =
+        attributes.iter().flat_map(|attribute| attribute.traits(members)).collect();
     all.sort_by(|a, b| b.clarity().total_cmp(&a.clarity()));
     all.truncate(MOST_TRAITS);
     all

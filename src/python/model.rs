@@ -13,16 +13,37 @@ use super::input::{Input, parse};
 use super::job::Job;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
+use crate::message::{Setting, message};
 use crate::model::Model;
-use crate::pipeline::{Outcome, Run};
+use crate::pipeline::{Goal, Outcome, Run};
 use crate::progress::Silent;
-use crate::settings::{Method, Settings};
+use crate::settings::{K, Method, Settings};
 use crate::write::{Destination, Export};
 
 #[pyclass(frozen, module = "kithmap._core")]
 pub struct Fitted(Arc<Outcome>);
 
 type Origins<'py> = Bound<'py, PyArray1<i64>>;
+
+/// The least and the most clusters, or `"auto"`.
+#[derive(FromPyObject)]
+enum GivenK {
+    Bounds(usize, usize),
+    Word(String),
+}
+
+impl GivenK {
+    fn resolve(self, if_auto: K) -> Result<K> {
+        match self {
+            Self::Bounds(least, most) => Ok(K::from(least..=most)),
+            Self::Word(word) if word == "auto" => Ok(if_auto),
+            Self::Word(word) => Err(Error::input(
+                message![Setting::K, " cannot be {word:?}"],
+                "Give a number, or a range.",
+            )),
+        }
+    }
+}
 
 impl Fitted {
     /// Does `work` in a run that trains nothing.
@@ -41,6 +62,18 @@ impl Fitted {
     ) -> Bound<'py, PyArray1<T>> {
         PyArray1::from_iter(py, self.0.model.graph.input_order.iter().map(|&node| of(node)))
     }
+}
+
+/// Python gives all settings in one flat object, in which `objective` may be left to the method.
+fn parse_settings(json: &str) -> PyResult<Settings> {
+    let mut settings: Settings = parse(json)?;
+    if !parse::<serde_json::Value>(json)?["objective"].is_string() {
+        settings.embed.objective = settings.method.default_objective();
+    }
+    if settings.method == Method::Som {
+        settings.map = Some(parse(json)?);
+    }
+    Ok(settings)
 }
 
 #[pymethods]
@@ -69,23 +102,18 @@ impl Fitted {
         job: Job<'py>,
         input: Input,
         settings: &str,
-        k: Option<(usize, usize)>,
+        k: Option<GivenK>,
         previous: Option<&Self>,
         has_integer_ids: bool,
     ) -> PyResult<(Self, Origins<'py>)> {
-        let (mut own, previous): (Settings, _) =
-            (parse(settings)?, previous.map(|own| Arc::clone(&own.0)));
-        if !parse::<serde_json::Value>(settings)?["objective"].is_string() {
-            own.embed.objective = own.method.default_objective();
-        }
-        if own.method == Method::Som {
-            own.map = Some(parse(settings)?);
-        }
+        let previous = previous.map(|Self(outcome)| Arc::clone(outcome));
+        let settings = parse_settings(settings)?;
         let (outcome, origins) = job.run(move |observer| {
-            let mut run = Run::new(&own, observer)?;
-            previous.iter().try_for_each(|own| run.follow(&own.model).map(drop))?;
+            let mut run = Run::new(&settings, observer)?;
+            let usual_k = previous.map_or(Ok(K::Auto), |previous| run.follow(&previous.model))?;
+            let k = k.map(|k| k.resolve(usual_k)).transpose()?;
             let (graph, origins) = input.read(&mut run, None)?;
-            let mut outcome = run.compute(graph, k.map(|(least, most)| least..=most))?;
+            let mut outcome = run.compute(graph, k.map_or(Goal::Embedding, Goal::Clusters))?;
             outcome.model.origin.has_integer_ids = has_integer_ids;
             Ok((outcome, origins))
         })?;
@@ -133,10 +161,10 @@ impl Fitted {
         })
     }
 
-    fn recluster(&self, job: Job<'_>, k: (usize, usize)) -> PyResult<Self> {
+    fn recluster(&self, job: Job<'_>, k: GivenK) -> PyResult<Self> {
         let saved = Arc::clone(&self.0);
         Self::untrained(&job, move |run| {
-            Ok(Self(Arc::new(run.recluster(saved.model.clone(), k.0..=k.1)?)))
+            Ok(Self(Arc::new(run.recluster(saved.model.clone(), k.resolve(K::Auto)?)?)))
         })
     }
 
@@ -151,11 +179,13 @@ impl Fitted {
         let saved = Arc::clone(&self.0);
         Self::untrained(&job, move |run| {
             let find = |name: &String| {
-                let found = Export::NAMED.iter().find(|named| named.0 == name).map(|named| named.1);
+                let found = Export::NAMED
+                    .into_iter()
+                    .find_map(|(known, export)| (known == name).then_some(export));
                 let known = || {
                     format!(
                         "Give any of {}.",
-                        crate::words::quoted_list(Export::NAMED.map(|own| own.0), 9)
+                        crate::words::quoted_list(Export::NAMED.map(|(name, _)| name), 9)
                     )
                 };
                 found.ok_or_else(|| Error::input(format!("there is no export {name:?}"), known()))
@@ -176,12 +206,14 @@ impl Fitted {
         job.run(move |_| Ok(saved.report()))
     }
 
-    /// What `run.json` holds, with `profiles`, `k_range`, `has_integer_ids` and `directed`.
+    /// What `run.json` holds, with `profiles`, `k_range` (null if none was given), `has_integer_ids` and `directed`.
     fn record(&self) -> String {
         let Outcome { model, findings, record } = &*self.0;
         let mut record = serde_json::json!(record);
-        record["profiles"] = serde_json::json!(findings.as_ref().map(|own| &own.profiles));
-        record["k_range"] = serde_json::json!(model.grouping.as_ref().map(|own| own.k_range));
+        record["profiles"] =
+            serde_json::json!(findings.as_ref().map(|findings| &findings.profiles));
+        let asked = model.grouping().map(|grouping| &grouping.asked);
+        record["k_range"] = serde_json::json!(asked.filter(|&k| *k != K::Auto).map(K::bounds));
         record["has_integer_ids"] = model.origin.has_integer_ids.into();
         record["directed"] = model.graph.outward.is_some().into();
         record.to_string()
@@ -199,21 +231,20 @@ impl Fitted {
     }
 
     fn labels<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {
-        self.0.model.clustering().map(|own| self.per_node(py, |node| own.number(node).into()))
+        self.0
+            .model
+            .clustering()
+            .map(|clustering| self.per_node(py, |node| clustering.number(node).into()))
     }
 
     fn confidences<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f32>>> {
         self.0
             .model
             .clustering()
-            .map(|own| self.per_node(py, |node| own.confidences[node as usize]))
+            .map(|clustering| self.per_node(py, |node| clustering.confidences[node as usize]))
     }
 
     fn units<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {
-        self.0
-            .model
-            .map
-            .as_ref()
-            .map(|own| self.per_node(py, |node| own.units[node as usize].into()))
+        self.0.model.units().map(|units| self.per_node(py, |node| units[node as usize].into()))
     }
 }

@@ -8,14 +8,13 @@ mod neighbours;
 mod smooth;
 
 use ndarray::{Array2, ArrayView2};
-use serde::{Deserialize, Serialize};
 
 pub use attributes::{RANK, attribute_view, rarity};
 pub use neighbours::{nearest_nodes, similar_nodes};
 
 use crate::compute::dense;
 use crate::error::Result;
-use crate::graph::{Csr, Graph};
+use crate::graph::{AttributeKind, Csr, Graph};
 use crate::progress::Observer;
 use crate::weigh::{Balance, Steps};
 use smooth::smooth;
@@ -25,83 +24,51 @@ const WALK_JUMPS: f64 = 0.4;
 /// The same for smoothing. Sparse or weak links need many jumps, and good ones few.
 const SMOOTHING_JUMPS: [f64; 2] = [0.3, 0.1];
 
-/// A part of the fused method, which can be left out to see what it adds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Part {
-    Relevance,
-    Jumps,
-    Smoothing,
-    Walks,
-    Choice,
-    Refinement,
-}
-
-impl Part {
-    pub const NAMED: [(&str, Self); 6] = [
-        ("relevance", Self::Relevance),
-        ("jumps", Self::Jumps),
-        ("smoothing", Self::Smoothing),
-        ("walks", Self::Walks),
-        ("choice", Self::Choice),
-        ("refinement", Self::Refinement),
-    ];
-}
-
 /// What the fused method knows before training.
-pub struct Sources<'a> {
+pub struct UntrainedViews<'a> {
     graph: &'a Graph,
     pub balance: Balance,
-    without: &'a [Part],
     features: Option<Array2<f32>>,
     columns: Option<Array2<f32>>,
     /// Only features rank a node's neighbours. Columns would tie whole groups into cliques.
     similar: Option<Csr>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Views {
     pub balance: Balance,
-    #[serde(with = "crate::packed")]
     pub walks: Array2<f32>,
-    #[serde(with = "crate::packed")]
     pub features: Option<Array2<f32>>,
-    #[serde(with = "crate::packed")]
     pub columns: Option<Array2<f32>>,
     /// The features, or else the columns, averaged over each node's surroundings: once for each
     /// share of jumps.
-    #[serde(with = "crate::packed")]
     pub smoothed: Vec<Array2<f32>>,
     pub similar: Option<Csr>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> UntrainedViews<'a> {
     pub fn new(
         graph: &'a Graph,
         mut balance: Balance,
-        without: &'a [Part],
         seed: u64,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let column_count = graph.attributes.used_columns().count();
-        let [features, columns] = [true, false].map(|is_features| {
-            let mut own = balance.clone();
-            own.drop(!is_features, column_count);
-            let view =
-                (own.attribute_weight > 0.0).then(|| attribute_view(graph, &own.weights, seed));
+        let mut view_of = |kind| {
+            let view = balance
+                .counts(kind)
+                .then(|| attribute_view(graph, &balance.weights_of(kind), seed));
             // Attributes that are the same for all nodes leave nothing.
             let view = view.filter(|view| view.iter().any(|&value| value != 0.0));
             if view.is_none() {
-                balance.drop(is_features, column_count);
+                balance.leave_out(kind);
             }
             view
-        });
+        };
+        let features = view_of(AttributeKind::Features);
+        let columns = view_of(AttributeKind::Column);
         observer.proceed()?;
-        let similar = features
-            .as_ref()
-            .filter(|_| !without.contains(&Part::Jumps))
-            .map(|view| similar_nodes(view, seed));
-        Ok(Self { graph, balance, without, features, columns, similar })
+        let similar = features.as_ref().map(|view| similar_nodes(view, seed));
+        Ok(Self { graph, balance, features, columns, similar })
     }
 
     fn steps_with(&self, usual_share: f64) -> Steps<'_> {
@@ -118,16 +85,11 @@ impl<'a> Sources<'a> {
     /// `walks` is the embedding that was trained on [`Self::steps`].
     pub fn into_views(self, mut walks: Array2<f32>) -> Views {
         walk_view(&mut walks, &self.steps_with(WALK_JUMPS));
-        let smooths = !self.without.contains(&Part::Smoothing);
         let shares = if self.similar.is_some() { &SMOOTHING_JUMPS[..] } else { &[0.0] };
         let uses_links = self.similar.is_some() || self.balance.attribute_weight < 1.0;
         let smoothed = self.features.iter().chain(&self.columns).take(1).flat_map(|view| {
             shares.iter().map(|&share| {
-                if smooths && uses_links {
-                    smooth(view, &self.steps_with(share))
-                } else {
-                    view.clone()
-                }
+                if uses_links { smooth(view, &self.steps_with(share)) } else { view.clone() }
             })
         });
         let smoothed = smoothed.collect();
@@ -152,19 +114,14 @@ pub fn walk_view(walks: &mut Array2<f32>, steps: &Steps<'_>) {
 }
 
 impl Views {
-    /// The embedding: the views side by side, on their principal axes.
-    pub fn joined(&self, without: &[Part]) -> Array2<f32> {
-        let weighted = self.weighted();
-        let skipped = usize::from(weighted.len() > 1 && without.contains(&Part::Walks));
-        dense::join(&weighted[skipped..], self.walks.ncols())
+    /// The embedding: the views side by side, on their principal components.
+    pub fn joined(&self) -> Array2<f32> {
+        dense::join(&self.weighted(), self.walks.ncols())
     }
 
-    /// Whether saved views are of this graph.
-    pub(crate) fn is_sound(&self, graph: &Graph) -> bool {
-        let attributes = self.features.iter().chain(&self.columns).chain(&self.smoothed);
-        attributes.chain([&self.walks]).all(|view| view.nrows() == graph.node_count())
-            && self.similar.as_ref().is_none_or(|own| own.is_sound(graph.node_count()))
-            && self.balance.weights.len() == graph.attributes.count()
+    /// Whether features count.
+    pub fn has_features(&self) -> bool {
+        self.features.is_some()
     }
 
     /// The views that make the embedding, and their weights.
@@ -172,14 +129,14 @@ impl Views {
         let Some(smoothed) = self.smoothed.first() else { return vec![(self.walks.view(), 1.0)] };
         let attributes = self.balance.attribute_weight as f32;
         // Smoothed features hold the links' structure already; smoothed columns hold little of it.
-        let [for_walks, for_smoothed] = match self.balance.has_features {
+        let [for_walks, for_smoothed] = match self.has_features() {
             true => [0.5, 1.0],
             false => [2.0 * (1.0 - attributes), attributes],
         };
         let columns = self
             .columns
             .iter()
-            .filter(|_| self.balance.has_features)
+            .filter(|_| self.has_features())
             .map(|view| (view.view(), 0.5 * attributes));
         [(self.walks.view(), for_walks), (smoothed.view(), for_smoothed)]
             .into_iter()

@@ -1,23 +1,27 @@
 //! Decides, before training, which attributes count and how much beside the links.
 
-use serde::{Deserialize, Serialize};
-
 use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
-use crate::graph::Graph;
+use crate::graph::{Attribute, AttributeKind, AttributeName, Graph};
 
 /// For an attribute that weak links cannot vouch for, beside one that they can.
 const DOUBTFUL_WEIGHT: f32 = 0.05;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// How much one attribute counts beside the others.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Relevance {
+    pub name: AttributeName,
+    /// From 0 to 1.
+    pub weight: f32,
+    /// How much more alike linked nodes are in it than others.
+    pub assortativity: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Balance {
-    /// For each attribute in use, the features last: its weight, from 0 to 1.
-    pub weights: Vec<f32>,
-    /// For each of them, how much more alike linked nodes are than others.
-    pub assortativities: Vec<f64>,
+    /// One for each attribute in use.
+    pub attributes: Vec<Relevance>,
     /// 0 is the links alone and 1 the attributes alone. At a half, each counts by its evidence.
     pub attribute_weight: f64,
-    /// Whether features count.
-    pub has_features: bool,
     /// Whether the links differ from a random graph's. Not tested if there are no attributes.
     pub links_have_structure: bool,
 }
@@ -28,56 +32,80 @@ impl Balance {
     pub fn new(graph: &Graph, attribute_weight: Option<f64>, seed: u64) -> Self {
         let heavy = heavy_links(&graph.links).filter(|_| graph.attributes.count() > 0);
         let mut measured = assortativities(graph, &graph.links, seed);
-        for (own, other) in measured
-            .iter_mut()
-            .zip(heavy.iter().flat_map(|heavy| assortativities(graph, heavy, seed)))
-        {
-            *own = if own.is_significant || !other.is_significant { *own } else { other };
+        let on_heavy_links = heavy.iter().flat_map(|heavy| assortativities(graph, heavy, seed));
+        for (on_all, on_heavy) in measured.iter_mut().zip(on_heavy_links) {
+            if on_heavy.is_significant && !on_all.is_significant {
+                *on_all = on_heavy;
+            }
         }
-        let strongest = measured
-            .iter()
-            .filter(|own| own.is_significant)
-            .map(|own| own.value.abs())
-            .fold(0.0, f64::max);
+        let significant = measured.iter().filter(|measure| measure.is_significant);
+        let strongest = significant.map(|measure| measure.value.abs()).fold(0.0, f64::max);
         let links_have_structure = !measured.is_empty()
             && heavy.iter().chain([&graph.links]).any(|links| has_structure(links, seed));
-        let weigh = |own: &Assortativity| match attribute_weight {
+        let weigh = |measure: &Assortativity| match attribute_weight {
             Some(given) => f32::from(given > 0.0),
-            None if own.is_significant => (own.value.abs() / strongest) as f32,
+            None if measure.is_significant => (measure.value.abs() / strongest) as f32,
             None if links_have_structure => 0.0,
             None if strongest > 0.0 => DOUBTFUL_WEIGHT,
             None => 1.0,
         };
-        let weights: Vec<f32> = measured.iter().map(weigh).collect();
-        let attribute_weight = match attribute_weight {
-            _ if weights.iter().all(|&weight| weight == 0.0) => 0.0,
-            Some(given) => given,
-            None if strongest == 0.0 => 1.0,
-            None => 0.5,
-        };
-        Self {
-            has_features: graph.attributes.features.is_some()
-                && weights.last().is_some_and(|&weight| weight > 0.0),
-            assortativities: measured.iter().map(|own| own.value).collect(),
-            weights,
-            links_have_structure,
-            attribute_weight,
-        }
+        let measures = measured.iter().map(|measure| (weigh(measure), measure.value));
+        let attribute_weight = attribute_weight.unwrap_or(if strongest == 0.0 { 1.0 } else { 0.5 });
+        Self::from_measures(graph, measures, attribute_weight, links_have_structure)
     }
 
-    /// Drops the features, or the columns.
-    pub fn drop(&mut self, features: bool, columns: usize) {
-        let dropped = if features { columns..self.weights.len() } else { 0..columns };
-        self.weights[dropped].fill(0.0);
-        self.has_features &= !features;
-        if self.weights.iter().all(|&weight| weight == 0.0) {
+    /// `measures` has a weight and an assortativity for each attribute in use.
+    pub fn from_measures(
+        graph: &Graph,
+        measures: impl Iterator<Item = (f32, f64)>,
+        attribute_weight: f64,
+        links_have_structure: bool,
+    ) -> Self {
+        let relevance = |(attribute, (weight, assortativity)): (Attribute<'_>, _)| Relevance {
+            name: attribute.name(),
+            weight,
+            assortativity,
+        };
+        let attributes = graph.attributes.used().zip(measures).map(relevance).collect();
+        let mut balance = Self { attributes, attribute_weight, links_have_structure };
+        balance.fall_back_on_links();
+        balance
+    }
+
+    /// Whether any attribute of this kind counts.
+    pub fn counts(&self, kind: AttributeKind) -> bool {
+        self.weights_of(kind).iter().any(|&weight| weight > 0.0)
+    }
+
+    /// For each attribute in use: its weight if it is of this kind, and otherwise 0.
+    pub fn weights_of(&self, kind: AttributeKind) -> Vec<f32> {
+        let weight = |attribute: &Relevance| match attribute.name.kind == kind {
+            true => attribute.weight,
+            false => 0.0,
+        };
+        self.attributes.iter().map(weight).collect()
+    }
+
+    /// Takes all weight from the attributes of this kind.
+    pub fn leave_out(&mut self, kind: AttributeKind) {
+        for attribute in self.attributes.iter_mut().filter(|attribute| attribute.name.kind == kind)
+        {
+            attribute.weight = 0.0;
+        }
+        self.fall_back_on_links();
+    }
+
+    /// Where no attribute counts, the links alone do, whatever was asked for.
+    fn fall_back_on_links(&mut self) {
+        if self.attributes.iter().all(|attribute| attribute.weight == 0.0) {
             self.attribute_weight = 0.0;
         }
     }
 
     /// A share of steps that jump, moved from its usual value as the attribute weight is from a half.
     pub fn jump_share(&self, usual: f64) -> f64 {
-        let odds = [usual * self.attribute_weight, (1.0 - usual) * (1.0 - self.attribute_weight)];
-        odds[0] / (odds[0] + odds[1])
+        let jumps = usual * self.attribute_weight;
+        let links = (1.0 - usual) * (1.0 - self.attribute_weight);
+        jumps / (jumps + links)
     }
 }

@@ -26,7 +26,7 @@ pub fn heavy_links(links: &Csr) -> Option<Csr> {
     let mut weights = links.weights().filter(|all| !all.is_empty())?.to_vec();
     let (_, &mut median, _) = weights.select_nth_unstable_by(links.edge_count(), f64::total_cmp);
     let heavy: Vec<_> =
-        links.edges().filter(|edge| edge.2 > median).map(|(a, b, _)| [a, b]).collect();
+        links.edges().filter(|&(_, _, weight)| weight > median).map(|(a, b, _)| [a, b]).collect();
     (10 * heavy.len() >= links.edge_count()).then(|| Csr::from_pairs(links.node_count(), heavy))
 }
 

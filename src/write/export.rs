@@ -7,9 +7,11 @@ use ndarray::Array2;
 use super::{Draft, graph_xml, parquet};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
+use crate::message::{Setting, message};
 use crate::model::Model;
 use crate::words::quoted;
 
+/// A file that a run's folder holds only on request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Export {
     Word2vec,
@@ -19,7 +21,7 @@ pub enum Export {
 }
 
 impl Export {
-    pub const NAMED: [(&str, Self); 4] = [
+    pub(crate) const NAMED: [(&str, Self); 4] = [
         ("word2vec", Self::Word2vec),
         ("parquet", Self::Parquet),
         ("graphml", Self::Graphml),
@@ -33,7 +35,9 @@ impl Export {
             Self::Word2vec => (
                 graph.ids.iter().find(|id| id.contains(char::is_whitespace)),
                 "word2vec text cannot hold the id",
-                "Its ids end at the first space. Export parquet, or use embedding.npy with ids.csv.",
+                message![
+                    "Its ids end at the first space. Export parquet, or use embedding.npy with ids.csv."
+                ],
             ),
             Self::Graphml | Self::Gexf => {
                 let cells = graph.attributes.columns().flat_map(|column| {
@@ -42,16 +46,20 @@ impl Export {
                 (
                     graph.ids.iter().chain(cells).find(|text| !graph_xml::can_hold(text)),
                     "XML cannot hold the control character in",
-                    "Remove it from the input, --ignore its column, or export parquet.",
+                    message![
+                        "Remove it from the input, ",
+                        Setting::Ignore,
+                        " its column, or export parquet."
+                    ],
                 )
             }
         };
         found.map_or(Ok(()), |text| {
-            Err(Error::input(format!("--export: {fault} {}", quoted(text)), remedy))
+            Err(Error::input(message![Setting::Export, ": {fault} ", quoted(text)], remedy))
         })
     }
 
-    pub fn write(self, draft: &mut Draft<'_>, model: &Model) -> Result<()> {
+    pub(crate) fn write(self, draft: &mut Draft<'_>, model: &Model) -> Result<()> {
         match self {
             Self::Word2vec => {
                 draft.write("embedding.txt", |file| word2vec(file, &model.graph, &model.embedding))

@@ -23,14 +23,14 @@ fn escape(text: &str) -> Cow<'_, str> {
     }
 }
 
-struct Attribute<'a> {
+struct XmlAttribute<'a> {
     name: String,
     /// Both formats spell these types alike.
     kind: &'static str,
     value: Box<dyn Fn(NodeId) -> Option<Cow<'a, str>> + 'a>,
 }
 
-impl<'a> Attribute<'a> {
+impl<'a> XmlAttribute<'a> {
     fn of(Column { schema, values, texts }: Column<'a>) -> Self {
         let all = |test: fn(&str) -> bool| texts.distinct.iter().all(test);
         let is_whole =
@@ -72,12 +72,12 @@ impl<'a> Attribute<'a> {
 }
 
 /// The columns that have a value and that the user did not set aside, and then the results.
-fn attributes(model: &Model) -> Vec<Attribute<'_>> {
+fn attributes(model: &Model) -> Vec<XmlAttribute<'_>> {
     let columns =
         model.graph.attributes.columns().filter(|column| !column.texts.distinct.is_empty());
-    let mut all: Vec<_> = columns.map(Attribute::of).collect();
+    let mut all: Vec<_> = columns.map(XmlAttribute::of).collect();
     let inputs = all.len();
-    all.extend(results::columns(model).into_iter().map(|(name, cells)| Attribute {
+    all.extend(results::columns(model).into_iter().map(|(name, cells)| XmlAttribute {
         name: name.into(),
         kind: match cells {
             Cells::Whole(_) => "long",
@@ -86,22 +86,22 @@ fn attributes(model: &Model) -> Vec<Attribute<'_>> {
         },
         value: Box::new(move |node| Some(cells.text(node).into())),
     }));
-    for at in 0..inputs {
-        while all.iter().filter(|other| other.name == all[at].name).count() > 1 {
-            all[at].name += " (input)";
+    for index in 0..inputs {
+        while all.iter().filter(|other| other.name == all[index].name).count() > 1 {
+            all[index].name += " (input)";
         }
     }
     all
 }
 
 fn values<'a>(
-    attributes: &[Attribute<'a>],
+    attributes: &[XmlAttribute<'a>],
     node: NodeId,
 ) -> impl Iterator<Item = (usize, Cow<'a, str>)> {
     attributes
         .iter()
         .enumerate()
-        .filter_map(move |(number, own)| Some((number, (own.value)(node)?)))
+        .filter_map(move |(number, attribute)| Some((number, (attribute.value)(node)?)))
 }
 
 pub fn graphml(file: &mut dyn Write, model: &Model) -> io::Result<()> {
@@ -109,7 +109,7 @@ pub fn graphml(file: &mut dyn Write, model: &Model) -> io::Result<()> {
     let (attributes, is_weighted) = (attributes(model), graph.links.weights().is_some());
     let id = |node| escape(graph.ids.get(node));
     writeln!(file, "{DECLARATION}\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">")?;
-    for (number, Attribute { name, kind, .. }) in attributes.iter().enumerate() {
+    for (number, XmlAttribute { name, kind, .. }) in attributes.iter().enumerate() {
         writeln!(
             file,
             r#"<key id="d{number}" for="node" attr.name="{}" attr.type="{kind}"/>"#,
@@ -142,15 +142,15 @@ pub fn gexf(file: &mut dyn Write, model: &Model) -> io::Result<()> {
     let mut attributes = attributes(model);
     let labels = attributes
         .iter()
-        .position(|own| own.name == "label" && own.kind == "string")
-        .map(|at| attributes.remove(at));
+        .position(|attribute| attribute.name == "label" && attribute.kind == "string")
+        .map(|index| attributes.remove(index));
     let id = |node| escape(graph.ids.get(node));
     writeln!(file, "{DECLARATION}\n<gexf xmlns=\"http://www.gexf.net/1.2draft\" version=\"1.2\">")?;
     writeln!(
         file,
         "<graph defaultedgetype=\"undirected\" mode=\"static\">\n<attributes class=\"node\" mode=\"static\">"
     )?;
-    for (number, Attribute { name, kind, .. }) in attributes.iter().enumerate() {
+    for (number, XmlAttribute { name, kind, .. }) in attributes.iter().enumerate() {
         writeln!(file, r#"<attribute id="{number}" title="{}" type="{kind}"/>"#, escape(name))?;
     }
     writeln!(file, "</attributes>\n<nodes>")?;

@@ -1,4 +1,4 @@
-//! Results out to files.
+//! Where results go, and in which formats.
 
 mod comparison;
 mod export;
@@ -12,11 +12,12 @@ mod results;
 mod stream;
 mod tables;
 
-pub use comparison::comparison;
+pub(crate) use comparison::comparison;
 pub use export::Export;
-pub use folder::{Destination, Draft};
-pub use npy::npy;
-pub use profiles::{changes_csv, profiles_csv};
-pub use report::Report;
-pub use stream::Stream;
-pub use tables::{clusters_csv, generated_csvs, ids_csv, moved_csv};
+pub use folder::Destination;
+pub(crate) use folder::Draft;
+pub(crate) use npy::npy;
+pub(crate) use profiles::{changes_csv, profiles_csv};
+pub(crate) use report::Report;
+pub(crate) use stream::Stream;
+pub(crate) use tables::{clusters_csv, generated_csvs, ids_csv, moved_csv};

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use super::tables::sheet;
 use crate::profile::changes::Changes;
-use crate::profile::{Profile, Trait};
+use crate::profile::{Neighbour, Profile, Trait};
+use crate::words::percent;
 
 const TRAIT_CELLS: [&str; 5] = ["", "_share", "_base_rate", "_effect", "_trained"];
 
@@ -18,37 +19,41 @@ pub fn profiles_csv(file: &mut dyn Write, profiles: &[Profile]) -> io::Result<()
     let of_trait = |number| TRAIT_CELLS.map(|ending| format!("trait_{number}{ending}"));
     let header: Vec<String> =
         first.map(str::to_owned).into_iter().chain((1..=traits).flat_map(of_trait)).collect();
-    let (width, decimal) = (header.len(), |number: f64| format!("{number:.4}"));
-    let row =
-        |profile: &Profile| {
-            let mut row =
-                vec![
-                    profile.cluster.to_string(),
-                    profile.name.clone(),
-                    profile.size.to_string(),
-                    decimal(profile.share),
-                    profile.density.map_or(String::new(), decimal),
-                    profile.medoid.clone(),
-                    list(&profile.typical),
-                    // As bare numbers, a spreadsheet would read them as a date.
-                    list(profile.nearest.iter().map(|own| {
-                        format!("{} ({})", own.cluster, crate::words::percent(own.share))
-                    })),
-                ];
-            for Trait { phrase, share, base_rate, effect, trained, .. } in &profile.traits {
-                let trained = if *trained { "yes" } else { "no" }.to_owned();
-                row.extend([
-                    phrase.clone(),
-                    decimal(*share),
-                    decimal(*base_rate),
-                    decimal(*effect),
-                    trained,
-                ]);
-            }
-            row.resize(width, String::new());
-            row
-        };
-    sheet(file, &Vec::from_iter([header].into_iter().chain(profiles.iter().map(row))))
+    let width = header.len();
+    let mut rows = vec![header];
+    for profile in profiles {
+        let mut row = profile_cells(profile);
+        row.resize(width, String::new());
+        rows.push(row);
+    }
+    sheet(file, &rows)
+}
+
+fn profile_cells(profile: &Profile) -> Vec<String> {
+    let decimal = |number: f64| format!("{number:.4}");
+    // As bare numbers, a spreadsheet would read them as a date.
+    let neighbour = |&Neighbour { cluster, share }: &_| format!("{cluster} ({})", percent(share));
+    let mut cells = vec![
+        profile.cluster.to_string(),
+        profile.name.clone(),
+        profile.size.to_string(),
+        decimal(profile.share),
+        profile.density.map_or(String::new(), decimal),
+        profile.medoid.clone(),
+        list(&profile.typical),
+        list(profile.nearest.iter().map(neighbour)),
+    ];
+    for Trait { phrase, share, base_rate, effect, trained, .. } in &profile.traits {
+        let trained = if *trained { "yes" } else { "no" }.to_owned();
+        cells.extend([
+            phrase.clone(),
+            decimal(*share),
+            decimal(*base_rate),
+            decimal(*effect),
+            trained,
+        ]);
+    }
+    cells
 }
 
 /// A row for each earlier and each present cluster of an event.

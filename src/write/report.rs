@@ -40,10 +40,9 @@ struct Nodes {
 }
 
 impl Report<'_> {
-    /// `None` for a model without clusters or a layout.
+    /// `None` for a model without clusters.
     pub fn html(&self) -> Option<String> {
-        let (model, findings, grouping) =
-            (self.model, self.findings, self.model.grouping.as_ref()?);
+        let (model, findings, grouping) = (self.model, self.findings, self.model.grouping()?);
         let mut pages = Environment::new();
         pages.add_filter("percent", percent);
         pages.add_filter("grouped", grouped);
@@ -58,21 +57,24 @@ impl Report<'_> {
 
         let profiles = &findings.profiles[..findings.profiles.len().min(MOST_CLUSTERS)];
         let names = Vec::from_iter(
-            profiles.iter().map(|own| (own.cluster, shortened(&own.name, 2 * LONGEST_ID))),
+            profiles
+                .iter()
+                .map(|profile| (profile.cluster, shortened(&profile.name, 2 * LONGEST_ID))),
         );
-        let borderline = findings.borderline.iter().map(|own| {
-            let place = grouping.clustering.clusters[own.node as usize] as usize;
+        let borderline = findings.borderline.iter().map(|unsure| {
+            let cluster = grouping.clustering.clusters[unsure.node as usize] as usize;
             context! {
-                id => model.graph.ids.get(own.node),
-                confidence => grouping.clustering.confidences[own.node as usize],
-                clusters => Serde([place, own.rival].map(|place| (findings.profiles[place].cluster, &findings.profiles[place].name))),
+                id => model.graph.ids.get(unsure.node),
+                confidence => grouping.clustering.confidences[unsure.node as usize],
+                clusters => Serde([cluster, unsure.rival].map(|cluster| (findings.profiles[cluster].cluster, &findings.profiles[cluster].name))),
             }
         });
         let mut contributions: Vec<&Contribution> = grouping.contributions.iter().collect();
         contributions.sort_by(|a, b| b.share.total_cmp(&a.share));
         let mut room = PICTURE_BYTES;
-        let fits =
-            |own: &&Picture| room.checked_sub(own.svg.len()).map(|rest| room = rest).is_some();
+        let fits = |picture: &&Picture| {
+            room.checked_sub(picture.svg.len()).map(|rest| room = rest).is_some()
+        };
         let map_pictures: Vec<&Picture> = self.map_pictures.iter().filter(fits).collect();
         let page = context! {
             version => env!("CARGO_PKG_VERSION"),
@@ -82,7 +84,7 @@ impl Report<'_> {
             palette => Serde(PALETTE),
             method => Serde(model.settings.method),
             k => findings.profiles.len(),
-            k_range => Serde(grouping.k_range),
+            k_range => Serde(grouping.asked.bounds()),
             nodes => Serde(self.nodes(grouping)?),
             edges => model.graph.links.edge_count(),
             metrics => Serde(&findings.metrics),
@@ -90,11 +92,11 @@ impl Report<'_> {
             profiles => Serde(profiles),
             names => Serde(names),
             changes => Serde(self.changes.map(Changes::lines)),
-            new_nodes => Serde(model.new_nodes.as_ref().map(Vec::len)),
+            new_nodes => Serde(model.new_nodes().map(<[_]>::len)),
             contributions => Serde(contributions),
             evidence => Serde(evidence_chart(grouping)),
             borderline => Vec::from_iter(borderline),
-            map => Serde(model.map.as_ref().map(|map| (map.weights(), map.quantisation_error, map.topographic_error))),
+            map => Serde(model.map().map(|map| (map.weights(), map.quantisation_error, map.topographic_error))),
             pictures_left_out => self.map_pictures.len() - map_pictures.len(),
             map_pictures => Serde(map_pictures),
             origin => Serde(&model.origin),
@@ -102,7 +104,7 @@ impl Report<'_> {
         Some(
             pages
                 .get_template("report.html")
-                .and_then(|own| own.render(page))
+                .and_then(|template| template.render(page))
                 .expect("the template fits its data"),
         )
     }
@@ -112,32 +114,32 @@ impl Report<'_> {
         let medoids = clustering.medoids.iter().copied().take(MOST_CLUSTERS);
         let typical = profiles
             .iter()
-            .flat_map(|own| &own.typical)
+            .flat_map(|profile| &profile.typical)
             .take(MOST_CLUSTERS)
             .filter_map(|id| graph.ids.find(id));
         let named =
-            medoids.chain(typical).chain(self.findings.borderline.iter().map(|own| own.node));
-        let drawn = self.model.layout.as_ref()?.including(&self.model.embedding, named.collect());
+            medoids.chain(typical).chain(self.findings.borderline.iter().map(|unsure| unsure.node));
+        let drawn = self.model.layout()?.including(&self.model.embedding, named.collect());
         // A few strays would squeeze the rest into a corner, so they go on the edge.
         let bounds = [0, 1].map(|axis| {
-            let mut along: Vec<f32> = drawn.iter().map(|own| own.1[axis]).collect();
+            let mut along: Vec<f32> = drawn.iter().map(|(_, position)| position[axis]).collect();
             along.sort_unstable_by(f32::total_cmp);
             (along[along.len() / 500], along[along.len() - 1 - along.len() / 500])
         });
         let thousandths = |at: [f32; 2]| {
             [0, 1].map(|axis| {
-                (1000.0 * (at[axis] - bounds[axis].0) / (bounds[axis].1 - bounds[axis].0))
-                    .clamp(0.0, 1000.0) as i16
+                let (low, high) = bounds[axis];
+                (1000.0 * (at[axis] - low) / (high - low)).clamp(0.0, 1000.0) as i16
             })
         };
-        let is_drawn: hashbrown::HashSet<NodeId> = drawn.iter().map(|own| own.0).collect();
+        let is_drawn: hashbrown::HashSet<NodeId> = drawn.iter().map(|&(node, _)| node).collect();
         let others = graph
             .input_order
             .iter()
             .filter(|node| !is_drawn.contains(*node))
             .map(|&node| (node, None));
         let (mut nodes, mut bytes) = (Nodes { total: graph.node_count(), ..Nodes::default() }, 0);
-        for (node, place) in drawn.iter().map(|&(node, at)| (node, Some(at))).chain(others) {
+        for (node, position) in drawn.iter().map(|&(node, at)| (node, Some(at))).chain(others) {
             let id = shortened(graph.ids.get(node), LONGEST_ID);
             // In a page, JSON spells these out.
             bytes += id.len() + 5 * id.matches(['<', '>', '&', '\'', '"', '\\']).count() + 10;
@@ -147,19 +149,20 @@ impl Report<'_> {
             nodes.ids.push(id);
             nodes.clusters.push(clustering.number(node));
             nodes.confidences.push((100.0 * clustering.confidences[node as usize]).round() as u8);
-            nodes.places.extend(place.map(thousandths));
+            nodes.places.extend(position.map(thousandths));
         }
         Some(nodes)
     }
 }
 
 fn evidence_chart(grouping: &Grouping) -> Option<String> {
-    let points: Vec<_> =
-        grouping.k_evidence.iter().map(|own| [own.k as f64, own.silhouette]).collect();
-    let best = points
+    let points: Vec<_> = grouping
+        .k_evidence
         .iter()
-        .copied()
-        .min_by_key(|own| (own[0] as usize).abs_diff(grouping.names.len()))?;
+        .map(|candidate| [candidate.k as f64, candidate.silhouette])
+        .collect();
+    let best =
+        points.iter().copied().min_by_key(|&[k, _]| (k as usize).abs_diff(grouping.names.len()))?;
     let chart = Chart {
         title: "Silhouette at each number of clusters",
         caption: "How much nearer nodes are to their own cluster than to the next, from −1 to 1. The mark is the \

@@ -28,9 +28,9 @@ pub fn columns(model: &Model) -> Vec<(&'static str, Cells<'_>)> {
         (CONFIDENCE, Cells::Share(&clustering.confidences)),
     ];
     all.extend(
-        model.map.iter().map(|map| (UNIT, Cells::Whole(Box::new(|node| map.units[node as usize])))),
+        model.units().map(|units| (UNIT, Cells::Whole(Box::new(|node| units[node as usize])))),
     );
-    all.extend(model.new_nodes.iter().map(|new| {
+    all.extend(model.new_nodes().map(|new| {
         (
             IS_NEW,
             Cells::Word(Box::new(

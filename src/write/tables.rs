@@ -24,13 +24,13 @@ fn node_rows(
     let needs_quotes = graph.ids.iter().any(|id| id.starts_with(['#', '%']));
     let style = if needs_quotes { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
     let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(file);
-    writer.write_record(["id"].into_iter().chain(columns.iter().map(|column| column.0)))?;
+    writer.write_record(["id"].into_iter().chain(columns.iter().map(|&(name, _)| name)))?;
     let mut escaped = 0;
     for &node in nodes {
         let id = spreadsheet::escape(graph.ids.get(node));
         escaped += usize::from(matches!(id, Cow::Owned(_)));
         writer.write_field(&*id)?;
-        writer.write_record(columns.iter().map(|column| column.1.text(node)))?;
+        writer.write_record(columns.iter().map(|(_, cells)| cells.text(node)))?;
     }
     writer.flush().map(|()| escaped)
 }
@@ -54,7 +54,7 @@ pub fn moved_csv(
         ("previous_cluster", Cells::Whole(Box::new(|node| earlier[&node]))),
         (CLUSTER, Cells::Whole(Box::new(|node| clustering.number(node)))),
     ];
-    node_rows(file, graph, &Vec::from_iter(changes.moved.iter().map(|own| own.0)), &columns)
+    node_rows(file, graph, &Vec::from_iter(changes.moved.iter().map(|&(node, _)| node)), &columns)
 }
 
 /// `edges.csv`, `nodes.csv` and `labels.csv`. No generated cell needs quotes.

@@ -1,15 +1,42 @@
 //! Saved models: their format, and cutting them again.
 
+mod forgery;
+mod format_1;
+mod mutations;
+
 use std::fs;
 use std::io::Cursor;
 use std::path::Path;
 
+use ciborium::Value;
 use kithmap::model::Model;
 
 use crate::support::{Scratch, with_graph};
 
 fn fixture(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files/model-1").join(name)).unwrap()
+}
+
+/// The mark and the version.
+const HEAD: &[u8] = b"kithmap\0mod\n\x01\0\0\0";
+
+/// What a model's file holds.
+fn decoded(file: &[u8]) -> Value {
+    ciborium::from_reader(forgery::body(file).strip_prefix(HEAD).unwrap()).unwrap()
+}
+
+fn encoded(model: &Value) -> Vec<u8> {
+    let mut body = HEAD.to_vec();
+    ciborium::into_writer(model, &mut body).unwrap();
+    forgery::with_checksum(&body)
+}
+
+/// The value at a path such as `graph.links`.
+fn field<'a>(model: &'a mut Value, path: &str) -> &'a mut Value {
+    path.split('.').fold(model, |value, name| {
+        let mut fields = value.as_map_mut().unwrap().iter_mut();
+        fields.find_map(|(key, field)| (key.as_text() == Some(name)).then_some(field)).expect(name)
+    })
 }
 
 /// These files are never written again: every release must open them.
@@ -28,25 +55,23 @@ fn models_of_format_1_open_whole() {
     }
     for name in ["fused", "map", "assigned"] {
         let model = Model::load(&scratch.path(&format!("{name}.kithmap"))).unwrap();
-        let mut clusters = Vec::new();
-        kithmap::write::clusters_csv(&mut clusters, &model).unwrap();
-        assert_eq!(clusters, fixture(&format!("{name}.csv")));
-        let kinds = model.graph.attributes.columns().map(|own| own.schema.kind.name());
+        format_1::write_folder(model.clone(), &scratch.path("out"));
+        assert_eq!(scratch.text("out/clusters.csv").as_bytes(), fixture(&format!("{name}.csv")));
+        let kinds = model.graph.attributes.columns().map(|column| column.schema.kind.name());
         assert!(kinds.eq(["categorical", "numeric", "date", "list"]));
         assert_eq!(
             (model.graph.links.edge_count(), model.graph.links.weight_between(0, 1)),
             (model.graph.node_count() * 2 + 1, 2.5)
         );
-        assert!(
-            model.graph.attributes.features.is_some()
-                && model.layout.is_some()
-                && !model.origin.commands.is_empty()
-        );
+        let mut written = decoded(&fs::read(scratch.path("out/model.kithmap")).unwrap());
+        let mut has = |part| !field(&mut written, part).is_null();
+        assert!(has("graph.attributes.features") && has("layout"));
+        assert!(!scratch.json("out/run.json")["commands"].as_array().unwrap().is_empty());
         assert_eq!(
-            (model.views.is_some(), model.map.is_some(), model.new_nodes.is_some()),
+            (has("views"), model.units().is_some(), model.new_nodes().is_some()),
             (name == "fused", name == "map", name == "assigned")
         );
-        assert_eq!((model.settings.embed.seed, model.grouping.unwrap().names.len()), (7, 2));
+        assert_eq!((model.settings.embed.seed, model.clustering().unwrap().sizes.len()), (7, 2));
         scratch.run(&format!("assign {name}.kithmap edges.csv --nodes nodes.csv --features features.csv -o assigned --force"));
     }
     scratch.run("recluster fused.kithmap -k 3 -o a");
@@ -73,10 +98,17 @@ fn a_truncated_altered_or_newer_model_is_refused() {
     }
     assert!(refusal(&[&whole[..], b"\n"].concat()).contains("altered"));
 
-    let (mut model, mut forged) = (Model::read(Cursor::new(&whole)).unwrap(), Vec::new());
-    model.grouping.as_mut().unwrap().clustering.clusters[0] = 9;
-    model.write(&mut forged).unwrap();
-    assert!(refusal(&forged).contains("do not fit together"));
+    for (array, word) in [
+        ("grouping.clustering.clusters", 9),
+        ("grouping.clustering.confidences", f32::NAN.to_bits()),
+        ("graph.input_order", 5),
+        ("graph.links.targets", 0),
+        ("layout.nodes", 1000),
+    ] {
+        let mut forged = decoded(&whole);
+        field(&mut forged, array).as_bytes_mut().unwrap()[..4].copy_from_slice(&word.to_le_bytes());
+        assert!(refusal(&encoded(&forged)).contains("do not fit together"), "{array}");
+    }
     Scratch::new().refuses("recluster nowhere -k 2 -o out", "cannot open a saved run");
 }
 
@@ -97,7 +129,7 @@ fn recluster_gives_what_a_fresh_run_would() {
             assert_eq!(scratch.entries("again"), scratch.entries("fresh"));
             for name in ["clusters.csv", "profiles.csv", "embedding.npy"] {
                 let [fresh, again] =
-                    ["fresh", "again"].map(|own| fs::read(scratch.path(own).join(name)).unwrap());
+                    ["fresh", "again"].map(|run| fs::read(scratch.path(run).join(name)).unwrap());
                 assert!(fresh == again, "{name} after {first}");
             }
         }

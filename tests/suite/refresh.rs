@@ -2,11 +2,7 @@
 
 use std::collections::HashMap;
 
-use kithmap::profile::Name;
-use kithmap::profile::changes::{Kind, Previous};
-
-use crate::profiles::clustering;
-use crate::support::{Scratch, graph, rows, with_graph};
+use crate::support::{Scratch, rows, with_graph};
 
 const SHORT: &str = "--dimensions 16 --num-walks 4";
 const NEWER: &str = "g/edges.csv --nodes g/nodes.csv";
@@ -51,17 +47,17 @@ fn new_nodes_are_placed_as_well_as_trained_ones() {
     assert!(scratch.run(&format!("assign run {NEWER} -o newer")).contains("Placed 162 new nodes"));
 
     let [before, after, labels] = ["run/clusters.csv", "newer/clusters.csv", "g/labels.csv"]
-        .map(|own| by_first(&scratch, own));
+        .map(|name| by_first(&scratch, name));
     let mut counts = HashMap::new();
     for (id, row) in &before {
         assert_eq!((&after[id][..3], after[id][3].as_str()), (&row[..], "no"));
         *counts.entry((&row[0], &labels[id])).or_insert(0) += 1;
     }
     let purity = |is_new: bool| {
-        let own: Vec<_> = labels.iter().filter(|(id, _)| id.ends_with('7') == is_new).collect();
-        own.iter().filter(|(id, label)| counts.get(&(&after[*id][0], label)) > Some(&100)).count()
+        let nodes: Vec<_> = labels.iter().filter(|(id, _)| id.ends_with('7') == is_new).collect();
+        nodes.iter().filter(|(id, label)| counts.get(&(&after[*id][0], label)) > Some(&100)).count()
             as f64
-            / own.len() as f64
+            / nodes.len() as f64
     };
     assert!(
         purity(false) > 0.9 && purity(true) > purity(false) - 0.05,
@@ -128,11 +124,11 @@ fn edited_names_and_numbers_survive_a_refresh() {
         let text = scratch.text(&format!("{folder}/profiles.csv"));
         assert!(text.starts_with('\u{feff}'));
         let after = by_first(&scratch, &format!("{folder}/profiles.csv"));
-        let names = ["3", "1", "0", "2"].map(|own| after[own][0].as_str());
+        let names = ["3", "1", "0", "2"].map(|number| after[number][0].as_str());
         assert_eq!(names, ["Café; \"bar\"", "'=SUM(A1)", &before["0"][0], &before["2"][0]]);
     }
     let [earlier, now, moved] = ["assigned/clusters.csv", "run/clusters.csv", "run/moved.csv"]
-        .map(|own| by_first(&scratch, own));
+        .map(|name| by_first(&scratch, name));
     for (id, row) in earlier.iter().filter(|(id, _)| !id.ends_with('7')) {
         assert_eq!(
             moved.get(id),
@@ -152,37 +148,4 @@ fn edited_names_and_numbers_survive_a_refresh() {
         scratch.file("run/profiles.csv", text);
         scratch.refuses(&format!("cluster {NEWER} --previous run -o bad"), words);
     }
-}
-
-#[test]
-fn splits_merges_arrivals_and_departures_are_told_apart() {
-    let nodes = |ids: std::ops::Range<u32>| {
-        graph(&String::from_iter(ids.skip(1).map(|id| format!("{} {id}\n", id - 1))), "")
-    };
-    let runs = |runs: &[(u32, usize)]| {
-        clustering(runs.iter().flat_map(|&(own, count)| vec![own; count]).collect()).1
-    };
-    let previous = Previous {
-        ids: nodes(0..200).ids,
-        clustering: runs(&[(4, 10), (0, 70), (1, 50), (2, 40), (3, 30)]),
-        names: ["a", "b", "c", "d", "e"]
-            .map(|own| Name { text: own.into(), is_edited: own == "a" })
-            .to_vec(),
-        next_number: 8,
-    };
-    // The ten of cluster 4 are gone, and fifteen are new. One node strays from 3 to 0.
-    let mut now = runs(&[(2, 45), (4, 25), (0, 90), (3, 29), (2, 1), (5, 15)]);
-    let (changes, names) = previous.carry_over(&nodes(10..215), &mut now).unwrap();
-    // The generated name of a cluster that has nearly doubled would no longer be true.
-    assert_eq!(now.numbers, [1, 0, 3, 8, 9]);
-    assert!(names.iter().map(|own| &own.text).eq(["", "a", "d", "", ""]));
-    let events = changes.events.iter().map(|own| (own.kind, &own.from[..], &own.to[..]));
-    let expected: [(_, &[u32], &[u32]); 4] = [
-        (Kind::Split, &[0], &[0, 8]),
-        (Kind::Merged, &[1, 2], &[1]),
-        (Kind::Appeared, &[], &[9]),
-        (Kind::Vanished, &[4], &[]),
-    ];
-    assert_eq!(Vec::from_iter(events), expected);
-    assert_eq!((changes.moved.len(), changes.new_nodes, changes.gone_nodes), (25 + 40 + 1, 15, 10));
 }

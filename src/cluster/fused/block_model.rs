@@ -6,12 +6,13 @@ use std::ops::AddAssign;
 use ndarray::{Array1, Array2, ArrayViewMut1};
 use rayon::prelude::*;
 
-use crate::cluster::beliefs::{Gaussians, softmax};
+use crate::cluster::beliefs::Gaussians;
 use crate::cluster::likelihood::{ColumnEvidence, Links};
+use crate::compute::softmax::softmax;
 use crate::graph::{MISSING, NodeId};
 
 const ROUNDS: usize = 12;
-/// The rounds end early once a node's chances move by less than this in all, on average.
+/// The rounds end early once a node's posteriors move by less than this in all, on average.
 const SETTLED: f64 = 0.004;
 /// A node's links count as at most this many, or as an average node's. A hub fits no cluster's
 /// rates, and at full weight that misfit would outvote all else that is known about it.
@@ -28,8 +29,8 @@ pub struct BlockModel<'a> {
     /// Evidence from elsewhere, which stays as it is.
     pub prior: Option<&'a Gaussians<'a>>,
     /// What the evidence of the links, and of each column, is multiplied by.
-    pub link_trust: f32,
-    pub column_trust: f32,
+    pub link_scale: f32,
+    pub column_scale: f32,
     pub k: usize,
 }
 
@@ -41,29 +42,30 @@ impl BlockModel<'_> {
     pub fn score(&self, clusters: &[u32], links_have_structure: bool) -> f64 {
         let gains = self.column_gains(clusters);
         let copied = gains.iter().copied().fold(0.0, f64::max)
-            * f64::from(self.link_trust)
+            * f64::from(self.link_scale)
             * f64::from(links_have_structure);
         let columns = gains.iter().sum::<f64>() - copied / 2.0;
-        f64::from(self.link_trust) * self.links.gain(clusters, self.k)
-            + f64::from(self.column_trust) * columns
+        f64::from(self.link_scale) * self.links.gain(clusters, self.k)
+            + f64::from(self.column_scale) * columns
     }
 
     pub fn column_gains(&self, clusters: &[u32]) -> Vec<f64> {
         self.columns.iter().map(|column| column.gain(clusters, self.k)).collect()
     }
 
-    /// Mean-field rounds from a first partition. A node favours its first cluster by `loyalty` nats.
-    /// Returns each node's chance of each cluster.
+    /// Mean-field rounds from a first partition. A node favours its first cluster by log-odds of `loyalty`.
+    /// Returns each node's posterior probability of each cluster.
     pub fn refine(&self, start: &[u32], loyalty: f32) -> Array2<f32> {
         let (nodes, k, links) = (start.len(), self.k, self.links);
         let first = |(node, cluster): (usize, usize)| match start[node] {
             MISSING => 1.0 / k as f32,
-            own => {
-                (1.0 - FIRST_BELIEF) / k as f32 + FIRST_BELIEF * f32::from(own as usize == cluster)
+            start => {
+                (1.0 - FIRST_BELIEF) / k as f32
+                    + FIRST_BELIEF * f32::from(start as usize == cluster)
             }
         };
         let mut beliefs = Beliefs {
-            chances: Array2::from_shape_fn((nodes, k), first),
+            posteriors: Array2::from_shape_fn((nodes, k), first),
             sure: vec![MISSING; nodes],
         };
         let given = self.prior.map(|prior| prior.logits(0..nodes));
@@ -82,14 +84,16 @@ impl BlockModel<'_> {
                 });
                 sampled += f64::from(links.strengths[node]);
             }
-            insides.iter_mut().for_each(|own| *own /= sampled);
-            let (within, between) =
-                links.rates(&Vec::from_iter(volumes.iter().map(|own| own / links.total)), &insides);
+            insides.iter_mut().for_each(|inside| *inside /= sampled);
+            let (within, between) = links.rates(
+                &Vec::from_iter(volumes.iter().map(|volume| volume / links.total)),
+                &insides,
+            );
             let pulls = Array1::from_iter(
-                within.iter().map(|own| self.link_trust * (own / between).ln() as f32),
+                within.iter().map(|rate| self.link_scale * (rate / between).ln() as f32),
             );
             let pushes = Array1::from_iter(
-                within.iter().map(|own| self.link_trust * ((own - between) / links.total) as f32),
+                within.iter().map(|rate| self.link_scale * ((rate - between) / links.total) as f32),
             );
             let prior = sizes.mapv(f32::ln);
             let columns: Vec<_> =
@@ -97,11 +101,11 @@ impl BlockModel<'_> {
 
             let mut moved = 0.0;
             for turn in 0..TURNS.min(nodes) {
-                let crowding = Array1::from_iter(volumes.iter().map(|&own| own as f32));
+                let crowding = Array1::from_iter(volumes.iter().map(|&volume| volume as f32));
                 let mut updated = Array2::zeros(((nodes - turn).div_ceil(TURNS), k));
-                let update = |(at, mut logits): (usize, ArrayViewMut1<'_, f32>)| {
-                    let node = turn + at * TURNS;
-                    let (own, strength) = (beliefs.chances.row(node), links.strengths[node]);
+                let update = |(index, mut logits): (usize, ArrayViewMut1<'_, f32>)| {
+                    let node = turn + index * TURNS;
+                    let (belief, strength) = (beliefs.posteriors.row(node), links.strengths[node]);
                     let sums = logits.as_slice_mut().expect("rows are contiguous");
                     links
                         .arcs(node as NodeId)
@@ -110,21 +114,24 @@ impl BlockModel<'_> {
                     let temper = most_strength / strength.max(most_strength);
                     for (cluster, sum) in sums.iter_mut().enumerate() {
                         // A node does not crowd itself.
-                        let others = crowding[cluster] - strength * own[cluster];
+                        let others = crowding[cluster] - strength * belief[cluster];
                         *sum = given[cluster]
                             + temper
                                 * (pulls[cluster] * *sum - pushes[cluster] * strength * others);
                     }
                     columns
                         .iter()
-                        .for_each(|column| column.add(node, &beliefs, self.column_trust, sums));
+                        .for_each(|column| column.add(node, &beliefs, self.column_scale, sums));
                     sums.get_mut(start[node] as usize).into_iter().for_each(|sum| *sum += loyalty);
                     softmax(logits.view_mut());
                     let sure = logits
                         .iter()
-                        .position(|&chance| chance > SURE)
-                        .map_or(MISSING, |own| own as u32);
-                    (sure, logits.iter().zip(own).map(|(new, old)| (new - old).abs()).sum::<f32>())
+                        .position(|&posterior| posterior > SURE)
+                        .map_or(MISSING, |cluster| cluster as u32);
+                    (
+                        sure,
+                        logits.iter().zip(belief).map(|(new, old)| (new - old).abs()).sum::<f32>(),
+                    )
                 };
                 let verdicts: Vec<_> =
                     updated.outer_iter_mut().into_par_iter().enumerate().map(update).collect();
@@ -132,7 +139,7 @@ impl BlockModel<'_> {
                     (turn..).step_by(TURNS).zip(updated.outer_iter()).zip(verdicts)
                 {
                     beliefs.add(node, -links.strengths[node], &mut volumes);
-                    beliefs.chances.row_mut(node).assign(&new);
+                    beliefs.posteriors.row_mut(node).assign(&new);
                     beliefs.sure[node] = sure;
                     beliefs.add(node, links.strengths[node], &mut volumes);
                     moved += f64::from(change);
@@ -142,13 +149,13 @@ impl BlockModel<'_> {
                 break;
             }
         }
-        beliefs.chances
+        beliefs.posteriors
     }
 }
 
 struct Beliefs {
     /// A row for each node.
-    chances: Array2<f32>,
+    posteriors: Array2<f32>,
     /// The cluster that a node is sure of, or [`MISSING`]. Most nodes soon are, and then cost one
     /// number in place of a row.
     sure: Vec<u32>,
@@ -156,7 +163,7 @@ struct Beliefs {
 
 impl Beliefs {
     fn row(&self, node: usize) -> &[f32] {
-        self.chances.row(node).to_slice().expect("rows are contiguous")
+        self.posteriors.row(node).to_slice().expect("rows are contiguous")
     }
 
     #[inline]
@@ -165,12 +172,12 @@ impl Beliefs {
             MISSING => sums
                 .iter_mut()
                 .zip(self.row(node))
-                .for_each(|(sum, own)| *sum += T::from(scale * own)),
+                .for_each(|(sum, posterior)| *sum += T::from(scale * posterior)),
             cluster => sums[cluster as usize] += T::from(scale),
         }
     }
 
-    /// Adds the chance that both nodes are in each cluster.
+    /// Adds the probability that both nodes are in each cluster.
     fn add_agreement(&self, [a, b]: [usize; 2], scale: f32, sums: &mut [f64]) {
         let clusters = match self.sure[a].min(self.sure[b]) {
             MISSING => 0..sums.len(),
@@ -194,7 +201,7 @@ struct Likelihoods<'a> {
 
 impl<'a> Likelihoods<'a> {
     fn new(column: &'a ColumnEvidence, beliefs: &Beliefs) -> Self {
-        let (counts, totals) = column.counts(beliefs.chances.ncols(), |node, share, counts| {
+        let (counts, totals) = column.counts(beliefs.posteriors.ncols(), |node, share, counts| {
             beliefs.add(node as usize, share, counts)
         });
         Self { column, logarithms: (&counts / &totals).mapv_into(f32::ln), counts, totals }
@@ -202,25 +209,25 @@ impl<'a> Likelihoods<'a> {
 
     /// Adds that of a node's values, with its own count left out.
     #[inline]
-    fn add(&self, node: usize, beliefs: &Beliefs, trust: f32, logits: &mut [f32]) {
+    fn add(&self, node: usize, beliefs: &Beliefs, scale: f32, logits: &mut [f32]) {
         for &(value, share) in self.column.rows.row(node as NodeId) {
             let logarithms =
                 self.logarithms.row(value as usize).to_slice().expect("rows are contiguous");
             logits
                 .iter_mut()
                 .zip(logarithms)
-                .for_each(|(logit, own)| *logit += trust * share * own);
+                .for_each(|(logit, logarithm)| *logit += scale * share * logarithm);
             let clusters = match beliefs.sure[node] as usize {
                 cluster if cluster < logits.len() => cluster..cluster + 1,
                 _ => 0..logits.len(),
             };
             for cluster in clusters {
-                let (own, count) =
+                let (posterior, count) =
                     (beliefs.row(node)[cluster], self.counts[(value as usize, cluster)]);
-                if own > (1.0 - SURE) * count {
-                    let without =
-                        (count - share * own).max(1e-6) / (self.totals[cluster] - own).max(1e-6);
-                    logits[cluster] += trust * share * (without.ln() - logarithms[cluster]);
+                if posterior > (1.0 - SURE) * count {
+                    let without = (count - share * posterior).max(1e-6)
+                        / (self.totals[cluster] - posterior).max(1e-6);
+                    logits[cluster] += scale * share * (without.ln() - logarithms[cluster]);
                 }
             }
         }

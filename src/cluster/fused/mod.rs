@@ -10,7 +10,7 @@ mod contributions;
 
 use ndarray::{Array2, ArrayView2};
 
-pub use contributions::Contribution;
+pub use contributions::{Contribution, Evidence};
 
 use super::Clustering;
 use super::beliefs::{Gaussians, confidences, likeliest};
@@ -18,29 +18,29 @@ use super::kmeans::{kmeans, polish};
 use crate::cluster::likelihood::{ColumnEvidence, Links};
 use crate::compute::dense;
 use crate::error::Result;
-use crate::graph::Graph;
+use crate::graph::{AttributeKind, Graph};
 use crate::metrics::{density_and_modularity, filled};
 use crate::progress::Observer;
-use crate::views::{Part, Views};
+use crate::views::Views;
 use block_model::BlockModel;
 
 const TRIES: u32 = 4;
 /// What an earlier partition's score is multiplied by. Two seeds differ by about this much.
 const INERTIA: f64 = 1.015;
-/// The nats by which a node then favours its earlier cluster: the first that loses no cluster.
+/// The log-odds by which a node then favours its earlier cluster: the first that loses no cluster.
 const LOYALTIES: [f32; 3] = [3.0, 6.0, 12.0];
 /// The block model holds a belief for each node and cluster, and is left out beyond this many.
 pub const MOST_BELIEFS: usize = 1 << 28;
 /// In the embedding, the weight of the direction of a node's cluster.
 const RESULT_WEIGHT: f32 = 0.5;
 
-pub struct Fused {
-    /// Not below k for a node about which nothing is known.
+pub struct Memberships {
+    /// A node about which nothing is known has k or more.
     pub clusters: Vec<u32>,
     pub confidences: Vec<f32>,
 }
 
-impl Fused {
+impl Memberships {
     /// Each node's likeliest cluster.
     fn of(beliefs: &Array2<f32>) -> Self {
         let (clusters, confidences) = likeliest(beliefs.view());
@@ -54,11 +54,12 @@ fn best<T>(all: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> T {
 
 /// Refines an earlier partition. With more clusters than the data has groups, the model would
 /// empty some, and other clusters would be halved by chance to make up for them.
-fn keep_to(model: &BlockModel<'_>, earlier: &[u32]) -> Fused {
-    let filled = |own: &[u32]| filled(own, model.k);
-    let refine = |loyalty| Fused::of(&model.refine(earlier, loyalty));
+fn keep_to(model: &BlockModel<'_>, earlier: &[u32]) -> Memberships {
+    let filled = |clusters: &[u32]| filled(clusters, model.k);
+    let refine = |loyalty| Memberships::of(&model.refine(earlier, loyalty));
     let [milder @ .., strongest] = LOYALTIES;
-    let found = milder.into_iter().map(refine).find(|own| filled(&own.clusters) >= filled(earlier));
+    let found =
+        milder.into_iter().map(refine).find(|refined| filled(&refined.clusters) >= filled(earlier));
     found.unwrap_or_else(|| refine(strongest))
 }
 
@@ -67,7 +68,6 @@ pub struct Fuser<'a> {
     views: &'a Views,
     /// The views joined.
     embedding: &'a Array2<f32>,
-    without: &'a [Part],
     k: usize,
     seed: u64,
     links: Links<'a>,
@@ -80,36 +80,38 @@ impl<'a> Fuser<'a> {
         graph: &'a Graph,
         views: &'a Views,
         embedding: &'a Array2<f32>,
-        without: &'a [Part],
         k: usize,
         seed: u64,
     ) -> Self {
-        let counted =
-            graph.attributes.used_columns().zip(&views.balance.weights).filter(|own| *own.1 > 0.0);
+        let weighted = graph.attributes.used().zip(views.balance.weights_of(AttributeKind::Column));
+        let counted = weighted.filter(|&(_, weight)| weight > 0.0);
         let columns =
-            counted.map(|(column, _)| ColumnEvidence::new(column, graph.node_count())).collect();
-        Self { graph, views, embedding, without, k, seed, links: Links::new(&graph.links), columns }
+            counted.map(|(column, _)| ColumnEvidence::of(column, graph.node_count())).collect();
+        Self { graph, views, embedding, k, seed, links: Links::new(&graph.links), columns }
     }
 
     /// An `earlier` partition is one more start, and stands unless another is clearly better.
-    pub fn fuse(&self, earlier: Option<&[u32]>, observer: &dyn Observer) -> Result<Fused> {
+    pub fn fuse(&self, earlier: Option<&[u32]>, observer: &dyn Observer) -> Result<Memberships> {
         let (k, views) = (self.k, self.candidates());
         let partition = |(number, view): (usize, &ArrayView2<'_, f32>)| {
             observer.proceed()?;
             Ok(kmeans(view.view(), k, TRIES, self.seed.wrapping_add(number as u64)))
         };
         let mut starts: Vec<_> = views.iter().enumerate().map(partition).collect::<Result<_>>()?;
-        let has_features = self.views.features.is_some();
+        let has_features = self.views.has_features();
         if has_features {
-            let polished =
-                earlier.iter().flat_map(|own| views.iter().map(|view| polish(view.view(), own, k)));
-            let all =
-                starts.into_iter().map(|own| (1.0, own)).chain(polished.map(|own| (INERTIA, own)));
-            starts = vec![best(all, |(favour, start)| favour * self.modularity(start)).1];
+            let polished = earlier
+                .iter()
+                .flat_map(|earlier| views.iter().map(|view| polish(view.view(), earlier, k)));
+            let all = starts
+                .into_iter()
+                .map(|start| (1.0, start))
+                .chain(polished.map(|start| (INERTIA, start)));
+            let (_, start) = best(all, |(favour, start)| favour * self.modularity(start));
+            starts = vec![start];
         }
         let is_too_large = self.graph.node_count() * k > MOST_BELIEFS;
-        let refines =
-            !(has_features && self.columns.is_empty() || self.without.contains(&Part::Refinement));
+        let refines = !(has_features && self.columns.is_empty());
         if refines && is_too_large {
             observer.note(
                 "with this many nodes and clusters, the block model's refinement is left out",
@@ -117,16 +119,16 @@ impl<'a> Fuser<'a> {
         }
         if !refines || is_too_large {
             let clusters = starts.swap_remove(0);
-            return Ok(Fused { confidences: confidences(&views, &clusters, k), clusters });
+            return Ok(Memberships { confidences: confidences(&views, &clusters, k), clusters });
         }
 
-        let [link_trust, column_trust] = self.trusts();
+        let [link_scale, column_scale] = self.evidence_scales();
         let model = BlockModel {
             links: &self.links,
             columns: &self.columns,
             prior: None,
-            link_trust,
-            column_trust,
+            link_scale,
+            column_scale,
             k,
         };
         starts.extend(
@@ -139,18 +141,19 @@ impl<'a> Fuser<'a> {
         let refine = |(done, start): (usize, &Vec<u32>)| {
             observer
                 .advance(done as u64, starts.len() as u64, "views")
-                .map(|()| Fused::of(&model.refine(start, 0.0)))
+                .map(|()| Memberships::of(&model.refine(start, 0.0)))
         };
         let refined: Vec<_> = starts.iter().enumerate().map(refine).collect::<Result<_>>()?;
-        let score =
-            |own: &Fused| model.score(&own.clusters, self.views.balance.links_have_structure);
-        let fresh = refined.into_iter().map(|own| (score(&own), own));
-        let kept = earlier.map(|earlier| keep_to(&model, earlier)).map(|own| {
-            let score = score(&own);
+        let score = |partition: &Memberships| {
+            model.score(&partition.clusters, self.views.balance.links_have_structure)
+        };
+        let fresh = refined.into_iter().map(|partition| (score(&partition), partition));
+        let kept = earlier.map(|earlier| keep_to(&model, earlier)).map(|partition| {
+            let score = score(&partition);
             // On a small graph, chance moves a score by more than that share.
-            ((INERTIA * score).max(score + 2.0 * score.abs().sqrt()), own)
+            ((INERTIA * score).max(score + 2.0 * score.abs().sqrt()), partition)
         });
-        let likeliest = best(fresh.chain(kept), |own| own.0).1;
+        let (_, likeliest) = best(fresh.chain(kept), |&(score, _)| score);
         if !has_features {
             return Ok(likeliest);
         }
@@ -158,14 +161,14 @@ impl<'a> Fuser<'a> {
         // The other way to add the columns: the features' partition, which has counted the links
         // already, stands in for them. Columns then join the modularities, on the same scale.
         let prior = Gaussians::fit(self.embedding.view(), &starts[0], k);
-        let with_features = Fused::of(
-            &BlockModel { prior: Some(&prior), link_trust: 0.0, ..model }.refine(&starts[0], 0.0),
+        let with_features = Memberships::of(
+            &BlockModel { prior: Some(&prior), link_scale: 0.0, ..model }.refine(&starts[0], 0.0),
         );
-        Ok(best([with_features, likeliest], |own| {
-            let gain: f64 = model.column_gains(&own.clusters).iter().sum();
+        Ok(best([with_features, likeliest], |partition| {
+            let gain: f64 = model.column_gains(&partition.clusters).iter().sum();
             let naming = self.graph.node_count() as f64 * (k as f64).ln();
             let explained = (gain / naming.max(1.0)).clamp(0.0, 1.0) * (1.0 - 1.0 / k as f64);
-            self.modularity(&own.clusters) + self.views.balance.attribute_weight * explained
+            self.modularity(&partition.clusters) + self.views.balance.attribute_weight * explained
         }))
     }
 
@@ -173,12 +176,16 @@ impl<'a> Fuser<'a> {
     fn candidates(&self) -> Vec<ArrayView2<'_, f32>> {
         let Views { balance, walks, columns, smoothed, .. } = self.views;
         let mut views = vec![self.embedding];
-        if !smoothed.is_empty() && !self.without.contains(&Part::Choice) {
-            let walks_count = balance.has_features || balance.attribute_weight < 1.0;
-            views.extend((walks_count && !self.without.contains(&Part::Walks)).then_some(walks));
-            views.extend(if balance.has_features { &smoothed[..] } else { columns.as_slice() });
+        if !smoothed.is_empty() {
+            let walks_count = self.views.has_features() || balance.attribute_weight < 1.0;
+            views.extend(walks_count.then_some(walks));
+            views.extend(if self.views.has_features() {
+                &smoothed[..]
+            } else {
+                columns.as_slice()
+            });
         }
-        views.into_iter().map(|own| own.view()).collect()
+        views.into_iter().map(|view| view.view()).collect()
     }
 
     /// The weighted mean of a partition's modularity on the links and among similar nodes.
@@ -192,7 +199,7 @@ impl<'a> Fuser<'a> {
     }
 
     /// What the evidence of the links, and of the attributes, is multiplied by.
-    fn trusts(&self) -> [f32; 2] {
+    fn evidence_scales(&self) -> [f32; 2] {
         let weight = self.views.balance.attribute_weight as f32;
         [1.0 - weight, weight].map(|share| (2.0 * share).min(1.0))
     }
@@ -200,12 +207,13 @@ impl<'a> Fuser<'a> {
 
 /// Draws each node towards its cluster by as much as it is sure of it, so that what the last step
 /// found is in the vectors too.
-pub fn draw_together(vectors: &mut Array2<f32>, clustering: &Clustering) {
+pub fn drawn_together(mut vectors: Array2<f32>, clustering: &Clustering) -> Array2<f32> {
     let Clustering { clusters, confidences, sizes, .. } = clustering;
     let centres = super::points::centres(vectors.view(), clusters, sizes.len());
     for ((mut row, &cluster), confidence) in vectors.outer_iter_mut().zip(clusters).zip(confidences)
     {
         row.scaled_add(RESULT_WEIGHT * confidence, &centres.row(cluster as usize));
     }
-    dense::normalise(vectors);
+    dense::normalise(&mut vectors);
+    vectors
 }

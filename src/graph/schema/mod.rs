@@ -5,13 +5,13 @@ mod integers;
 mod typing;
 
 use rayon::prelude::*;
+use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
-
-use serde::{Deserialize, Serialize};
 
 use super::raw_table::RawColumn;
 use super::{Csr, Ids, RawTable, Texts, Values};
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
 /// The names of the columns that kithmap writes.
@@ -34,7 +34,7 @@ pub struct ColumnSettings {
     pub label_column: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ColumnType {
     Categorical {
         values: Ids,
@@ -68,12 +68,12 @@ impl ColumnType {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ColumnSchema {
     pub name: String,
     pub kind: ColumnType,
     /// Why the column is not trained on, if it is not.
-    pub left_out: Option<String>,
+    pub left_out: Option<Message>,
     /// Whether profiles may show it.
     pub is_described: bool,
     /// How its type was chosen, where that is not plain.
@@ -111,7 +111,7 @@ impl ColumnSchema {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
     pub columns: Vec<ColumnSchema>,
 }
@@ -146,7 +146,7 @@ pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -
     // Collected whole, so that the error is the first column's on every run.
     let typed: Vec<_> = columns.map(|(raw, &request)| typing::fit(raw, request, links)).collect();
     let (columns, values): (Vec<_>, Vec<_>) = typed.into_iter().collect::<Result<_>>()?;
-    let label_column = requests.iter().position(|own| own.of_use == Some(Request::Label));
+    let label_column = requests.iter().position(|request| request.of_use == Some(Request::Label));
     let labels = label_column.and_then(|column| match &values[column] {
         Values::Categories(codes) => Some(codes.clone()),
         _ => None,
@@ -164,9 +164,9 @@ fn mark_results(table: &mut RawTable) {
     let has_placements = table.find_column(PLACED_BY).is_some();
     for column in &mut table.columns {
         let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-        let is_own = has_placements
+        let is_ours = has_placements
             && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW].contains(&column.name.as_str());
-        column.is_result |= is_own || letters == "modularityclass";
+        column.is_result |= is_ours || letters == "modularityclass";
     }
 }
 
@@ -190,20 +190,24 @@ pub fn category_key(text: &str) -> String {
 fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>> {
     let names = || table.columns.iter().map(|column| column.name.as_str());
     let mut requests = vec![Requests::default(); table.columns.len()];
-    for (option, request, wanted) in [
-        ("--categorical", Request::Categorical, &settings.categorical[..]),
-        ("--numeric", Request::Numeric, &settings.numeric[..]),
-        ("--ignore", Request::Ignore, &settings.ignore[..]),
-        ("--describe", Request::Describe, &settings.describe[..]),
-        ("--label-column", Request::Label, settings.label_column.as_slice()),
+    for (setting, request, wanted) in [
+        (Setting::Categorical, Request::Categorical, &settings.categorical[..]),
+        (Setting::Numeric, Request::Numeric, &settings.numeric[..]),
+        (Setting::Ignore, Request::Ignore, &settings.ignore[..]),
+        (Setting::Describe, Request::Describe, &settings.describe[..]),
+        (Setting::LabelColumn, Request::Label, settings.label_column.as_slice()),
     ] {
         for name in wanted.iter().map(|name| name.trim()) {
             let column = table.find_column(name).ok_or_else(|| {
                 let remedy = match table.columns.len() {
-                    0 => "No columns were read: give a node table with --nodes.".to_owned(),
-                    _ => format!("The columns are {}.", quoted_list(names(), 30)),
+                    0 => message![
+                        "No columns were read: give a node table with ",
+                        Setting::Nodes,
+                        "."
+                    ],
+                    _ => message!["The columns are ", quoted_list(names(), 30), "."],
                 };
-                Error::input(format!("{option}: no column is named {}", quoted(name)), remedy)
+                Error::input(message![setting, ": no column is named ", quoted(name)], remedy)
             })?;
             let Requests { of_type, of_use } = &mut requests[column];
             let is_typed =

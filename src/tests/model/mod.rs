@@ -1,1 +1,7 @@
 //! Methods, profiles and saved models.
+
+mod changes;
+mod exports;
+mod fused;
+mod maps;
+mod profiles;

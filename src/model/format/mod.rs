@@ -1,4 +1,11 @@
 //! The model's file: a mark, a format version, the model as CBOR, and a CRC-32 of all that.
+//!
+//! Only the frozen types of [`v1`] are ever serialised, and [`convert`] alone knows both them and
+//! the live ones.
+
+mod convert;
+mod packed;
+mod v1;
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -10,19 +17,22 @@ use super::Model;
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "model.kithmap";
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 const MARK: &[u8; 12] = b"kithmap\0mod\n";
 const BUFFER_BYTES: usize = 1 << 18;
 
 impl Model {
+    /// Writes the bytes of a model's file.
     pub fn write(&self, file: &mut (impl Write + ?Sized)) -> io::Result<()> {
         let mut summed = BufWriter::with_capacity(BUFFER_BYTES, CrcWriter::new(file));
         summed.write_all(MARK)?;
         summed.write_all(&FORMAT_VERSION.to_le_bytes())?;
-        ciborium::into_writer(self, &mut summed).map_err(|error| match error {
-            ciborium::ser::Error::Io(cause) => cause,
-            other => io::Error::other(other),
-        })?;
+        ciborium::into_writer(&v1::Model::from(self), &mut summed).map_err(
+            |error| match error {
+                ciborium::ser::Error::Io(cause) => cause,
+                other => io::Error::other(other),
+            },
+        )?;
         let summed = summed.into_inner().map_err(io::IntoInnerError::into_error)?;
         let sum = summed.crc().sum();
         summed.into_inner().write_all(&sum.to_le_bytes())
@@ -38,6 +48,7 @@ impl Model {
         file.and_then(Self::read).map_err(|error| error.in_file(path))
     }
 
+    /// Reads the bytes of a model's file. One that is cut short, altered or newer is refused.
     pub fn read(mut file: impl Read + Seek) -> Result<Self> {
         let damaged = |what: &str| {
             Error::input(
@@ -69,7 +80,7 @@ impl Model {
                 "A newer kithmap wrote it: upgrade this one.",
             ));
         }
-        let model = ciborium::from_reader::<Self, _>(&mut body);
+        let model = ciborium::from_reader::<v1::Model<'_>, _>(&mut body);
         let rest = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let sum = body.into_inner().crc().sum();
         file.read_exact(&mut word).map_err(unreadable)?;
@@ -80,8 +91,11 @@ impl Model {
             _ if sum != u32::from_le_bytes(word) => {
                 Err(damaged("is cut short or altered: its checksum does not match"))
             }
-            Ok(model) if rest == 0 && model.is_sound() => Ok(model),
-            _ => Err(damaged("was altered: its parts do not fit together")),
+            model => model
+                .ok()
+                .filter(|_| rest == 0)
+                .and_then(v1::Model::restore)
+                .ok_or_else(|| damaged("was altered: its parts do not fit together")),
         }
     }
 }

@@ -1,0 +1,189 @@
+//! Turns an attribute's cells into sparse rows, in the terms of the graph that was trained on.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::{Attribute, AttributeKind, Column, NodeId, SparseRows, Values, bin_of, category_key};
+
+/// An attribute's vocabulary or bins, and how common each code is, in the training graph.
+pub struct Encoder<'a> {
+    attribute: Attribute<'a>,
+    nodes: usize,
+    frequencies: Vec<u32>,
+}
+
+/// What the amounts in a node's row are.
+#[derive(Clone, Copy, Debug)]
+pub enum Weighting {
+    /// As given, at unit length.
+    Unit,
+    /// Equal, and adding up to 1.
+    Shares,
+    /// Times their inverse document frequency, at unit length.
+    TfIdf,
+}
+
+/// Appends a node's fitted codes and their amounts to a row.
+type Cells<'a> = Box<dyn Fn(NodeId, &mut Vec<(u32, f32)>) + 'a>;
+
+/// One graph's cells of an attribute, as an [`Encoder`] reads them.
+pub struct Encoded<'a> {
+    encoder: &'a Encoder<'a>,
+    cells: Cells<'a>,
+    weighting: Weighting,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn fit(attribute: Attribute<'a>, nodes: usize) -> Self {
+        let mut frequencies = vec![0; attribute.width()];
+        for node in 0..nodes as NodeId {
+            attribute.entries(node).for_each(|(code, _)| frequencies[code as usize] += 1);
+        }
+        Self { attribute, nodes, frequencies }
+    }
+
+    /// The attribute that it was fitted on.
+    pub fn attribute(&self) -> Attribute<'a> {
+        self.attribute
+    }
+
+    /// For each code, the number of nodes that have an amount of it.
+    pub fn frequencies(&self) -> &[u32] {
+        &self.frequencies
+    }
+
+    /// A code's inverse document frequency.
+    pub fn idf(&self, code: u32) -> f32 {
+        ((1 + self.nodes) as f32 / (1 + self.frequencies()[code as usize]) as f32).ln() + 1.0
+    }
+
+    /// The cells that it was fitted on.
+    pub fn fitted(&self, weighting: Weighting) -> Encoded<'_> {
+        let cells: Cells<'_> = Box::new(|node, row| row.extend(self.attribute.entries(node)));
+        Encoded { encoder: self, cells, weighting }
+    }
+
+    /// The cells of the same attribute in another graph. Values that were never seen are left out.
+    pub fn translated<'b>(&'b self, other: Attribute<'b>, weighting: Weighting) -> Encoded<'b> {
+        let cells: Cells<'b> = match (self.attribute, other) {
+            (Attribute::Column(fitted), Attribute::Column(other)) => match fitted.schema.cuts() {
+                Some(cuts) => in_bins(cuts, other),
+                None => in_vocabulary(fitted, other),
+            },
+            (Attribute::Features(fitted), Attribute::Features(other)) => {
+                let codes = Vec::from_iter(other.names.iter().map(|name| fitted.names.find(name)));
+                Box::new(move |node, row| {
+                    let known =
+                        |&(code, amount): &(u32, f32)| Some((codes[code as usize]?, amount));
+                    row.extend(other.rows.row(node).iter().filter_map(known));
+                })
+            }
+            // Attributes of different kinds have no value in common.
+            (Attribute::Column(_), Attribute::Features(_))
+            | (Attribute::Features(_), Attribute::Column(_)) => Box::new(|_, _| {}),
+        };
+        Encoded { encoder: self, cells, weighting }
+    }
+}
+
+/// A node's cell as text: each of its items, if the column has names, or else all of it.
+fn items(column: Column<'_>, node: NodeId) -> Vec<&str> {
+    match column.schema.names() {
+        Some(names) => column.values.codes(node).map(|code| names.get(code)).collect(),
+        None => column.texts.get(node).into_iter().collect(),
+    }
+}
+
+/// The bin of each cell of `column`, whichever type it was read as.
+fn in_bins<'a>(cuts: &'a [f64], column: Column<'a>) -> Cells<'a> {
+    Box::new(move |node, row| {
+        let number = match column.values {
+            Values::Numbers { numbers, .. } => Some(numbers[node as usize]),
+            Values::Categories(_) | Values::Lists(_) => {
+                items(column, node).first().and_then(|text| text.parse().ok())
+            }
+        };
+        let number = number.filter(|number| !number.is_nan());
+        row.extend(number.map(|number| (bin_of(cuts, number), 1.0)));
+    })
+}
+
+/// The categories or list items of `fitted` in each cell of `column`, whichever type it was read as.
+fn in_vocabulary<'a>(fitted: Column<'a>, column: Column<'a>) -> Cells<'a> {
+    let names = fitted.schema.names().into_iter().flat_map(|names| names.iter());
+    let codes: HashMap<String, u32> = names.map(category_key).zip(0..).collect();
+    Box::new(move |node, row| {
+        let texts = match fitted.values {
+            Values::Lists(_) => items(column, node),
+            Values::Categories(_) | Values::Numbers { .. } => {
+                Vec::from_iter(column.texts.get(node))
+            }
+        };
+        let known = texts.iter().filter_map(|text| codes.get(&category_key(text)));
+        row.extend(known.map(|&code| (code, 1.0)));
+    })
+}
+
+impl Encoded<'_> {
+    /// Appends a node's entries to `row`, with `first_code` added to their codes.
+    fn append(&self, node: NodeId, first_code: u32, row: &mut Vec<(u32, f32)>) {
+        let start = row.len();
+        (self.cells)(node, row);
+        let entries = &mut row[start..];
+        let count = entries.len() as f32;
+        let set_all = |entries: &mut [(u32, f32)], to: f32| {
+            entries.iter_mut().for_each(|(_, amount)| *amount = to);
+        };
+        match (self.weighting, self.encoder.attribute.kind()) {
+            (Weighting::Shares, _) => set_all(entries, count.recip()),
+            (Weighting::Unit, AttributeKind::Column) => set_all(entries, count.sqrt().recip()),
+            (Weighting::Unit, AttributeKind::Features) => to_unit_length(entries, |_| 1.0),
+            (Weighting::TfIdf, _) => to_unit_length(entries, |code| self.encoder.idf(code).into()),
+        }
+        entries.iter_mut().for_each(|(code, _)| *code += first_code);
+    }
+}
+
+/// In double precision, where the squares of the largest amounts cannot overflow.
+fn to_unit_length(entries: &mut [(u32, f32)], weight: impl Fn(u32) -> f64) {
+    let weighted = |&(code, amount): &(u32, f32)| f64::from(amount) * weight(code);
+    let length = entries.iter().map(|entry| weighted(entry).powi(2)).sum::<f64>().sqrt();
+    for entry in entries {
+        entry.1 = (weighted(entry) / length) as f32;
+    }
+}
+
+/// A row for each node that holds all of `parts`, and the range of codes that each part has in it.
+pub fn side_by_side(parts: &[Encoded<'_>], nodes: usize) -> (SparseRows, Vec<Range<u32>>) {
+    let mut ranges = Vec::new();
+    let mut end = 0;
+    for part in parts {
+        let start = end;
+        end += part.encoder.attribute.width() as u32;
+        ranges.push(start..end);
+    }
+    let mut rows = SparseRows::new(end as usize);
+    let mut row = Vec::new();
+    for node in 0..nodes as NodeId {
+        for (part, range) in parts.iter().zip(&ranges) {
+            part.append(node, range.start, &mut row);
+        }
+        rows.push(row.drain(..));
+    }
+    (rows, ranges)
+}
+
+/// All attributes in use side by side. A node's part for one attribute is empty or of unit length,
+/// so dot products are cosines.
+pub struct UnitVectors {
+    pub rows: SparseRows,
+    /// The values of each attribute.
+    pub parts: Vec<Range<u32>>,
+}
+
+impl UnitVectors {
+    pub fn attribute_of(&self, value: u32) -> usize {
+        self.parts.partition_point(|part| part.end <= value)
+    }
+}

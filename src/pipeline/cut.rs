@@ -1,0 +1,267 @@
+//! Cuts what was trained into clusters. It changes nothing, so any number of cuts can share it.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use crate::best::best;
+use crate::cluster::baselines::{Baseline, bagc::bagc, sa_cluster::sa_cluster};
+use crate::cluster::choose_k::{self, Candidate};
+use crate::cluster::fused::{self, Contribution, Fuser, Memberships};
+use crate::cluster::{self, Clustering, Placement, beliefs, points};
+use crate::compute::dense;
+use crate::error::{Error, ErrorKind, Result};
+use crate::graph::{Graph, MISSING, NodeId};
+use crate::message::{Setting, message};
+use crate::metrics::filled;
+use crate::model::{FusedViews, Trained, Vectors, WalkEmbedding};
+use crate::profile::changes::Previous;
+use crate::progress::Observer;
+use crate::settings::{K, Method};
+use crate::som::SomMap;
+use crate::words::count;
+
+/// Choosing takes cubic time in the range's end.
+const MOST_CHOSEN: usize = 1000;
+/// An earlier run's k stands if its silhouette is this share of the best.
+const NEARLY: f64 = 0.99;
+
+pub struct Cut {
+    pub clustering: Clustering,
+    /// If k was chosen: how well each candidate did.
+    pub k_evidence: Vec<Candidate>,
+    /// For the fused method: what the links and each attribute counted for.
+    pub contributions: Vec<Contribution>,
+    /// What results show: the embedding, or vectors that carry these clusters.
+    pub vectors: Vectors,
+}
+
+/// The numbers of clusters in `k` that the graph can have, or an error if there is none.
+pub fn possible(graph: &Graph, method: Method, k: &K) -> Result<RangeInclusive<usize>> {
+    let [least, most] = k.bounds();
+    let limit = if method == Method::Som {
+        if !(1..=graph.node_count()).contains(&least) {
+            let nodes = count(graph.node_count(), "node");
+            let remedy = if least == 0 { "Give a larger " } else { "Give a smaller " };
+            return Err(Error::input(
+                format!("cannot make {least} super-clusters of {nodes}"),
+                message![remedy, Setting::K, "."],
+            ));
+        }
+        graph.node_count()
+    } else {
+        cluster::check_k(graph, least)?;
+        graph.links.linked_nodes().count()
+    };
+    if method.is_baseline() && most > least {
+        return Err(Error::input(
+            message![
+                Setting::Method.set_to(method.name()),
+                " cannot choose the number of clusters"
+            ],
+            message!["Give one number with ", Setting::K, "; `kithmap compare` tries several."],
+        ));
+    }
+    if most < least || most > least.max(MOST_CHOSEN) {
+        return Err(Error::input(
+            format!("cannot choose k from {least} to {most}"),
+            format!("Give a range that rises, up to {MOST_CHOSEN} at most."),
+        ));
+    }
+    Ok(least..=most.min(limit).max(least))
+}
+
+/// A `previous` run's k, and under the fused method its clusters, stand unless others are better.
+pub fn cut(
+    graph: &Graph,
+    trained: &Trained,
+    k: &K,
+    previous: Option<&Previous>,
+    observer: &dyn Observer,
+) -> Result<Cut> {
+    let method = trained.method();
+    let cutter = Cutter { graph, range: possible(graph, method, k)?, previous, observer };
+    let least = *cutter.range.start();
+    let cut = match trained {
+        Trained::Fused(fused) => cutter.cut_views(fused)?,
+        Trained::AaCluster(walks) | Trained::Deepwalk(walks) => cutter.cut_embedding(walks)?,
+        Trained::SaCluster { seed } => {
+            cutter.complete(sa_cluster(graph, least, *seed, observer)?, method)
+        }
+        Trained::Bagc { seed } => cutter.complete(bagc(graph, least, *seed, observer)?, method),
+        Trained::Som { map, embedding } => cutter.cut_map(map, embedding, k)?,
+    };
+    if !cut.clustering.confidences.iter().chain(&*cut.vectors).all(|number| number.is_finite()) {
+        return Err(Error::new(
+            ErrorKind::Compute,
+            "clustering gave values that are not finite",
+            message!["This is a bug in kithmap; another ", Setting::Method, " may avoid it."],
+        ));
+    }
+    cutter.note_placements(&cut.clustering);
+    Ok(cut)
+}
+
+struct Cutter<'a> {
+    graph: &'a Graph,
+    /// The numbers of clusters to choose among.
+    range: RangeInclusive<usize>,
+    previous: Option<&'a Previous>,
+    observer: &'a dyn Observer,
+}
+
+impl Cutter<'_> {
+    fn cut_views(&self, fused: &FusedViews) -> Result<Cut> {
+        let &Self { graph, previous, observer, .. } = self;
+        let embedding = fused.embedding();
+        let is_seen =
+            |node| graph.links.degree(node) > 0 || !dense::is_zero(embedding.row(node as usize));
+        let (k, k_evidence) = self.choose_k(&embedding, is_seen, fused.seed);
+        let fuser = Fuser::new(graph, &fused.views, &embedding, k, fused.seed);
+        let clustering = if let Some(clusterer) = fused.clusterer {
+            cluster::cluster(graph, &embedding, is_seen, (clusterer, k), fused.seed, observer)?
+        } else {
+            let previous = previous.filter(|previous| previous.names.len() == k);
+            let earlier = previous.map(|previous| previous.clusters_of(graph));
+            let Memberships { mut clusters, mut confidences } =
+                fuser.fuse(earlier.as_deref(), observer)?;
+            for node in graph.links.nodes().filter(|&node| !is_seen(node)) {
+                clusters[node as usize] = MISSING;
+                confidences[node as usize] = 1.0 / k as f32;
+            }
+            Clustering::new(graph, &embedding, clusters, confidences, k)
+        };
+        let contributions = fuser.contributions(&clustering.clusters);
+        drop(fuser);
+        let vectors = match fused.clusterer {
+            Some(_) => embedding,
+            None => Arc::new(fused::drawn_together(Arc::unwrap_or_clone(embedding), &clustering)),
+        };
+        Ok(Cut { clustering, k_evidence, contributions, vectors })
+    }
+
+    fn cut_embedding(&self, walks: &WalkEmbedding) -> Result<Cut> {
+        let &WalkEmbedding { ref embedding, clusterer, seed } = walks;
+        let is_seen = |node| self.graph.links.degree(node) > 0;
+        let (k, k_evidence) = self.choose_k(embedding, is_seen, seed);
+        let clustering =
+            cluster::cluster(self.graph, embedding, is_seen, (clusterer, k), seed, self.observer)?;
+        Ok(Cut {
+            clustering,
+            k_evidence,
+            contributions: Vec::new(),
+            vectors: Arc::clone(embedding),
+        })
+    }
+
+    /// Makes a baseline's partition one of all nodes into as many clusters as were asked for.
+    fn complete(&self, baseline: Baseline, method: Method) -> Cut {
+        let Baseline { clusters, confidences, vectors } = baseline;
+        let k = *self.range.start();
+        let found = filled(&clusters, k);
+        if found < k {
+            let name = method.name();
+            self.observer
+                .note(format!("{name} found {found} of {k} clusters, so the largest are halved"));
+        }
+        Cut {
+            clustering: Clustering::new(self.graph, &vectors, clusters, confidences, k),
+            k_evidence: Vec::new(),
+            contributions: Vec::new(),
+            vectors: Arc::new(vectors),
+        }
+    }
+
+    fn cut_map(&self, map: &SomMap, embedding: &Vectors, asked: &K) -> Result<Cut> {
+        let of_nodes = |k| -> Vec<u32> {
+            let of_units = map.super_clusters(k);
+            map.units.iter().map(|&unit| of_units[unit as usize]).collect()
+        };
+        let filled = map.filled_units();
+        let [least, most] = asked.bounds();
+        if filled < least {
+            let units = count(filled, "unit");
+            self.observer.note(message![
+                "the nodes lie in only {units}, so there are no more super-clusters than that; a larger ",
+                Setting::Grid,
+                " or more views may part them"
+            ]);
+        }
+        // With a super-cluster for each unit, there would be nothing to learn from them. That holds
+        // for the default range, also where it is spelled out.
+        let is_default = asked.range() == K::Auto.range();
+        let limit = if is_default { (filled / 2).max(filled.min(8)) } else { filled };
+        let least = least.min(filled);
+        let range = least..=most.min(limit).max(least);
+        let mut k_evidence = Vec::new();
+        for k in range.clone().filter(|_| range.end() > range.start()) {
+            self.observer.proceed()?;
+            k_evidence.push(Candidate::of(embedding.view(), &of_nodes(k), k));
+        }
+        let k = self.best_k(&k_evidence, &range);
+        let clusters = of_nodes(k);
+        let confidences = beliefs::confidences(&[embedding.view()], &clusters, k);
+        let placements = vec![Placement::Map; clusters.len()];
+        let (clustering, _) = Clustering::ordered(embedding, clusters, placements, confidences, k);
+        Ok(Cut {
+            clustering,
+            k_evidence,
+            contributions: Vec::new(),
+            vectors: Arc::clone(embedding),
+        })
+    }
+
+    /// The number of clusters, by the vectors of the nodes that `is_seen` accepts, and its evidence.
+    fn choose_k(
+        &self,
+        embedding: &Array2<f32>,
+        is_seen: impl Fn(NodeId) -> bool,
+        seed: u64,
+    ) -> (usize, Vec<Candidate>) {
+        if self.range.start() == self.range.end() {
+            return (*self.range.start(), Vec::new());
+        }
+        let seen: Vec<_> = self.graph.links.nodes().filter(|&node| is_seen(node)).collect();
+        let points = points::unit_rows(embedding, &seen);
+        let evidence = choose_k::evidence(points.view(), self.range.clone(), seed);
+        (self.best_k(&evidence, &self.range), evidence)
+    }
+
+    /// The k with the highest silhouette; or the previous run's, if that is nearly as high; or
+    /// without evidence, the range's start.
+    fn best_k(&self, evidence: &[Candidate], range: &RangeInclusive<usize>) -> usize {
+        let Some(best) = best(evidence, |candidate| candidate.silhouette) else {
+            return *range.start();
+        };
+        let earlier = self.previous.map(|previous| previous.names.len());
+        let is_as_good = |candidate: &&Candidate| {
+            Some(candidate.k) == earlier && candidate.silhouette >= NEARLY * best.silhouette
+        };
+        let k = evidence.iter().find(is_as_good).unwrap_or(best).k;
+        let (least, most) = (range.start(), range.end());
+        let at_end = match 8 * (k - least) >= 7 * (most - least) {
+            true => "; it rises to the range's end, so there may be groups at many scales",
+            false => "",
+        };
+        self.observer.note(format!("chose k = {k} from {least} to {most}, by silhouette{at_end}"));
+        k
+    }
+
+    fn note_placements(&self, clustering: &Clustering) {
+        let links = &self.graph.links;
+        for (placement, how) in [
+            (Placement::Attributes, "by their attributes"),
+            (Placement::Size, "in the largest cluster"),
+        ] {
+            let is_placed = |&node: &NodeId| clustering.placements[node as usize] == placement;
+            let placed = Vec::from_iter(links.nodes().filter(is_placed));
+            let are_isolated = placed.iter().all(|&node| links.degree(node) == 0);
+            let lack = if are_isolated { "links" } else { "a path to any medoid" };
+            if !placed.is_empty() {
+                let nodes = count(placed.len(), "node");
+                self.observer.note(format!("placed {nodes} without {lack} {how}"));
+            }
+        }
+    }
+}
