@@ -4,10 +4,21 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-/// Something that a user can set.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Setting {
+macro_rules! settings {
+    ($($name:ident,)*) => {
+        /// Something that a user can set.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Setting {
+            $($name,)*
+        }
+
+        #[cfg(test)]
+        pub(crate) const SETTINGS: &[Setting] = &[$(Setting::$name,)*];
+    };
+}
+
+settings! {
     Adapter,
     AttributeWeight,
     Categorical,

@@ -54,3 +54,26 @@ pub fn generate(arguments: &GenerateArguments, console: &Console) -> Result<()> 
         (count(settings.nodes as usize, "node"), count(settings.edges as usize, "edge"));
     console.print(&format!("Wrote {nodes} and {edges} to {}", folder.display()))
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use crate::cli::arguments::Arguments;
+    use crate::message::SETTINGS;
+
+    #[test]
+    fn every_setting_is_an_option_of_some_command() {
+        let program = Arguments::command();
+        let mut options = Vec::new();
+        for command in program.get_subcommands().chain([&program]) {
+            for argument in command.get_arguments() {
+                options.extend(argument.get_long().map(|long| format!("--{long}")));
+                options.extend(argument.get_short().map(|short| format!("-{short}")));
+            }
+        }
+        for setting in SETTINGS {
+            assert!(options.contains(&setting.to_string()), "{setting} is no option");
+        }
+    }
+}

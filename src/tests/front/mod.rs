@@ -5,5 +5,7 @@ mod damage;
 mod folders;
 mod formats;
 mod matrices;
+mod memory;
+mod messages;
 mod metrics;
 mod reading;
