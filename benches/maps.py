@@ -59,7 +59,9 @@ def simulation(scratch: Path, sets: int) -> None:
         for name, options in SIMULATIONS.items():
             kithmap(scratch / "run", "map", *files, "-k", 8, *options.split())
             found = np.loadtxt(scratch / "run/clusters.csv", int, "#", ",", None, 1, (4, 1))
-            scores[name].append([normalized_mutual_info_score(GROUPS, clusters) for clusters in found.T])
+            scores[name].append(
+                [normalized_mutual_info_score(GROUPS, clusters) for clusters in found.T]
+            )
     print_header("Views", "NMI of units", "NMI of super-clusters")
     for name, runs in scores.items():
         print_row([name, *map(spread, zip(*runs, strict=True))])

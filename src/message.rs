@@ -185,12 +185,6 @@ pub(crate) fn as_option(setting: Setting, value: Option<&str>) -> String {
     }
 }
 
-impl From<Message> for String {
-    fn from(message: Message) -> Self {
-        message.to_string()
-    }
-}
-
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.worded(as_option))

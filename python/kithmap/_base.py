@@ -19,6 +19,8 @@ from kithmap._progress import Job
 
 Self = TypeVar("Self", bound="Estimator")
 Names = str | Sequence[str]
+# The least and the most clusters; or "auto", which leaves them to the engine or an earlier run.
+K = tuple[int, int] | Literal["auto"]
 LISTS = ["categorical", "numeric", "ignore", "describe"]
 READING = ["directed", "unweighted", "repeats", "label_column", "id_column", "layer_column"]
 READING += ["source_column", "target_column", "weight_column", "feature_rows"]
@@ -146,7 +148,7 @@ class Estimator:
     def _fit(
         self,
         inputs: tuple[Any, ...],
-        k: tuple[int, int] | None = None,
+        k: K | None = None,
         previous: Fitted | None = None,
     ) -> None:
         with self._job() as job:

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kithmap._base import K
 from kithmap._frames import Frame, IdSource
 from kithmap._gathering import Gathered
 from kithmap._progress import Job
@@ -32,7 +33,7 @@ class Fitted:
         job: Job,
         input: Gathered,
         settings: str,
-        k: tuple[int, int] | None,
+        k: K | None,
         previous: Fitted | None,
         has_integer_ids: bool,
     ) -> tuple[Fitted, NDArray[np.int64]]: ...
@@ -40,7 +41,7 @@ class Fitted:
     def load(job: Job, folder: str | PathLike[str]) -> Fitted: ...
     def assign(self, job: Job, input: Gathered) -> tuple[Fitted, NDArray[np.int64]]: ...
     def rows_of(self, job: Job, input: Gathered) -> list[int]: ...
-    def recluster(self, job: Job, k: tuple[int, int]) -> Fitted: ...
+    def recluster(self, job: Job, k: K) -> Fitted: ...
     def save(
         self,
         job: Job,

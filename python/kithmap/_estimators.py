@@ -14,17 +14,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kithmap._arrays import objects
-from kithmap._base import Estimator, Names, names, open_run, refuse_table
+from kithmap._base import Estimator, K, Names, names, open_run, refuse_table
 from kithmap._core import Fitted
 from kithmap._progress import Job
 
 Self = TypeVar("Self", bound="Clusterer")
 ClusterCount = int | tuple[int, int] | range | None
-ANY_K = (2, 64)
 
 
-def k_range(n_clusters: Any) -> tuple[int, int]:
-    ends = ANY_K if n_clusters is None else n_clusters
+def k_range(n_clusters: Any) -> K:
+    if n_clusters is None:
+        return "auto"
+    ends = n_clusters
     if isinstance(ends, range) and ends.step == 1:
         ends = (ends.start, ends.stop - 1)
     ends = ends if isinstance(ends, (tuple, list)) else (ends, ends)
@@ -82,7 +83,6 @@ class Clusterer(Estimator):
                     if isinstance(previous, Estimator)
                     else open_run(previous, job)
                 )
-            k = k_range(json.loads(previous.record())["k_range"]) if self.n_clusters is None else k
         self._fit(inputs, k, previous)
 
     def _take(self, fitted: Fitted, ids: NDArray[np.object_], notes: list[str]) -> None:
@@ -226,11 +226,10 @@ def load(folder: str | os.PathLike[str]) -> Cluster | Embed | Map:
     model = Embed() if run["k"] is None else Map() if settings["method"] == "som" else Cluster()
     if isinstance(settings.get("view_weights"), dict):
         settings["view_weights"] = settings["view_weights"]["fixed"]
-    least, most = run["k_range"] or ANY_K
-    settings |= {
-        "random_state": settings["seed"],
-        "n_clusters": least if least == most else (least, most),
-    }
+    settings["random_state"] = settings["seed"]
+    if run["k_range"] is not None:
+        least, most = run["k_range"]
+        settings["n_clusters"] = least if least == most else (least, most)
     model.set_params(
         **{name: settings[name] for name in model.get_params().keys() & settings.keys()}
     )

@@ -44,7 +44,7 @@ pub enum Source {
 }
 
 /// How a second file's ids met the graph file's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Join {
     pub matched: usize,
     pub only_in_graph: usize,
@@ -52,7 +52,7 @@ pub struct Join {
 }
 
 /// What cleaning changed.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Cleaning {
     pub edge_rows: usize,
     pub merged_repeats: usize,

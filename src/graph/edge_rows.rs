@@ -1,7 +1,6 @@
 //! The edges as they were read, and how repeats merge. No result depends on the order of the rows.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Csr, Ids, Interner, NodeId};
 use crate::error::{Error, Result};
@@ -20,7 +19,7 @@ pub struct EdgeKind {
 }
 
 /// The edges of one type.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub name: String,
     pub links: Csr,

@@ -17,7 +17,7 @@ pub struct Metrics {
     pub density: f64,
     /// The mean over the columns in use, in bits; `None` without any.
     pub entropy: Option<f64>,
-    #[serde(serialize_with = "crate::packed::as_map")]
+    #[serde(serialize_with = "crate::json::as_map")]
     pub entropy_by_column: Vec<(String, f64)>,
     pub modularity: f64,
     /// With the graph's labels, if it has any.

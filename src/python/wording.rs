@@ -29,8 +29,8 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
         | WalkLength | WeightColumn | WindowSize => setting.name('_'),
         ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding
-        | GpuMemory | Header | HubDegree | Labels | LinkNoise | NodeHeader | Output | Separator
-        | Simd => return format!("the command line's {}", as_option(setting, value)),
+        | GpuMemory | Header | HubDegree | Labels | LinkNoise | NodeHeader | Only | Output
+        | Separator | Simd => return format!("the command line's {}", as_option(setting, value)),
     };
     match value {
         None => name,

@@ -19,7 +19,7 @@ pub struct Inspection {
     pub weighted: bool,
     /// If it was read as directed: the nodes that edges lead to, but not from.
     pub dead_ends: Option<usize>,
-    #[serde(serialize_with = "crate::packed::as_map")]
+    #[serde(serialize_with = "crate::json::as_map")]
     pub layers: Vec<(String, usize)>,
     pub isolated_nodes: usize,
     pub components: usize,
@@ -69,7 +69,7 @@ impl Inspection {
                     schema.kind != ColumnType::Vector && values.codes(node).next().is_none()
                 })
                 .count(),
-            left_out: schema.left_out.as_ref().map(Message::from),
+            left_out: schema.left_out.clone(),
             remark: schema.remark.clone(),
             unit: match schema.kind {
                 ColumnType::Numeric { .. } | ColumnType::Date { .. } => "bin",

@@ -1,4 +1,4 @@
-//! Files in, a [`Graph`] out. Each format streams its rows into the [`GraphBuilder`].
+//! Files in, a [`Graph`] out. Each format streams its rows into one builder, which cleans them.
 
 mod apoc;
 mod edge_columns;
@@ -23,17 +23,18 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use serde::Serialize;
 
-pub use inspection::{Inspection, RUN_COLUMNS};
+pub use crate::graph::number::Decimal;
+pub use crate::graph::{BuildSettings, ColumnSettings, Ids, MatrixKind, Repeats};
+pub(crate) use inspection::{Inspection, RUN_COLUMNS};
 pub use matrix::FeatureRows;
-pub use partition::Partition;
-pub use profile_names::profile_names;
+pub(crate) use partition::Partition;
+pub(crate) use profile_names::profile_names;
 pub use table::Delimiter;
 #[cfg(feature = "python")]
 pub(crate) use {matrix::square::in_order_of_rows, table::names};
 
 use crate::error::{Error, Result};
-use crate::graph::number::Decimal;
-use crate::graph::{BuildSettings, Graph, GraphBuilder, MatrixKind, Source};
+use crate::graph::{Graph, GraphBuilder, Source};
 use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
 use crate::words::quoted;

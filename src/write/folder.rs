@@ -121,7 +121,7 @@ impl Destination {
     }
 
     /// Starts the folder under a hidden name, on the same file system.
-    pub fn draft(&self) -> Result<Draft<'_>> {
+    pub(crate) fn draft(&self) -> Result<Draft<'_>> {
         let base =
             self.path.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&self.path);
         let folder = tempfile::Builder::new().prefix(".kithmap-").tempdir_in(base);

@@ -152,3 +152,9 @@ def test_a_notebook_shows_progress_and_the_report(monkeypatch, capsys):
     assert "34 nodes, 78 weighted edges" in capsys.readouterr().out
     assert page.startswith("<iframe sandbox") and "2 clusters among 34 nodes" in page
     assert page.count("<") == 2
+
+
+def test_no_number_of_clusters_is_saved_as_none_or_follows_an_earlier_run(tmp_path):
+    kithmap.Cluster().fit(GRAPH).save(tmp_path / "run")
+    assert kithmap.load(tmp_path / "run").n_clusters is None
+    assert kithmap.Cluster().fit(GRAPH, previous=kithmap.Cluster(7).fit(GRAPH)).n_clusters_ == 7

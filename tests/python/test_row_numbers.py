@@ -46,7 +46,9 @@ def test_python_equals_the_command_line(
     by_list = listing != "edges" and feature_rows != "id"
     rows = 2 * COUNT if numbering == "gaps" and not by_list else COUNT
     points = np.random.default_rng(1).random((rows, 3))
-    matrix, flag = (points, "--features") if argument == "features" else (points @ points.T, "--kernel")
+    matrix, flag = (
+        (points, "--features") if argument == "features" else (points @ points.T, "--kernel")
+    )
     np.save(tmp_path / "matrix.npy", matrix)
     option = f"--feature-rows {feature_rows}" if feature_rows else ""
     words = f"map {files} {flag} matrix.npy {option} --grid 3x3 -k 3 --steps 100 -o run"

@@ -141,12 +141,22 @@ fn without_an_adapter_gpu_says_what_to_install_and_auto_works() {
     run(&format!("{CLUSTER} -o out")).success();
 }
 
+/// The kind and the name of the first adapter, as a run on it records them.
+fn best_adapter() -> (String, String) {
+    let scratch = Scratch::new();
+    scratch.file("edges.txt", "1 2\n");
+    scratch.run("embed edges.txt --dimensions 2 --adapter 0 -o out");
+    let device = &scratch.json("out/run.json")["device"];
+    let text = |key: &str| device[key].as_str().unwrap().to_owned();
+    (text("kind"), text("name"))
+}
+
 #[test]
 fn every_device_is_recorded_by_embed() {
     let scratch = Scratch::new();
     scratch.file("edges.txt", "1 2\n2 3\n");
-    let kind = crate::support::adapter().kind().name();
-    for device in ["cpu", "reference", kind] {
+    let (kind, name) = best_adapter();
+    for device in ["cpu", "reference", &kind] {
         scratch.run(&format!(
             "embed edges.txt --method deepwalk --dimensions 3 --device {device} -o {device}"
         ));
@@ -156,13 +166,14 @@ fn every_device_is_recorded_by_embed() {
         );
         assert_eq!(scratch.json(&format!("{device}/run.json"))["device"]["kind"], device);
     }
-    assert!(scratch.run("devices").contains(&crate::support::adapter().name()));
+    assert!(scratch.run("devices").contains(&name));
 }
 
 #[test]
 fn the_adapter_passes_its_check() {
+    let (_, name) = best_adapter();
     let report = Scratch::new().run("devices --check");
-    assert!(report.contains(&crate::support::adapter().name()));
+    assert!(report.contains(&name));
     assert_eq!(report.lines().filter(|line| line.starts_with("ok")).count(), 9, "{report}");
 }
 

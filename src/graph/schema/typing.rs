@@ -68,7 +68,7 @@ pub(super) fn fit(
     let is_described =
         left_out.is_none() || matches!(of_use, Some(Request::Describe | Request::Label));
     let Typed { kind, remark, .. } = typed;
-    let left_out = left_out.map(Into::into);
+
     let schema = ColumnSchema { name: raw.name.clone(), kind, left_out, is_described, remark };
     Ok((schema, typed.values))
 }

@@ -225,7 +225,8 @@ impl RowReader {
             }
             let (result, read, written) =
                 self.parser.read_field(&self.line[at..], &mut self.unquoted[length..]);
-            (at, length) = (at + read, length + written);
+            at += read;
+            length += written;
             if let ReadFieldResult::Field { .. } = result {
                 if self.lines.number > first_line
                     && !self.line[..at - 1].trim_ascii_end().ends_with(b"\"")
