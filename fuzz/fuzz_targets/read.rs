@@ -30,8 +30,9 @@ libfuzzer_sys::fuzz_target!(init: kithmap_fuzz::one_thread(), |bytes: &[u8]| {
         let mut run = Run::new(&settings, &Silent).unwrap();
         if let Ok(graph) = run.read(&inputs, &ReadSettings::default(), None) {
             assert!(graph.links.edges().all(|(a, b, w)| a < b && w > 0.0 && w.is_finite()));
-            let vectors = graph.attributes.unit_vectors(graph.node_count()).rows;
-            assert!(vectors.entries().iter().all(|(_, amount)| amount.is_finite()));
+            let features = graph.attributes.features.iter();
+            let mut entries = features.flat_map(|features| features.rows.entries());
+            assert!(entries.all(|&(_, amount)| amount.is_finite() && amount != 0.0));
         }
     }
 });

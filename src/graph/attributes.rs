@@ -123,21 +123,21 @@ impl<'a> Attribute<'a> {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
-    pub schema: Schema,
+    pub(crate) schema: Schema,
     /// One for each column of the schema.
-    pub values: Vec<Values>,
-    pub texts: Vec<Texts>,
+    pub(crate) values: Vec<Values>,
+    pub(crate) texts: Vec<Texts>,
     pub features: Option<Features>,
 }
 
 impl Attributes {
     /// Every attribute, in use or not. All else that lists attributes follows this order.
-    pub fn all(&self) -> impl Iterator<Item = Attribute<'_>> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = Attribute<'_>> {
         self.columns().map(Attribute::Column).chain(self.features.iter().map(Attribute::Features))
     }
 
     /// Those that may be trained on.
-    pub fn used(&self) -> impl Iterator<Item = Attribute<'_>> {
+    pub(crate) fn used(&self) -> impl Iterator<Item = Attribute<'_>> {
         self.all().filter(|attribute| attribute.is_used())
     }
 
@@ -147,7 +147,7 @@ impl Attributes {
     }
 
     /// The attribute of this name, in any case, whether it is in use or not.
-    pub fn find(&self, name: &AttributeName) -> Option<Attribute<'_>> {
+    pub(crate) fn find(&self, name: &AttributeName) -> Option<Attribute<'_>> {
         self.all().filter(|attribute| attribute.kind() == name.kind).find(|attribute| {
             match attribute {
                 Attribute::Column(column) => column.schema.is_named(&name.text),
@@ -161,16 +161,16 @@ impl Attributes {
         parts.map(|((schema, values), texts)| Column { schema, values, texts })
     }
 
-    pub fn used_columns(&self) -> impl Iterator<Item = Column<'_>> {
+    pub(crate) fn used_columns(&self) -> impl Iterator<Item = Column<'_>> {
         self.used().filter_map(Attribute::column)
     }
 
     /// An encoder for each attribute in use, fitted on these nodes.
-    pub fn encoders(&self, nodes: usize) -> Vec<Encoder<'_>> {
+    pub(crate) fn encoders(&self, nodes: usize) -> Vec<Encoder<'_>> {
         self.used().map(|attribute| Encoder::fit(attribute, nodes)).collect()
     }
 
-    pub fn unit_vectors(&self, nodes: usize) -> UnitVectors {
+    pub(crate) fn unit_vectors(&self, nodes: usize) -> UnitVectors {
         let encoders = self.encoders(nodes);
         let parts = Vec::from_iter(encoders.iter().map(|encoder| encoder.fitted(Weighting::Unit)));
         let (rows, parts) = side_by_side(&parts, nodes);
@@ -178,7 +178,7 @@ impl Attributes {
     }
 
     /// Gives each column the part that it has in `saved`. One that is not there is set aside.
-    pub fn follow(&mut self, saved: &Self) {
+    pub(crate) fn follow(&mut self, saved: &Self) {
         for (schema, texts) in self.schema.columns.iter_mut().zip(&mut self.texts) {
             // The user has just asked for it to be described.
             if schema.is_described && !schema.is_used() {
@@ -202,7 +202,7 @@ impl Attributes {
     }
 
     /// Empties the columns that the user set aside, so that no result can hold them.
-    pub fn forget_ignored(&mut self, nodes: usize) {
+    pub(crate) fn forget_ignored(&mut self, nodes: usize) {
         let columns = self.schema.columns.iter_mut().zip(&mut self.values).zip(&self.texts);
         for ((schema, values), _) in columns.filter(|(_, texts)| texts.cells.is_empty()) {
             schema.kind = ColumnType::Missing;

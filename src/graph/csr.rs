@@ -46,7 +46,7 @@ impl Csr {
     }
 
     /// An unweighted graph from pairs of different nodes, in any order and with repeats.
-    pub fn from_pairs(nodes: usize, mut pairs: Vec<[NodeId; 2]>) -> Self {
+    pub(crate) fn from_pairs(nodes: usize, mut pairs: Vec<[NodeId; 2]>) -> Self {
         pairs.par_iter_mut().for_each(|pair| pair.sort_unstable());
         pairs.par_sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
         pairs.dedup();
@@ -123,14 +123,14 @@ impl Csr {
     }
 
     /// Splits one value for each arc into one slice for each node.
-    pub fn split_by_node<'a, T>(&self, mut values: &'a mut [T]) -> Vec<&'a mut [T]> {
+    pub(crate) fn split_by_node<'a, T>(&self, mut values: &'a mut [T]) -> Vec<&'a mut [T]> {
         let split = |node| values.split_off_mut(..self.degree(node));
         let rows = self.nodes().map(split);
         rows.map(|row| row.expect("one value for each arc")).collect()
     }
 
     /// Each node's connected component, numbered from 0, and how many there are.
-    pub fn components(&self) -> (Vec<u32>, usize) {
+    pub(crate) fn components(&self) -> (Vec<u32>, usize) {
         let mut components = vec![MISSING; self.node_count()];
         let (mut waiting, mut count) = (Vec::new(), 0);
         for root in self.nodes() {
@@ -152,7 +152,7 @@ impl Csr {
     }
 
     /// Links from their arrays; `None` unless those are a simple undirected graph's.
-    pub fn from_parts(
+    pub(crate) fn from_parts(
         offsets: Vec<u32>,
         targets: Vec<NodeId>,
         weights: Option<Vec<f64>>,

@@ -45,15 +45,15 @@ pub struct Graph {
     pub links: Csr,
     /// If it was read as directed: for each arc, the weight that leads its way, or 0. Only walks
     /// heed this.
-    pub outward: Option<Vec<f64>>,
+    pub(crate) outward: Option<Vec<f64>>,
     /// The links again, by type, if they have types.
-    pub layers: Vec<Layer>,
+    pub(crate) layers: Vec<Layer>,
     /// For a map, which uses them up.
-    pub matrices: Vec<Matrix>,
+    pub(crate) matrices: Vec<Matrix>,
     pub attributes: Attributes,
     /// True classes, for scoring alone; [`MISSING`] where a node has none.
     pub labels: Option<Vec<u32>>,
-    pub cleaning: Cleaning,
+    pub(crate) cleaning: Cleaning,
 }
 
 impl Graph {

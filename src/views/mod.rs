@@ -9,7 +9,7 @@ mod smooth;
 
 use ndarray::{Array2, ArrayView2};
 
-pub use attributes::{RANK, attribute_view, rarity};
+pub use attributes::{RANK, attribute_view};
 pub use neighbours::{nearest_nodes, similar_nodes};
 
 use crate::compute::dense;

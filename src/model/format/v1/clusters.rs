@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::{Packed, PackedMatrix};
 
 /// The `k_range` of a run that was given no k.
-pub const AUTO_K: [usize; 2] = [2, 64];
+pub(crate) const AUTO_K: [usize; 2] = [2, 64];
 
 #[derive(Serialize, Deserialize)]
-pub struct Grouping<'a> {
+pub(crate) struct Grouping<'a> {
     pub clustering: Clustering<'a>,
     pub names: Vec<Name>,
     /// The least and the most clusters that were asked for.
@@ -19,7 +19,7 @@ pub struct Grouping<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Clustering<'a> {
+pub(crate) struct Clustering<'a> {
     /// For each node.
     pub clusters: Packed<'a, u32>,
     /// 0 by its links, 1 by its attributes, 2 by the clusters' sizes, 3 by a map.
@@ -32,19 +32,19 @@ pub struct Clustering<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Name {
+pub(crate) struct Name {
     pub text: String,
     pub is_edited: bool,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub k: usize,
     pub silhouette: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Contribution {
+pub(crate) struct Contribution {
     pub source: Source,
     pub column: Option<String>,
     pub is_used: bool,
@@ -54,14 +54,14 @@ pub struct Contribution {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Source {
+pub(crate) enum Source {
     Links,
     Column,
     Features,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Layout<'a> {
+pub(crate) struct Layout<'a> {
     /// A sample of the nodes, sorted.
     pub nodes: Packed<'a, u32>,
     /// Two coordinates for each.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Packed;
 
 #[derive(Serialize, Deserialize)]
-pub struct Graph<'a> {
+pub(crate) struct Graph<'a> {
     /// Sorted, the shortest first.
     pub ids: Ids<'a>,
     pub input_order: Packed<'a, u32>,
@@ -22,27 +22,27 @@ pub struct Graph<'a> {
 
 /// Texts joined, and the byte at which each ends.
 #[derive(Serialize, Deserialize)]
-pub struct Ids<'a> {
+pub(crate) struct Ids<'a> {
     pub text: Cow<'a, str>,
     pub ends: Packed<'a, u64>,
 }
 
 /// Each edge is two arcs. A node's arcs are sorted by target.
 #[derive(Serialize, Deserialize)]
-pub struct Csr<'a> {
+pub(crate) struct Csr<'a> {
     pub offsets: Packed<'a, u32>,
     pub targets: Packed<'a, u32>,
     pub weights: Option<Packed<'a, f64>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Layer<'a> {
+pub(crate) struct Layer<'a> {
     pub name: String,
     pub links: Csr<'a>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct SparseRows<'a> {
+pub(crate) struct SparseRows<'a> {
     pub width: usize,
     pub offsets: Packed<'a, u64>,
     /// A column, and the bits of an `f32`.
@@ -50,7 +50,7 @@ pub struct SparseRows<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Attributes<'a> {
+pub(crate) struct Attributes<'a> {
     pub schema: Schema<'a>,
     /// One for each column of the schema.
     pub values: Vec<Values<'a>>,
@@ -59,12 +59,12 @@ pub struct Attributes<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Schema<'a> {
+pub(crate) struct Schema<'a> {
     pub columns: Vec<ColumnSchema<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct ColumnSchema<'a> {
+pub(crate) struct ColumnSchema<'a> {
     pub name: String,
     pub kind: ColumnType<'a>,
     pub left_out: Option<String>,
@@ -73,7 +73,7 @@ pub struct ColumnSchema<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum ColumnType<'a> {
+pub(crate) enum ColumnType<'a> {
     Categorical { values: Ids<'a> },
     Numeric { cuts: Vec<f64> },
     Date { cuts: Vec<f64> },
@@ -83,27 +83,27 @@ pub enum ColumnType<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Values<'a> {
+pub(crate) enum Values<'a> {
     Categories(Packed<'a, u32>),
     Numbers { numbers: Packed<'a, f64>, bins: Packed<'a, u32> },
     Lists(SparseRows<'a>),
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Texts<'a> {
+pub(crate) struct Texts<'a> {
     pub distinct: Ids<'a>,
     /// Empty if the user set the column aside.
     pub cells: Packed<'a, u32>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Features<'a> {
+pub(crate) struct Features<'a> {
     pub names: Ids<'a>,
     pub rows: SparseRows<'a>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Cleaning {
+pub(crate) struct Cleaning {
     pub edge_rows: usize,
     pub merged_repeats: usize,
     pub dropped_loops: usize,
@@ -113,7 +113,7 @@ pub struct Cleaning {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Join {
+pub(crate) struct Join {
     pub matched: usize,
     pub only_in_graph: usize,
     pub only_in_file: usize,

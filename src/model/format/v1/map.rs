@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Form, Packed, PackedMatrix, Topology};
 
 #[derive(Serialize, Deserialize)]
-pub struct Map<'a> {
+pub(crate) struct Map<'a> {
     pub grid: Grid,
     pub form: Form,
     /// For each node.
@@ -22,7 +22,7 @@ pub struct Map<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Grid {
+pub(crate) struct Grid {
     /// Columns and rows.
     pub sides: [u32; 2],
     pub topology: Topology,
@@ -30,7 +30,7 @@ pub struct Grid {
 
 /// Units are numbered from 0, and each merge takes the next number.
 #[derive(Serialize, Deserialize)]
-pub struct Merge {
+pub(crate) struct Merge {
     pub parts: [usize; 2],
     pub cost: f64,
 }

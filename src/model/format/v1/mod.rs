@@ -9,16 +9,16 @@ mod views;
 
 use serde::{Deserialize, Serialize};
 
-pub use clusters::*;
-pub use graph::*;
-pub use map::*;
-pub use settings::*;
-pub use views::*;
+pub(crate) use clusters::*;
+pub(crate) use graph::*;
+pub(crate) use map::*;
+pub(crate) use settings::*;
+pub(crate) use views::*;
 
 use super::packed::{Packed, PackedMatrix};
 
 #[derive(Serialize, Deserialize)]
-pub struct Model<'a> {
+pub(crate) struct Model<'a> {
     pub graph: Graph<'a>,
     pub settings: Settings,
     /// A row for each node, as results show them.
@@ -37,7 +37,7 @@ pub struct Model<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Origin {
+pub(crate) struct Origin {
     pub commands: Vec<String>,
     pub reading: Vec<String>,
     pub has_integer_ids: bool,

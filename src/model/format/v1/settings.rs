@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub method: Method,
     pub hops: u32,
     pub clusterer: Option<Clusterer>,
@@ -29,7 +29,7 @@ pub struct Settings {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct MapSettings {
+pub(crate) struct MapSettings {
     /// Columns and rows.
     pub grid: Option<[u32; 2]>,
     pub topology: Topology,
@@ -44,7 +44,7 @@ pub struct MapSettings {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Method {
+pub(crate) enum Method {
     Fused,
     AaCluster,
     Deepwalk,
@@ -55,7 +55,7 @@ pub enum Method {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Clusterer {
+pub(crate) enum Clusterer {
     Kmeans,
     Kmedoids,
 }
@@ -63,7 +63,7 @@ pub enum Clusterer {
 /// A part of the fused method that was left out.
 #[derive(PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Part {
+pub(crate) enum Part {
     Relevance,
     Jumps,
     Smoothing,
@@ -74,14 +74,14 @@ pub enum Part {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Objective {
+pub(crate) enum Objective {
     Negative,
     Hierarchical,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum DeviceChoice {
+pub(crate) enum DeviceChoice {
     Auto,
     Gpu,
     Software,
@@ -91,21 +91,21 @@ pub enum DeviceChoice {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Topology {
+pub(crate) enum Topology {
     Square,
     Hexagonal,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Schedule {
+pub(crate) enum Schedule {
     Narrowing,
     Sombrero,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum WeightRule {
+pub(crate) enum WeightRule {
     Softmax,
     Equal,
     ReducedGradient,
@@ -114,14 +114,14 @@ pub enum WeightRule {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Form {
+pub(crate) enum Form {
     Exact,
     Batch,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum GraphView {
+pub(crate) enum GraphView {
     Spectral,
     Commute,
     Hops,

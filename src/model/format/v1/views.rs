@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Csr, PackedMatrix};
 
 #[derive(Serialize, Deserialize)]
-pub struct Views<'a> {
+pub(crate) struct Views<'a> {
     pub balance: Balance,
     pub walks: PackedMatrix<'a>,
     pub features: Option<PackedMatrix<'a>>,
@@ -15,7 +15,7 @@ pub struct Views<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Balance {
+pub(crate) struct Balance {
     /// For each column in use, and then for the features if there are any.
     pub weights: Vec<f32>,
     pub assortativities: Vec<f64>,
