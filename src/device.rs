@@ -51,7 +51,7 @@ pub struct DeviceRecord {
 
 impl DeviceSettings {
     /// Opens the device that the user asked for; `None` if the choice is left to the job's size.
-    pub fn open(&self) -> Result<Option<Device>> {
+    pub(crate) fn open(&self) -> Result<Option<Device>> {
         let cpu = self.cpu()?;
         let kind = match (self.device, &self.adapter) {
             (DeviceChoice::Auto, None) => return Ok(None),
@@ -70,7 +70,7 @@ impl DeviceSettings {
         self.gpu(Adapter::choose(kind, self.adapter.as_deref())?).map(Some)
     }
 
-    pub fn gpu(&self, adapter: Adapter) -> Result<Device> {
+    pub(crate) fn gpu(&self, adapter: Adapter) -> Result<Device> {
         let mut gpu = Gpu::open(adapter)?;
         let limits = [
             gpu.tuning.memory_bytes,
@@ -80,7 +80,7 @@ impl DeviceSettings {
         Ok(Device::Gpu(Box::new(gpu)))
     }
 
-    pub fn cpu(&self) -> Result<Device> {
+    pub(crate) fn cpu(&self) -> Result<Device> {
         let available = InstructionSet::available();
         let is_wanted =
             |set: &&InstructionSet| self.simd.as_ref().is_none_or(|name| name == set.name());

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use crate::best::{highest, rival};
 use crate::compute::dense::is_zero;
 use crate::compute::groups::sums_of;
-pub use crate::compute::softmax::softmax;
+use crate::compute::softmax::softmax;
 use crate::graph::MISSING;
 
 const BLOCK: usize = 1024;

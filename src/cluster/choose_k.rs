@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use ndarray::ArrayView2;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::kmeans::{Merger, lloyd, sample, seeds};
 use crate::compute::groups::sums_of;
@@ -15,7 +15,7 @@ const SAMPLE_POINTS: usize = 1 << 14;
 /// A wider range is tried at steps of this ratio.
 const STEP: f64 = 1.015;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Candidate {
     pub k: usize,
     pub silhouette: f64,

@@ -22,6 +22,7 @@ pub struct Medoids {
     /// For each point.
     pub clusters: Vec<u32>,
     /// The sum of the points' distances from their medoids.
+    #[cfg(test)]
     pub loss: f64,
 }
 
@@ -73,5 +74,10 @@ fn assign(points: ArrayView2<'_, f32>, medoids: Vec<usize>) -> Medoids {
     let mut found = nearest(points, points.select(Axis(0), &medoids).view());
     // Even where two medoids coincide, each keeps itself, so no cluster is empty.
     (0..).zip(&medoids).for_each(|(cluster, &medoid)| found[medoid] = (cluster, 0.0));
-    Medoids { medoids, clusters: found.iter().map(|found| found.0).collect(), loss: loss(&found) }
+    Medoids {
+        medoids,
+        clusters: found.iter().map(|&(cluster, _)| cluster).collect(),
+        #[cfg(test)]
+        loss: loss(&found),
+    }
 }

@@ -9,7 +9,7 @@ pub mod walk;
 use ndarray::{Array2, s};
 
 pub use memory::Memory;
-pub use settings::{EmbedSettings, MAX_DIMENSIONS, MAX_WINDOW, Objective};
+pub use settings::{EmbedSettings, MAX_WINDOW, Objective};
 
 use crate::compute::Backend;
 use crate::error::{Error, ErrorKind, Result};

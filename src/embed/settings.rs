@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Result, check_range};
 use crate::message::Setting;
 
-pub const MAX_DIMENSIONS: u32 = 512;
+const MAX_DIMENSIONS: u32 = 512;
 pub const MAX_WINDOW: u32 = 20;
 
 /// SkipGram's output layer.

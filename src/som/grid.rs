@@ -47,7 +47,7 @@ impl FromStr for Sides {
 }
 
 /// The unit in column x and row y has the number x · rows + y.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Grid {
     pub sides: Sides,
     pub topology: Topology,

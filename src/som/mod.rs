@@ -12,7 +12,6 @@ mod weights;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, Axis};
 use rand::RngExt;
-use serde::{Deserialize, Serialize};
 
 pub use grid::{Grid, Neighbourhood, Schedule, Sides, Topology};
 pub use settings::{EXACT_NODES, Form, MapSettings};
@@ -23,7 +22,7 @@ use crate::compute::Backend;
 use crate::compute::dense;
 use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
-use crate::graph::NodeId;
+use crate::graph::{AttributeName, NodeId};
 use crate::message::{Setting, message};
 use crate::metrics::{filled, sizes};
 use crate::progress::Observer;
@@ -38,21 +37,19 @@ const DIMENSIONS: usize = 32;
 const BLOCK: usize = 512;
 const ROUNDING: f64 = 1e-5;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SomMap {
     pub grid: Grid,
     pub form: Form,
     /// For each node.
-    #[serde(with = "crate::packed")]
     pub units: Vec<u32>,
     /// The dissimilarities between the units' prototypes.
-    #[serde(with = "crate::packed")]
     pub between: Array2<f32>,
     pub merges: Vec<Merge>,
     /// The views' names.
     pub views: Vec<String>,
-    /// The columns in those that have any weight; `None` stands for the features.
-    pub attributes: Vec<Option<String>>,
+    /// The attributes in those that have any weight.
+    pub attributes: Vec<AttributeName>,
     /// The views' weights at even intervals, from the start to the end.
     pub trace: Vec<Vec<f64>>,
     /// The mean dissimilarity between a node and its unit.
@@ -207,19 +204,5 @@ impl SomMap {
     /// The number of merges that make those.
     pub fn merges_for(&self, k: usize) -> usize {
         ward::cut(&self.merges, &self.between, &self.hits(), k).0
-    }
-
-    /// Whether a saved map is of so many nodes, and hangs together.
-    pub(crate) fn is_sound(&self, nodes: usize) -> bool {
-        let units = || self.grid.units();
-        self.grid.sides.is_allowed()
-            && self.units.len() == nodes
-            && self.units.iter().all(|&unit| (unit as usize) < units())
-            && self.between.dim() == (units(), units())
-            && self.merges.len() + 1 == units()
-            && (units()..)
-                .zip(&self.merges)
-                .all(|(number, merge)| merge.parts.iter().all(|&part| part < number))
-            && self.trace.iter().all(|weights| weights.len() == self.views.len())
     }
 }

@@ -1,12 +1,11 @@
 //! Super-clusters: Ward's method on the units, each with weight 1, the empty ones too.
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 use super::prototypes::winner;
 
 /// Units are numbered from 0, and each merge takes the next number.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Merge {
     pub parts: [usize; 2],
     /// Twice the rise in the prototypes' sum of squares.

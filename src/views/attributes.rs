@@ -7,7 +7,7 @@ use ndarray::Array2;
 use crate::compute::rng::{Key, Purpose, unit};
 use crate::compute::subspace::Subspace;
 use crate::compute::{dense, sparse};
-use crate::graph::{Graph, NodeId, SparseRows};
+use crate::graph::{Encoder, Graph, NodeId, SparseRows};
 
 pub const RANK: usize = 128;
 const SPARE_RANK: usize = 16;
@@ -40,11 +40,6 @@ pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> 
     view
 }
 
-/// The inverse document frequency of a value that `count` nodes have.
-pub fn rarity(count: u32, nodes: usize) -> f32 {
-    ((1 + nodes) as f32 / (1 + count) as f32).ln() + 1.0
-}
-
 /// A quantity is a point on a half circle, so that near values are alike.
 struct HalfCircle {
     /// It takes this column and the next.
@@ -69,28 +64,23 @@ impl HalfCircle {
 /// The values that several nodes share, with rare ones weighing more.
 fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
     let vectors = graph.attributes.unit_vectors(graph.node_count());
-    let mut counts = vec![0_u32; vectors.rows.width()];
-    for &(value, _) in vectors.rows.rows().flatten() {
-        counts[value as usize] += 1;
-    }
-    // For each value that is kept, its column in the result and its rarity.
-    let mut kept_values = vec![None; counts.len()];
+    // For each value that is kept, its column in the result and its inverse document frequency.
+    let mut kept_values = vec![None; vectors.rows.width()];
     let mut half_circles = Vec::new();
     let mut width = 0;
-    let mut columns = graph.attributes.used_columns();
-    for (part, &weight) in vectors.parts.iter().zip(weights) {
-        let column = columns.next();
+    for ((attribute, part), &weight) in graph.attributes.used().zip(&vectors.parts).zip(weights) {
         if weight == 0.0 {
             continue;
         }
-        if let Some(positions) = column.and_then(|column| column.values.scaled()) {
+        if let Some(positions) = attribute.column().and_then(|column| column.values.scaled()) {
             half_circles.push(HalfCircle { first_column: width, radius: weight.sqrt(), positions });
             width += 2;
             continue;
         }
-        for value in part.clone().filter(|&value| counts[value as usize] > 1) {
-            kept_values[value as usize] =
-                Some((width, rarity(counts[value as usize], graph.node_count())));
+        let encoder = Encoder::fit(attribute, graph.node_count());
+        for code in (0..part.len() as u32).filter(|&code| encoder.frequencies()[code as usize] > 1)
+        {
+            kept_values[(part.start + code) as usize] = Some((width, encoder.idf(code)));
             width += 1;
         }
     }
@@ -101,7 +91,7 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
         row.extend(half_circles.iter().filter_map(|circle| circle.entries(node)).flatten());
         for entries in vectors.rows.row(node).chunk_by(|a, b| attribute_of(a) == attribute_of(b)) {
             let kept = entries.iter().filter_map(|&(value, amount)| {
-                kept_values[value as usize].map(|(column, rarity)| (column, amount * rarity))
+                kept_values[value as usize].map(|(column, idf)| (column, amount * idf))
             });
             let square: f32 = kept.clone().map(|(_, amount)| amount * amount).sum();
             let scale =

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 pub use alias::{AliasBuilder, AliasSlot};
 pub use balance::Balance;
+#[cfg(test)]
 pub use relevance::has_structure;
 pub use second_order::Bias;
 pub use similarity::{MAX_HOPS, similarities};

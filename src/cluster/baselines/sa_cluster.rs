@@ -249,10 +249,8 @@ impl<'a> Augmented<'a> {
 /// no cluster count as one more.
 fn likelihood(graph: &Graph, clusters: &[u32], k: usize) -> f64 {
     let clusters = Vec::from_iter(clusters.iter().map(|&cluster| cluster.min(k as u32)));
-    let columns =
-        graph.attributes.used_columns().map(|column| ColumnEvidence::new(column, clusters.len()));
     let attributes =
-        columns.chain(graph.attributes.features.iter().map(ColumnEvidence::of_features));
+        graph.attributes.used().map(|attribute| ColumnEvidence::of(attribute, clusters.len()));
     Links::new(&graph.links).gain(&clusters, k + 1)
         + attributes.map(|evidence| evidence.gain(&clusters, k + 1)).sum::<f64>()
 }

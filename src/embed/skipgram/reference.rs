@@ -65,6 +65,7 @@ pub fn pairs(training: &Training<'_>, step: &Step, walk: u32) -> Vec<Pair> {
 }
 
 /// The negative log-likelihood of `pairs`.
+#[cfg(test)]
 pub fn loss(weights: &Array2<f64>, pairs: &[Pair]) -> f64 {
     let term = |pair: &Pair| {
         let dot = weights.row(pair.input).dot(&weights.row(pair.output));

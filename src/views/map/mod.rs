@@ -15,7 +15,7 @@ pub use spectral::spectral;
 
 use super::landmarks::Landmarks;
 use crate::compute::rng::{Purpose, sequence};
-use crate::graph::{NodeId, SparseRows};
+use crate::graph::{AttributeName, NodeId, SparseRows};
 
 const LANDMARKS: usize = 256;
 /// The most coordinates that stand in for a matrix.
@@ -35,8 +35,8 @@ pub enum Geometry {
 #[derive(Clone, Debug)]
 pub struct MapView {
     pub name: String,
-    /// The columns that it holds; `None` stands for the features.
-    pub attributes: Vec<Option<String>>,
+    /// The attributes that it holds.
+    pub attributes: Vec<AttributeName>,
     pub geometry: Geometry,
     /// Half the mean dissimilarity: the distortion of a map with one unit.
     pub spread: f64,

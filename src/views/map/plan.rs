@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Geometry, MapView, columns, commute_times, landmarks, paths, spectral};
 use crate::compute::dense;
 use crate::error::{Error, Result};
-use crate::graph::{Column, Csr, Graph, Matrix, NodeId};
+use crate::graph::{AttributeKind, AttributeName, Column, Csr, Graph, Matrix, NodeId};
 use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::views::attribute_view;
@@ -52,7 +52,7 @@ enum ColumnKernel {
 enum ViewSource<'a> {
     Links(&'a Csr),
     Columns(Vec<Column<'a>>, ColumnKernel),
-    Features,
+    Features(AttributeName),
     Given(Matrix),
 }
 
@@ -96,9 +96,11 @@ impl<'a> ViewPlan<'a> {
             }
             views.push((name, ViewSource::Columns(columns, kernel)));
         }
-        views.extend(
-            graph.attributes.features.iter().map(|_| ("features".into(), ViewSource::Features)),
-        );
+        for attribute in graph.attributes.used() {
+            if attribute.kind() == AttributeKind::Features {
+                views.push(("features".into(), ViewSource::Features(attribute.name())));
+            }
+        }
         for matrix in matrices {
             let file = std::path::Path::new(&matrix.name).file_name().unwrap_or_default();
             views.push((file.display().to_string(), ViewSource::Given(matrix)));
@@ -136,7 +138,9 @@ impl<'a> ViewPlan<'a> {
                 (ViewSource::Links(_), GraphView::Spectral) => {
                     (16 * u64::from(self.settings.rank), 500)
                 }
-                (ViewSource::Links(_) | ViewSource::Features, _) => (16 * COMPONENTS as u64, 1500),
+                (ViewSource::Links(_) | ViewSource::Features(_), _) => {
+                    (16 * COMPONENTS as u64, 1500)
+                }
                 (ViewSource::Columns(_, ColumnKernel::Gaussian(_)), _) if is_exact => (pairs(4), 0),
                 (ViewSource::Columns(_, ColumnKernel::Gaussian(_)), _) => {
                     (16 * super::RANK as u64, 0)
@@ -178,9 +182,9 @@ impl<'a> ViewPlan<'a> {
             observer.proceed()?;
             let attributes = match &source {
                 ViewSource::Columns(all, _) => {
-                    all.iter().map(|column| Some(column.schema.name.clone())).collect()
+                    all.iter().map(|column| AttributeName::column(&column.schema.name)).collect()
                 }
-                ViewSource::Features => vec![None],
+                ViewSource::Features(name) => vec![name.clone()],
                 _ => Vec::new(),
             };
             let mut unit = 1.0;
@@ -248,9 +252,10 @@ impl<'a> ViewPlan<'a> {
                         false => Geometry::approximate(nodes, &landmarks, to_landmark),
                     }
                 }
-                (ViewSource::Features, _) => {
-                    let mut weights = vec![0.0; graph.attributes.count() - 1];
-                    weights.push(1.0);
+                (ViewSource::Features(name), _) => {
+                    let is_chosen =
+                        graph.attributes.used().map(|attribute| attribute.name() == name);
+                    let weights = Vec::from_iter(is_chosen.map(f32::from));
                     let view = attribute_view(graph, &weights, seed);
                     let mut view = view.slice(s![.., ..COMPONENTS.min(view.ncols())]).to_owned();
                     dense::normalise(&mut view);
