@@ -88,7 +88,7 @@ proptest! {
     fn sums_by_group_match_their_reference(count in 0..30_000_usize, width in 1..20_usize, k in 1..9_usize, seed: u64) {
         let mut rows = random_matrix((count, width), seed);
         rows.slice_mut(s![..;7, ..]).fill(0.0);
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut random = ChaCha8Rng::seed_from_u64(!seed);
         // Some rows are in the group k or u32::MAX, and so in none.
         let labels = Vec::from_iter((0..count).map(|_| random.random_range(0..k as u32 + 2).wrapping_sub(1)));
         let actual = on_one_and_three_threads(|| widened(&groups::sums_of(rows.view(), &labels, k).0));
