@@ -49,7 +49,6 @@ pub mod machine;
 pub mod message;
 pub mod metrics;
 pub mod model;
-mod packed;
 pub mod picture;
 pub mod pipeline;
 pub mod profile;

@@ -16,16 +16,16 @@
   let chosen = new Set();
 
   const position = (node) => [
-    EDGE + (nodes.places[node][0] / 1000) * (canvas.clientWidth - 2 * EDGE),
-    EDGE + (nodes.places[node][1] / 1000) * (canvas.clientHeight - 2 * EDGE),
+    EDGE + (nodes.coordinates[node][0] / 1000) * (canvas.clientWidth - 2 * EDGE),
+    EDGE + (nodes.coordinates[node][1] / 1000) * (canvas.clientHeight - 2 * EDGE),
   ];
 
   // A cluster's number goes on the member that has the most others around it.
   const members = new Map(names.slice(0, 64).map(([cluster]) => [cluster, []]));
-  nodes.places.forEach((_, node) => members.get(nodes.clusters[node])?.push(node));
+  nodes.coordinates.forEach((_, node) => members.get(nodes.clusters[node])?.push(node));
   const anchors = [...members].filter(([, group]) => group.length).map(([cluster, group]) => {
     const some = group.filter((_, at) => at % Math.ceil(group.length / 100) === 0);
-    const apart = (a, b) => Math.hypot(...nodes.places[a].map((at, axis) => at - nodes.places[b][axis]));
+    const apart = (a, b) => Math.hypot(...nodes.coordinates[a].map((at, axis) => at - nodes.coordinates[b][axis]));
     const crowds = some.map((a) => some.reduce((sum, b) => sum + 1 / (40 + apart(a, b)), 0));
     return [cluster, some[crowds.indexOf(Math.max(...crowds))]];
   });
@@ -39,10 +39,10 @@
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    const radius = Math.min(6, Math.max(2.2, 110 / Math.sqrt(nodes.places.length)));
+    const radius = Math.min(6, Math.max(2.2, 110 / Math.sqrt(nodes.coordinates.length)));
     const isLit = (cluster) => !chosen.size || chosen.has(cluster);
     for (const lit of [false, true]) {
-      nodes.places.forEach((_, node) => {
+      nodes.coordinates.forEach((_, node) => {
         if (isLit(nodes.clusters[node]) !== lit) return;
         pen.fillStyle = lit ? colour(nodes.clusters[node]) + "d9" : "#e2e4e9";
         dot(node, radius);
@@ -67,7 +67,7 @@
 
   function nodeAt({ offsetX, offsetY }) {
     let [best, least] = [undefined, 12];
-    nodes.places.forEach((_, node) => {
+    nodes.coordinates.forEach((_, node) => {
       const [x, y] = position(node);
       const distance = Math.hypot(x - offsetX, y - offsetY);
       if (distance < least) [best, least] = [node, distance];
@@ -110,7 +110,7 @@
     const clusters = names.filter(([, name]) => holds(fold(name))).map(([cluster]) => cluster);
     found.replaceChildren();
     for (const node of hits.slice(0, LISTED)) {
-      const drawn = node < nodes.places.length ? "" : ", not drawn";
+      const drawn = node < nodes.coordinates.length ? "" : ", not drawn";
       line(`${nodes.ids[node]} is in `, nodes.clusters[node], ` (confidence ${nodes.confidences[node]}%${drawn})`);
     }
     if (hits.length > LISTED) line(`and ${number(hits.length - LISTED)} more nodes`);
@@ -121,7 +121,7 @@
     if (query && !isExact && nodes.ids.length < nodes.total) {
       line(`This page knows ${number(nodes.ids.length)} of the ${number(nodes.total)} nodes; clusters.csv has them all.`);
     }
-    ringed = hits.slice(0, isExact ? 1 : 200).filter((node) => node < nodes.places.length);
+    ringed = hits.slice(0, isExact ? 1 : 200).filter((node) => node < nodes.coordinates.length);
     chosen = new Set(isExact ? [nodes.clusters[hits[0]]] : hits.length ? [] : clusters);
     draw();
   });

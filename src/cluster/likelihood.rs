@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2};
 
-use crate::graph::{Attribute, Column, Csr, Features, NodeId, SparseRows};
+use crate::graph::{Attribute, Csr, NodeId, SparseRows};
 
 /// A column keeps this many of its commonest values.
 const MOST_VALUES: usize = 2048;
@@ -29,14 +29,6 @@ impl ColumnEvidence {
             attribute.codes(node).map(move |code| code + step)
         };
         Self::of_codes(codes, attribute.width() + STEPS, nodes)
-    }
-
-    pub fn new(column: Column<'_>, nodes: usize) -> Self {
-        Self::of(Attribute::Column(column), nodes)
-    }
-
-    pub fn of_features(features: &Features) -> Self {
-        Self::of(Attribute::Features(features), features.rows.row_count())
     }
 
     fn of_codes<C: Iterator<Item = u32> + Clone>(

@@ -39,18 +39,6 @@ impl AttributeName {
     }
 }
 
-impl From<Option<String>> for AttributeName {
-    fn from(column: Option<String>) -> Self {
-        column.map_or_else(Self::features, Self::column)
-    }
-}
-
-impl From<AttributeName> for Option<String> {
-    fn from(name: AttributeName) -> Self {
-        name.as_column().map(str::to_owned)
-    }
-}
-
 /// One thing that is known about the nodes. Its values are numbered by codes, from 0.
 #[derive(Clone, Copy, Debug)]
 pub enum Attribute<'a> {

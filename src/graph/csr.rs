@@ -4,18 +4,13 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use serde::{Deserialize, Serialize};
-
 use super::{MISSING, NodeId};
 
 /// Each edge is two arcs, one from either end. A node's arcs are sorted by target.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Csr {
-    #[serde(with = "crate::packed")]
     offsets: Vec<u32>,
-    #[serde(with = "crate::packed")]
     targets: Vec<NodeId>,
-    #[serde(with = "crate::packed")]
     weights: Option<Vec<f64>>,
 }
 

@@ -200,7 +200,7 @@ impl Model {
                     && matches!(&contribution.source, Evidence::Attribute(name) if name == attribute)
             }),
             Method::Deepwalk => grouping.clustering.placements.contains(&Placement::Attributes),
-            Method::Som => self.map().is_none_or(|map| map.attributes.contains(&attribute.clone().into())),
+            Method::Som => self.map().is_none_or(|map| map.attributes.contains(attribute)),
             Method::AaCluster | Method::SaCluster | Method::Bagc => true,
         }
     }

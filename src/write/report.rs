@@ -36,7 +36,7 @@ struct Nodes {
     /// In per cent.
     confidences: Vec<u8>,
     /// In thousandths of the picture's sides.
-    places: Vec<[i16; 2]>,
+    coordinates: Vec<[i16; 2]>,
 }
 
 impl Report<'_> {
@@ -149,7 +149,7 @@ impl Report<'_> {
             nodes.ids.push(id);
             nodes.clusters.push(clustering.number(node));
             nodes.confidences.push((100.0 * clustering.confidences[node as usize]).round() as u8);
-            nodes.places.extend(position.map(thousandths));
+            nodes.coordinates.extend(position.map(thousandths));
         }
         Some(nodes)
     }

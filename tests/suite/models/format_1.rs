@@ -53,6 +53,12 @@ fn second_cells(table: &str) -> HashMap<String, String> {
     rows(table).into_iter().map(|row| (row[0].clone(), row[1].clone())).collect()
 }
 
+/// A file's bytes, if it exists, without the byte order mark that an edit may have lost.
+fn contents(path: &Path) -> Option<Vec<u8>> {
+    let bytes = fs::read(path).ok()?;
+    Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
+}
+
 /// Writes a model's folder as it is.
 pub fn write_folder(model: Model, folder: &Path) {
     let settings = Settings::default();
@@ -72,8 +78,8 @@ fn every_run_gives_what_it_saved_and_again_after_writing() {
         for copy in ["once", "twice"] {
             // Between them: clusters, placements, confidences, units, names, traits and vectors.
             for name in ["clusters.csv", "profiles.csv", "ids.csv", "embedding.npy"] {
-                let [saved, written] = [folder(&run), scratch.path(copy)]
-                    .map(|folder| fs::read(folder.join(name)).ok());
+                let [saved, written] =
+                    [folder(&run), scratch.path(copy)].map(|folder| contents(&folder.join(name)));
                 assert!(saved == written, "{name} of {run}, written {copy}");
             }
             let record = scratch.json(&format!("{copy}/run.json"));

@@ -7,7 +7,7 @@ use crate::som::{Grid, Merge, Sides, SomMap};
 impl<'a> From<&'a SomMap> for v1::Map<'a> {
     fn from(map: &'a SomMap) -> Self {
         let Grid { sides: Sides(columns, rows), topology } = map.grid;
-        let column = |name: AttributeName| name.as_column().map(str::to_owned);
+        let column = |name: &AttributeName| name.as_column().map(str::to_owned);
         Self {
             grid: v1::Grid { sides: [columns, rows], topology: topology.into() },
             form: map.form.into(),
@@ -19,7 +19,7 @@ impl<'a> From<&'a SomMap> for v1::Map<'a> {
                 .map(|&Merge { parts, cost }| v1::Merge { parts, cost })
                 .collect(),
             views: map.views.clone(),
-            attributes: map.attributes.iter().cloned().map(Into::into).map(column).collect(),
+            attributes: map.attributes.iter().map(column).collect(),
             trace: map.trace.clone(),
             quantisation_error: map.quantisation_error,
             topographic_error: map.topographic_error,
@@ -51,7 +51,7 @@ impl v1::Map<'_> {
                 .map(|&v1::Merge { parts, cost }| Merge { parts, cost })
                 .collect(),
             views: self.views,
-            attributes: self.attributes.into_iter().map(name).map(Into::into).collect(),
+            attributes: self.attributes.into_iter().map(name).collect(),
             trace: self.trace,
             quantisation_error: self.quantisation_error,
             topographic_error: self.topographic_error,
