@@ -183,7 +183,10 @@ impl RowMatcher {
             }
         }
         let has_columns = !frame.names.is_empty();
-        if has_table_index && has_columns && self.columns_of_ids(frame, 1, 1)?.is_empty() {
+        // An index that merely counts the rows yields to the user's word.
+        let is_overruled = frame.index.is_none() && self.feature_rows == Some(FeatureRows::Id);
+        let is_aligned = has_table_index && has_columns && !is_overruled;
+        if is_aligned && self.columns_of_ids(frame, 1, 1)?.is_empty() {
             return Ok(IdSource::NodeTable);
         }
         let found = if has_columns && let Some(found) = self.by_content(frame, 1, "features")? {

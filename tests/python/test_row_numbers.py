@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
+from sklearn.base import clone
 
 COUNT = 24
 RANDOM = np.random.default_rng(0)
@@ -51,8 +52,8 @@ def test_python_equals_the_command_line(
     )
     np.save(tmp_path / "matrix.npy", matrix)
     option = f"--feature-rows {feature_rows}" if feature_rows else ""
-    words = f"map {files} {flag} matrix.npy {option} --grid 3x3 -k 3 --steps 100 -o run"
-    model = kithmap.Map(3, grid=(3, 3), steps=100, feature_rows=feature_rows)
+    words = f"map {files} {flag} matrix.npy {option} --grid 3x3 -k 3 --steps 100 --threads 1 -o run"
+    model = kithmap.Map(3, grid=(3, 3), steps=100, n_jobs=1, feature_rows=feature_rows)
 
     has_no_order = feature_rows == "order" and listing == "edges"
     is_doubtful = feature_rows is None and listing != "edges" and numbering != "gaps"
@@ -60,6 +61,12 @@ def test_python_equals_the_command_line(
         with pytest.raises(subprocess.CalledProcessError, match="status 2"):
             command(words)
         for form in FORMS:
+            if form is pd.DataFrame and (listing, argument) == ("table", "features"):
+                # Unlike a file, this frame has the node table's index, which settles the doubt.
+                found = model.fit(graph, nodes=nodes, features=form(matrix)).embedding_
+                ordered = clone(model).set_params(feature_rows="order")
+                assert (ordered.fit(graph, nodes=nodes, features=matrix).embedding_ == found).all()
+                continue
             with pytest.raises(ValueError, match="could go by" if is_doubtful else "cannot match"):
                 model.fit(graph, nodes=nodes, **{argument: form(matrix)})
         return
