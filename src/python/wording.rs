@@ -28,9 +28,10 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
         | WalkLength | WeightColumn | WindowSize => setting.name('_'),
-        ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding
-        | GpuMemory | Header | HubDegree | Labels | LinkNoise | NodeHeader | Only | Output
-        | Separator | Simd => return format!("the command line's {}", as_option(setting, value)),
+        ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding | Header
+        | HubDegree | LinkNoise | Only | Output | Separator => {
+            return format!("the command line's {}", as_option(setting, value));
+        }
     };
     match value {
         None => name,
