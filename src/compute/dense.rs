@@ -1,8 +1,9 @@
 //! Dense linear algebra whose rounding does not depend on the number of threads.
 
-use nalgebra::DMatrix;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
+
+use super::factor::eigen;
 
 /// A shorter row is what rounding leaves of a zero one.
 const LEAST_LENGTH: f32 = 1e-5;
@@ -66,16 +67,6 @@ pub fn inner_products(a: ArrayView2<'_, f32>, b: ArrayView2<'_, f32>) -> Array2<
     Array2::from_shape_fn((a.ncols(), b.ncols()), |cell| {
         parts.iter().map(|part| f64::from(part[cell])).sum()
     })
-}
-
-/// A symmetric matrix's eigenvectors as columns, and its eigenvalues, the largest first.
-pub fn eigen(matrix: &Array2<f64>) -> (Array2<f64>, Vec<f64>) {
-    let width = matrix.nrows();
-    let eigen = DMatrix::from_fn(width, width, |i, j| matrix[(i, j)]).symmetric_eigen();
-    let mut order: Vec<usize> = (0..width).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    let vectors = Array2::from_shape_fn((width, width), |(i, j)| eigen.eigenvectors[(i, order[j])]);
-    (vectors, order.iter().map(|&at| eigen.eigenvalues[at]).collect())
 }
 
 /// The right singular vectors as columns, and the singular values, the largest first.

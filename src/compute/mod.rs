@@ -4,6 +4,7 @@
 //! each operation with its plain twin in `reference`.
 
 pub mod dense;
+pub mod factor;
 pub mod gpu;
 pub mod groups;
 pub mod nearest;

@@ -5,7 +5,7 @@
 
 use ndarray::{Array2, s};
 
-use super::dense;
+use super::{dense, factor};
 
 /// A column shorter than this share of the longest is mostly rounding, and is stretched no further.
 const LEAST_SHARE: f32 = 1e-4;
@@ -31,7 +31,7 @@ impl Subspace {
     /// The best estimates of the first `count` eigenpairs of a matrix M that the subspace holds
     /// (Rayleigh–Ritz). `projected` is basisᵀ · M · basis.
     pub fn eigenpairs(&self, projected: &Array2<f64>, count: usize) -> Eigenpairs {
-        let (rotation, mut values) = dense::eigen(projected);
+        let (rotation, mut values) = factor::eigen(projected);
         let rotation = rotation.slice(s![.., ..count]).mapv(|entry| entry as f32);
         values.truncate(count);
         Eigenpairs { vectors: dense::product(self.basis.view(), rotation.view()), values }

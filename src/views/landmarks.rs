@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use crate::compute::dense;
+use crate::compute::factor::eigen;
 
 /// A smaller share of the largest eigenvalue is the rounding of single precision.
 const LEAST_EIGENVALUE: f64 = 1e-6;
@@ -23,7 +23,7 @@ impl Landmarks {
         let kernel = Array2::from_shape_fn(between.dim(), |(i, j)| {
             (means[i] + means[j] - mean - between[(i, j)]) / 2.0
         });
-        let (mut vectors, values) = dense::eigen(&kernel);
+        let (mut vectors, values) = eigen(&kernel);
         let least = (LEAST_EIGENVALUE * values[0]).max(1e-30);
         for (mut vector, &value) in vectors.columns_mut().into_iter().zip(&values) {
             vector *= if value > least { -0.5 / value.sqrt() } else { 0.0 };

@@ -2,6 +2,7 @@
 
 mod baselines;
 mod clustering;
+mod factor;
 mod operations;
 mod shaders;
 mod som;

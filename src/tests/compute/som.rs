@@ -1,7 +1,7 @@
 //! The self-organising map's algorithms, against their definitions.
 
 use crate::compute::Backend;
-use crate::compute::dense::eigen;
+use crate::compute::factor::eigen;
 use crate::compute::gpu::Tuning;
 use crate::compute::simd::InstructionSet;
 use crate::generate::Planted;

@@ -1,8 +1,9 @@
 //! Dissimilarities along a graph's paths: hop counts and commute times.
 
-use ndarray::{Array2, ArrayView2, Axis, concatenate, s};
+use ndarray::Array2;
 use rayon::prelude::*;
 
+use crate::compute::factor::positive_definite_inverse;
 use crate::error::{Error, Result};
 use crate::graph::{Csr, NodeId};
 use crate::message::{Setting, message};
@@ -53,34 +54,15 @@ pub fn commute_times(links: &Csr) -> Result<Array2<f32>> {
             laplacian[(i, j)] -= weight / heaviest;
         }
     }
-    let inverse = inverse(laplacian.view());
-    if !inverse.diag().iter().all(|entry| (0.0..1e10).contains(entry)) {
+    let is_accurate =
+        |inverse: &Array2<f64>| inverse.diag().iter().all(|entry| (0.0..1e10).contains(entry));
+    let Some(inverse) = positive_definite_inverse(laplacian).filter(is_accurate) else {
         return Err(Error::input(
             "the edges' weights lie too far apart for commute times",
             message!["Pass ", Setting::Unweighted, ", or choose another ", Setting::GraphView, "."],
         ));
-    }
+    };
     let kernel = |i: usize, j: usize| inverse[(i, j)] - null(i, j);
     let between = |(i, j)| (kernel(i, i) + kernel(j, j) - kernel(i, j) - kernel(j, i)) as f32;
     Ok(Array2::from_shape_fn((nodes, nodes), between))
-}
-
-/// Of a positive definite matrix, by Schur complements, so that the work is in matrix products.
-/// nalgebra's Cholesky inverse works column by column, and takes many times as long.
-fn inverse(matrix: ArrayView2<'_, f64>) -> Array2<f64> {
-    let half = matrix.nrows() / 2;
-    if half == 0 {
-        return matrix.mapv(f64::recip);
-    }
-    let (first, across) =
-        (inverse(matrix.slice(s![..half, ..half])), matrix.slice(s![..half, half..]));
-    let solved = first.dot(&across);
-    let last = inverse((&matrix.slice(s![half.., half..]) - across.t().dot(&solved)).view());
-    let corner = -solved.dot(&last);
-    let first = first - corner.dot(&solved.t());
-    concatenate![
-        Axis(0),
-        concatenate![Axis(1), first, corner],
-        concatenate![Axis(1), corner.t(), last]
-    ]
 }
