@@ -41,6 +41,7 @@ impl Gpu {
     }
 
     /// Opens the device with no more than core WebGPU promises.
+    #[cfg(test)]
     pub fn open_core(adapter: Adapter) -> Result<Self> {
         Self::open_with(
             wgpu::Limits::defaults().or_worse_values_from(&adapter.limits()),
@@ -150,6 +151,7 @@ impl Gpu {
     }
 
     /// Gives the device up, as a driver's reset would.
+    #[cfg(test)]
     pub fn destroy(&self) {
         self.device.destroy();
     }
