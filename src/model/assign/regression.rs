@@ -1,10 +1,9 @@
 //! Weighs the sources of evidence, so that together they predict the saved clusters best.
 
-use faer::linalg::solvers::Solve;
-use faer::{Col, Mat};
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
 
+use crate::compute::factor::solve;
 use crate::compute::softmax::softmax;
 
 const ROUNDS: usize = 20;
@@ -29,7 +28,7 @@ pub fn probabilities(scores: &Array2<f32>, weights: &Array1<f32>) -> Array1<f32>
 pub fn fit(examples: &[Example]) -> Array1<f32> {
     let mut weights = Array1::<f32>::zeros(examples[0].scores.nrows());
     for _ in 0..ROUNDS {
-        let step = newton_step(examples, &weights);
+        let Some(step) = newton_step(examples, &weights) else { break };
         let before = loss(examples, &weights);
         let mut tries = (0..8).map(|halvings| &weights - &step * 0.5_f32.powi(halvings));
         match tries.find(|tried| loss(examples, tried) < before - 0.01) {
@@ -50,7 +49,7 @@ fn loss(examples: &[Example], weights: &Array1<f32>) -> f64 {
     losses.iter().sum::<f64>() + RIDGE / 2.0 * f64::from(weights.dot(weights))
 }
 
-fn newton_step(examples: &[Example], weights: &Array1<f32>) -> Array1<f32> {
+fn newton_step(examples: &[Example], weights: &Array1<f32>) -> Option<Array1<f32>> {
     let sources = weights.len();
     let mut gradient = weights.mapv(|weight| RIDGE * f64::from(weight));
     let mut hessian = Array2::eye(sources) * RIDGE;
@@ -60,7 +59,5 @@ fn newton_step(examples: &[Example], weights: &Array1<f32>) -> Array1<f32> {
         gradient -= &centred.column(*cluster).mapv(f64::from);
         hessian += &(&centred * &probabilities).dot(&centred.t()).mapv(f64::from);
     }
-    let hessian = Mat::from_fn(sources, sources, |row, column| hessian[(row, column)]);
-    let step = hessian.partial_piv_lu().solve(Col::from_fn(sources, |source| gradient[source]));
-    step.iter().map(|&change| change as f32).collect()
+    Some(solve(&hessian, &gradient)?.mapv(|change| change as f32))
 }
