@@ -35,32 +35,38 @@
 //! # Ok::<(), kithmap::Error>(())
 //! ```
 
-pub mod bench;
-mod best;
-pub mod cluster;
-pub mod compute;
-pub mod device;
-pub mod embed;
-mod error;
-pub mod generate;
-pub mod graph;
-mod json;
-pub mod machine;
-pub mod message;
-pub mod metrics;
+// The library's own unused code shows with the default features. Without them, so would all that only
+// the command line calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 pub mod model;
-pub mod picture;
 pub mod pipeline;
-pub mod profile;
 pub mod progress;
 pub mod read;
 pub mod settings;
-pub mod som;
-mod spreadsheet;
-pub mod views;
-pub mod weigh;
-mod words;
 pub mod write;
+
+#[cfg(feature = "cli")]
+mod bench;
+mod best;
+mod cluster;
+mod compute;
+mod device;
+mod embed;
+mod error;
+mod generate;
+mod graph;
+mod json;
+mod machine;
+mod message;
+mod metrics;
+mod picture;
+mod profile;
+mod som;
+mod spreadsheet;
+mod views;
+mod weigh;
+mod words;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -17,7 +17,7 @@ use std::cmp::Reverse;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-pub use kmedoids::{Medoids, kmedoids};
+pub use kmedoids::kmedoids;
 use points::medoids;
 
 use crate::error::{Error, Result};

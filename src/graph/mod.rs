@@ -18,7 +18,7 @@ pub use attributes::{Attribute, AttributeKind, AttributeName, Attributes};
 pub use builder::{BuildSettings, Cleaning, GraphBuilder, Join, Repeats, Source};
 pub use columns::{Column, MISSING, Texts, Values};
 pub use csr::Csr;
-pub use edge_rows::{EdgeKind, EdgeRows, Layer};
+pub use edge_rows::{EdgeKind, Layer};
 pub use encoder::{Encoded, Encoder, UnitVectors, Weighting, side_by_side};
 pub use features::Features;
 pub use ids::{Ids, Interner};

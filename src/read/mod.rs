@@ -105,7 +105,11 @@ pub struct Reading {
     pub files: Vec<FileSummary>,
 }
 
-pub fn read(inputs: &Inputs, settings: &ReadSettings, observer: &dyn Observer) -> Result<Reading> {
+pub(crate) fn read(
+    inputs: &Inputs,
+    settings: &ReadSettings,
+    observer: &dyn Observer,
+) -> Result<Reading> {
     let mut builder = GraphBuilder::default();
     let mut files = Vec::new();
     if let Some(path) = &inputs.graph {
