@@ -28,6 +28,7 @@ impl InstructionSet {
         sets.collect()
     }
 
+    #[cfg(test)]
     pub fn best() -> Self {
         Self::available()[0]
     }

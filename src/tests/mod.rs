@@ -1,5 +1,4 @@
 //! Tests of the private modules. Those of the binary and the public face are in `tests/suite`.
-#![allow(dead_code)]
 
 mod compute;
 mod front;

@@ -1,1 +1,0 @@
-//! k-medoids, and clustering from end to end.

@@ -1,1 +1,0 @@
-//! Formats that hold a whole graph, and Parquet.

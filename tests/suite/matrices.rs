@@ -1,1 +1,0 @@
-//! MatrixMarket, .npz and .npy, as graphs and as features.

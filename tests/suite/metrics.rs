@@ -1,1 +1,0 @@
-//! The measures, against values worked by hand.

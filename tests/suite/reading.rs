@@ -1,1 +1,0 @@
-//! Delimited text: its dialects, the cleaning rules, and bad input.

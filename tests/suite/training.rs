@@ -1,1 +1,0 @@
-//! The algorithm itself, and the CPU path against the reference.

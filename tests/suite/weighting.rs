@@ -1,1 +1,0 @@
-//! Similarities and alias tables.
