@@ -80,4 +80,4 @@ pub use error::{Error, ErrorKind, Result};
 pub use graph::Graph;
 pub use message::{Message, Setting};
 pub use pipeline::{Outcome, Run};
-pub use settings::{K, Method, Settings};
+pub use settings::{K, Method, Recut, Settings};

@@ -52,8 +52,11 @@ settings! {
     Kernel,
     LabelColumn,
     LayerColumn,
+    Level,
     LinkNoise,
+    MaxSize,
     Method,
+    MinSize,
     Negatives,
     Nodes,
     NumWalks,
@@ -76,6 +79,7 @@ settings! {
     WalkLength,
     WeightColumn,
     WindowSize,
+    Within,
 }
 
 impl Setting {

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kithmap._arrays import objects
-from kithmap._base import Estimator, K, Names, names, open_run, refuse_table
+from kithmap._base import Estimator, K, Names, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
 from kithmap._progress import Job
 
@@ -37,6 +37,21 @@ def k_range(n_clusters: Any) -> K:
             "Give a whole number from 1 up, the least and the most, or None."
         )
     return int(ends[0]), int(ends[1])
+
+
+def whole_number(name: str, number: Any) -> int | None:
+    if number is None:
+        return None
+    if not isinstance(number, numbers.Integral) or not 0 <= int(number) < 2**32:
+        raise ValueError(f"{name} cannot be {number!r}.\nGive a whole number from 0 up.")
+    return int(number)
+
+
+def cut_parameters(run: dict[str, Any]) -> dict[str, Any]:
+    """What a run's clusters were asked to be, as an estimator's parameters."""
+    least, most = run["k_range"] or (None, None)
+    sizes = {name: run["settings"][name] for name in ["min_size", "max_size"]}
+    return sizes | {"n_clusters": least if least == most else (least, most)}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -90,6 +105,8 @@ class Clusterer(Estimator):
         self.labels_: NDArray[np.int64] = fitted.labels()
         self.confidences_: NDArray[np.float32] = fitted.confidences()
         self.n_clusters_: int = self.run_["k"]
+        self.levels_: NDArray[np.int64] | None = fitted.levels()
+        self.structure_: str | None = self.run_["structure"]
         self.metrics_: dict[str, Any] = self.run_["metrics"]
         self.profiles_: list[dict[str, Any]] = self.run_.pop("profiles")
         given = dict(zip(fitted.ids(), ids, strict=True))
@@ -111,12 +128,27 @@ class Clusterer(Estimator):
         """The clusters of a newer graph's nodes, in its order: the `labels_` of `assign`."""
         return self.assign(graph, nodes=nodes, features=features).labels_
 
-    def recluster(self: Self, n_clusters: ClusterCount) -> Self:
-        """This model with another number of clusters. Nothing is trained."""
-        other = copy.copy(self).set_params(n_clusters=n_clusters)
+    def recluster(
+        self: Self,
+        n_clusters: ClusterCount = None,
+        *,
+        level: int | None = None,
+        within: int | None = None,
+        min_size: int | None = None,
+        max_size: int | None = None,
+    ) -> Self:
+        """This model, cut again. Nothing is trained.
+
+        `level` takes a column of `levels_`. `within` divides one cluster and keeps the others.
+        """
+        sizes = json.dumps({"min_size": min_size, "max_size": max_size}, default=plain)
+        picks = whole_number("level", level), whole_number("within", within)
+        other = copy.copy(self)
         with self._job() as job:
-            other._take(self._model().recluster(job, k_range(n_clusters)), self.ids_, job.notes)
-        return other
+            fitted = self._model().recluster(job, k_range(n_clusters), sizes, *picks)
+            other._take(fitted, self.ids_, job.notes)
+        asked = cut_parameters(other.run_)
+        return other.set_params(**{name: asked[name] for name in asked.keys() & self.get_params()})
 
     def report(self) -> str:
         """The text of `report.html`."""
@@ -136,14 +168,16 @@ class Clusterer(Estimator):
 class Cluster(Clusterer):
     """Finds clusters that are well linked and alike inside.
 
-    `n_clusters` is a number, the least and the most to choose from, or None for 2 to 64.
-    After `fit`: `labels_`, `confidences_` and `embedding_` have an entry for each of `ids_`, and
-    `profiles_` one for each cluster.
+    `n_clusters` is a number, the least and the most to choose from, or None to leave it to the data.
+    After `fit`: `labels_`, `confidences_`, `levels_` and `embedding_` have an entry for each of
+    `ids_`, and `profiles_` one for each cluster.
     """
 
     method: Literal["fused", "aa-cluster", "deepwalk", "sa-cluster", "bagc"] = "fused"
     attribute_weight: float | None = None
     clusterer: Literal["kmeans", "kmedoids"] | None = None
+    min_size: int | None = None
+    max_size: int | None = None
     hops: int = 1
 
     def fit(
@@ -227,9 +261,7 @@ def load(folder: str | os.PathLike[str]) -> Cluster | Embed | Map:
     if isinstance(settings.get("view_weights"), dict):
         settings["view_weights"] = settings["view_weights"]["fixed"]
     settings["random_state"] = settings["seed"]
-    if run["k_range"] is not None:
-        least, most = run["k_range"]
-        settings["n_clusters"] = least if least == most else (least, most)
+    settings |= cut_parameters(run)
     model.set_params(
         **{name: settings[name] for name in model.get_params().keys() & settings.keys()}
     )

@@ -14,7 +14,7 @@ use super::training_arguments::{DeviceArguments, MethodArguments};
 use super::walk::WalkCommand;
 use crate::cluster::Clusterer;
 use crate::generate::Planted;
-use crate::settings::{K, Method};
+use crate::settings::{K, Method, Sizes};
 use crate::write::Export;
 
 /// Cluster, embed and map a graph whose nodes have attributes.
@@ -38,6 +38,8 @@ pub enum Command {
         #[command(flatten)]
         grouping: GroupingArguments,
         #[command(flatten)]
+        sizes: SizeArguments,
+        #[command(flatten)]
         job: JobArguments,
         /// Cluster the embedding directly [default: the method's own last step]
         #[arg(long, help_heading = "Method", value_parser = one_of(&[("kmeans", Clusterer::Kmeans), ("kmedoids", Clusterer::Kmedoids)]))]
@@ -52,14 +54,22 @@ pub enum Command {
         #[command(flatten)]
         job: JobArguments,
     },
-    /// Cut a saved run or map into another number of clusters, without training
+    /// Cut a saved run or map again, without training
     Recluster {
         /// The saved run's folder
         #[arg(value_name = "RUN")]
         saved: PathBuf,
-        /// The number of clusters, or a range to choose it from [default: 2..64]
+        /// The number of clusters, or a range to choose it from [default: as the data have it]
         #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = parse_k)]
         k: Option<K>,
+        /// Take this level of levels.csv; 0 is the coarsest
+        #[arg(long, value_name = "N", allow_negative_numbers = true)]
+        level: Option<usize>,
+        /// Divide this cluster afresh, into -k parts if that is given, and keep the others
+        #[arg(long, value_name = "CLUSTER", allow_negative_numbers = true)]
+        within: Option<u32>,
+        #[command(flatten)]
+        sizes: SizeArguments,
         #[command(flatten)]
         results: ResultArguments,
     },
@@ -155,12 +165,28 @@ pub struct ResultArguments {
 
 #[derive(Debug, Args)]
 pub struct GroupingArguments {
-    /// The number of clusters, or a range to choose it from [default: 2..64, or that of --previous]
+    /// The number of clusters, or a range to choose it from [default: as the data have it, or that of --previous]
     #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = parse_k)]
     pub k: Option<K>,
     /// An earlier run, whose clusters' numbers and names are kept
     #[arg(long, value_name = "DIR")]
     pub previous: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct SizeArguments {
+    /// The fewest nodes in a cluster
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    min_size: Option<usize>,
+    /// The most nodes in a cluster
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    max_size: Option<usize>,
+}
+
+impl SizeArguments {
+    pub fn settings(&self) -> Sizes {
+        Sizes { min_size: self.min_size, max_size: self.max_size }
+    }
 }
 
 #[derive(Debug, Args)]

@@ -18,6 +18,7 @@ use std::ffi::OsString;
 use clap::Parser;
 
 use crate::error::{ErrorKind, Result};
+use crate::settings::{Recut, Sizes};
 use arguments::{Arguments, Command};
 use console::Console;
 
@@ -45,14 +46,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(arguments: Arguments, words: &[OsString], console: &Console) -> Result<()> {
     let runs = runs::Runs::new(words, console);
     crate::machine::on_threads(arguments.threads, || match arguments.command {
-        Command::Cluster { job, grouping, clusterer } => {
-            runs.embed_or_cluster(&job, Some(&grouping), clusterer)
+        Command::Cluster { job, grouping, sizes, clusterer } => {
+            runs.embed_or_cluster(&job, Some(&grouping), clusterer, sizes.settings())
         }
-        Command::Embed { job } => runs.embed_or_cluster(&job, None, None),
+        Command::Embed { job } => runs.embed_or_cluster(&job, None, None, Sizes::default()),
         Command::Map(arguments) => runs.map(&arguments),
-        Command::Recluster { saved, k, results } => {
-            runs.recluster(&saved, k.unwrap_or_default(), &results)
-        }
+        Command::Recluster { saved, k, level, within, sizes, results } => runs.recluster(
+            &saved,
+            Recut::new(k.unwrap_or_default(), sizes.settings(), level, within)?,
+            &results,
+        ),
         Command::Assign { saved, graph, nodes, reading, results } => {
             runs.assign(&saved, &reading.inputs(graph, nodes), &reading.settings(), &results)
         }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::graph::Graph;
 use crate::pipeline::{Goal, Outcome, Run};
 use crate::read::{Inputs, ReadSettings};
-use crate::settings::{K, Settings};
+use crate::settings::{K, Recut, Settings, Sizes};
 use crate::write::Destination;
 
 pub struct Runs<'a> {
@@ -77,9 +77,10 @@ impl<'a> Runs<'a> {
         job: &JobArguments,
         grouping: Option<&GroupingArguments>,
         clusterer: Option<Clusterer>,
+        sizes: Sizes,
     ) -> Result<()> {
         let input = (&job.input.inputs(), &job.input.reading.settings());
-        let settings = Settings { clusterer, ..job.method.settings(&job.device) };
+        let settings = Settings { clusterer, sizes, ..job.method.settings(&job.device) };
         self.train(&settings, input, grouping, &job.results)
     }
 
@@ -92,11 +93,13 @@ impl<'a> Runs<'a> {
         )
     }
 
-    pub fn recluster(&self, saved: &Path, k: K, results: &ResultArguments) -> Result<()> {
+    pub fn recluster(&self, saved: &Path, how: Recut, results: &ResultArguments) -> Result<()> {
         self.run(&Settings::default(), [saved], results, |run| {
-            let model = run.load(saved)?;
+            // Only the clusters that stay as they are have a use for their edited names.
+            let model =
+                if let Recut::Within(..) = how { run.open(saved)? } else { run.load(saved)? };
             results.check(&model.graph)?;
-            run.recluster(model, k)
+            run.recluster(model, how)
         })
     }
 

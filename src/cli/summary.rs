@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::cluster::fused::Contribution;
 use crate::metrics::Metrics;
+use crate::model::Grouping;
 use crate::pipeline::Outcome;
 use crate::profile::{Profile, Trait};
 use crate::som::SomMap;
@@ -22,11 +23,19 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
     let seconds = record.seconds.last().map_or(0.0, |&(_, total)| total);
     let (nodes, edges) = (count(record.nodes, "node"), count(record.edges, "edge"));
     let mut parts = vec![format!("{made} of {nodes} and {edges}, in {seconds:.1} s")];
+    parts.extend(
+        model.grouping().and_then(Grouping::verdict).map(|verdict| format!("Note: {verdict}.")),
+    );
     parts.extend(findings.as_ref().map(|findings| profiles(&findings.profiles)));
+    if let (Some(level), [_, _, ..]) = (record.level, &record.levels[..]) {
+        let counts = Vec::from_iter(record.levels.iter().map(usize::to_string)).join(", ");
+        parts.push(format!("Levels 0 to {} have {counts} clusters. This is level {level}; `kithmap recluster --level N` takes another.", record.levels.len() - 1));
+    }
     parts.extend(model.map().map(map));
     parts.extend(
-        (!record.contributions.is_empty() && record.new_nodes.is_none())
-            .then(|| contributions(&record.contributions)),
+        (record.contributions.iter().any(|contribution| contribution.share > 0.0)
+            && record.new_nodes.is_none())
+        .then(|| contributions(&record.contributions)),
     );
     parts.extend(record.metrics.as_ref().map(|measured| metrics(measured, record.edges)));
     parts.extend(

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -30,32 +30,64 @@ impl Candidate {
     }
 }
 
+/// The numbers of clusters in `range` that are worth trying, in rising order.
+pub fn ladder(range: RangeInclusive<usize>) -> Vec<usize> {
+    let (least, most) = range.into_inner();
+    let next = |&k: &usize| (k < most).then(|| ((k as f64 * STEP) as usize).clamp(k + 1, most));
+    std::iter::successors(Some(least).filter(|&k| k <= most), next).collect()
+}
+
+/// A sample of some points in many small cells, whose merging gives the centres for every k.
+pub struct MergedCells {
+    pub sample: Array2<f32>,
+    /// For each row of the sample.
+    pub cells: Vec<u32>,
+    pub cell_centres: Array2<f32>,
+    /// For each k that is tried, in rising order.
+    pub centres: Vec<Array2<f32>>,
+}
+
+impl MergedCells {
+    /// `None` if there are fewer points than the range asks for.
+    pub fn new(
+        points: ArrayView2<'_, f32>,
+        range: RangeInclusive<usize>,
+        seed: u64,
+    ) -> Option<Self> {
+        let sample = sample(points, *range.end(), seed);
+        let most = Some((*range.end()).min(sample.nrows())).filter(|most| most >= range.start())?;
+        let count = (3 * most).min(most + 300).min(sample.nrows());
+        let first = seeds(sample.view(), count, &mut sequence(seed, Purpose::Means, 0));
+        let (cells, _) = lloyd(sample.view(), first, ROUNDS);
+        let mut merger = Merger::new(sample.view(), &cells, count);
+        let cell_centres = merger.merge_to(count);
+        let falling = ladder(*range.start()..=most).into_iter().rev();
+        let mut centres = Vec::from_iter(falling.map(|k| merger.merge_to(k)));
+        centres.reverse();
+        Some(Self { sample, cells, cell_centres, centres })
+    }
+}
+
 /// The mean silhouette of k-means at each k, on a sample. The best k has the highest.
 pub fn evidence(
     points: ArrayView2<'_, f32>,
     range: RangeInclusive<usize>,
     seed: u64,
 ) -> Vec<Candidate> {
-    let rows = sample(points, *range.end(), seed);
-    let most = (*range.end()).min(rows.nrows());
-    let next = |&k: &usize| (k < most).then(|| ((k as f64 * STEP) as usize).clamp(k + 1, most));
-    let ks: Vec<usize> =
-        std::iter::successors(Some(*range.start()).filter(|&k| k <= most), next).collect();
-    let surplus = (3 * most).min(most + 300).min(rows.nrows());
-    let centres = seeds(rows.view(), surplus, &mut sequence(seed, Purpose::Means, 0));
-    let (clusters, _) = lloyd(rows.view(), centres, ROUNDS);
-    let mut merger = Merger::new(rows.view(), &clusters, surplus);
-    let starts: Vec<_> = ks.iter().rev().map(|&k| (k, merger.merge_to(k))).collect();
-    let judge = |(k, centres)| Candidate {
-        k,
-        silhouette: silhouette(rows.view(), &lloyd(rows.view(), centres, ROUNDS).0, k),
+    let Some(MergedCells { sample, centres, .. }) = MergedCells::new(points, range, seed) else {
+        return Vec::new();
     };
-    starts.into_par_iter().rev().map(judge).collect()
+    let judge = |centres: Array2<f32>| {
+        let k = centres.nrows();
+        let (clusters, _) = lloyd(sample.view(), centres, ROUNDS);
+        Candidate { k, silhouette: silhouette(sample.view(), &clusters, k) }
+    };
+    centres.into_par_iter().map(judge).collect()
 }
 
 /// Under cosine distance, the mean distance to a cluster follows from its sum, so this is exact
 /// in linear time.
-fn silhouette(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> f64 {
+pub fn silhouette(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> f64 {
     let (sums, sizes) = sums_of(points, clusters, k);
     let products = points.dot(&sums.t());
     let of_point = |(products, &cluster): (ndarray::ArrayView1<'_, f32>, &u32)| {

@@ -2,15 +2,24 @@
 
 pub mod baselines;
 pub mod beliefs;
+pub mod chance;
 pub mod choose_k;
+pub mod connect;
+pub mod dendrogram;
+mod discriminant;
+pub mod evidence;
 mod fasterpam;
 mod fill;
 pub mod fused;
 mod isolated;
 pub mod kmeans;
 mod kmedoids;
-mod likelihood;
+pub mod leiden;
+pub mod network;
+pub mod partition;
 pub mod points;
+mod stability;
+mod tally;
 
 use std::cmp::Reverse;
 
@@ -36,16 +45,24 @@ pub enum Placement {
     Attributes,
     /// Nothing is known about it, so it went to the largest cluster.
     Size,
+    /// Nothing places it, so it is in the last cluster, which holds only such nodes.
+    Nowhere,
     /// It is in the cluster of its unit.
     Map,
 }
 
 impl Placement {
+    /// Whether nothing about the node speaks for its cluster.
+    pub(crate) fn is_arbitrary(self) -> bool {
+        matches!(self, Self::Size | Self::Nowhere)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Links => "links",
             Self::Attributes => "attributes",
             Self::Size => "size",
+            Self::Nowhere => "none",
             Self::Map => "map",
         }
     }
@@ -159,7 +176,10 @@ impl Clustering {
         let sizes = sizes(&clusters, medoids.len());
         let mut order: Vec<usize> =
             (0..sizes.len()).filter(|&cluster| sizes[cluster] > 0).collect();
-        order.sort_unstable_by_key(|&cluster| (Reverse(sizes[cluster]), medoids[cluster]));
+        order.sort_unstable_by_key(|&cluster| {
+            let medoid = medoids[cluster];
+            (placements[medoid as usize] == Placement::Nowhere, Reverse(sizes[cluster]), medoid)
+        });
         let mut indices = vec![0; sizes.len()];
         (0..).zip(&order).for_each(|(index, &cluster)| indices[cluster] = index);
         clusters.iter_mut().for_each(|cluster| *cluster = indices[*cluster as usize]);
@@ -174,13 +194,43 @@ impl Clustering {
         (clustering, order)
     }
 
-    /// The number of a node's cluster, as results show it.
-    pub fn number(&self, node: NodeId) -> u32 {
-        self.numbers[self.clusters[node as usize] as usize]
-    }
-
     /// For each cluster.
     pub(crate) fn members(&self) -> Vec<Vec<NodeId>> {
         points::members(&self.clusters, self.sizes.len())
+    }
+
+    /// The index of the cluster of the nodes that nothing places, if there is one.
+    pub fn unplaced(&self) -> Option<usize> {
+        let last = self
+            .medoids
+            .last()
+            .filter(|&&node| self.placements[node as usize] == Placement::Nowhere);
+        last.map(|_| self.medoids.len() - 1)
+    }
+
+    /// The number of clusters, not counting that one.
+    pub(crate) fn placed_count(&self) -> usize {
+        self.unplaced().unwrap_or(self.sizes.len())
+    }
+
+    /// The clusters, with [`MISSING`] for the nodes that are in theirs only for want of another.
+    pub(crate) fn without_strays(&self) -> Vec<u32> {
+        let is_stray = |node: usize| self.placements[node] == Placement::Size;
+        let mut has_others = vec![false; self.sizes.len()];
+        for (node, &cluster) in self.clusters.iter().enumerate() {
+            has_others[cluster as usize] |= !is_stray(node);
+        }
+        let shown = |(node, &cluster): (usize, &u32)| match is_stray(node)
+            && has_others[cluster as usize]
+        {
+            true => MISSING,
+            false => cluster,
+        };
+        self.clusters.iter().enumerate().map(shown).collect()
+    }
+
+    /// The number of a node's cluster, as results show it.
+    pub fn number(&self, node: NodeId) -> u32 {
+        self.numbers[self.clusters[node as usize] as usize]
     }
 }

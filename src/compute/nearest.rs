@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
-use ndarray::{ArrayView1, ArrayView2, Axis};
+use ndarray::{Array1, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 use super::dense::values;
@@ -38,23 +38,33 @@ pub fn distance(cosine: f32) -> f32 {
 /// Each point's nearest centre, the first of equals, and its distance. A general matrix product
 /// would spend longer on packing the points than on multiplying them with a few centres.
 pub fn nearest(points: ArrayView2<'_, f32>, centres: ArrayView2<'_, f32>) -> Vec<(u32, f32)> {
+    let found = highest_scoring(points, centres, Array1::zeros(centres.nrows()).view());
+    found.into_iter().map(|best| (best.row, distance(best.product))).collect()
+}
+
+/// For each point, the centre whose product with it is highest, once the centre's offset is added.
+pub fn highest_scoring(
+    points: ArrayView2<'_, f32>,
+    centres: ArrayView2<'_, f32>,
+    offsets: ArrayView1<'_, f32>,
+) -> Vec<Match> {
     let mut panels: Vec<PanelLine> = Vec::new();
-    for panel in centres.axis_chunks_iter(Axis(0), PANEL) {
-        // Spare lanes repeat the last centre.
-        for dimension in panel.columns() {
-            panels.push(std::array::from_fn(|lane| dimension[lane.min(dimension.len() - 1)]));
+    for (panel, offsets) in
+        centres.axis_chunks_iter(Axis(0), PANEL).zip(offsets.axis_chunks_iter(Axis(0), PANEL))
+    {
+        // The offsets are a panel's first line. Spare lanes repeat the last centre.
+        for line in [offsets.view()].into_iter().chain(panel.columns()) {
+            panels.push(std::array::from_fn(|lane| line[lane.min(line.len() - 1)]));
         }
     }
-    let mut found = vec![(0, 0.0); points.nrows()];
+    let mut found = vec![Match::NONE; points.nrows()];
     found.par_chunks_mut(BLOCK).enumerate().for_each(|(block, found)| {
         dispatch!(Level::new(), simd => {
             let firsts = (block * BLOCK..).step_by(HELD_POINTS);
             for (first, found) in firsts.zip(found.chunks_mut(HELD_POINTS)) {
                 let last = found.len() - 1;
                 let held = std::array::from_fn(|index| values(points.row(first + index.min(last))));
-                for (found, best) in found.iter_mut().zip(nearest_to_held(simd, held, &panels)) {
-                    *found = (best.row, distance(best.product));
-                }
+                found.copy_from_slice(&nearest_to_held(simd, held, &panels)[..=last]);
             }
         })
     });
@@ -75,9 +85,9 @@ fn nearest_to_held<S: Simd>(
     let dimensions = points[0].len();
     let points = points.map(|point| &point[..dimensions]);
     let mut best = [Match::NONE; HELD_POINTS];
-    for (number, panel) in panels.chunks_exact(dimensions).enumerate() {
-        let mut products = [f32x16::splat(simd, 0.0); HELD_POINTS];
-        for (dimension, line) in panel.iter().enumerate() {
+    for (number, panel) in panels.chunks_exact(1 + dimensions).enumerate() {
+        let mut products = [f32x16::load_array_ref(simd, &panel[0]); HELD_POINTS];
+        for (dimension, line) in panel[1..][..dimensions].iter().enumerate() {
             let line = f32x16::load_array_ref(simd, line);
             for (product, point) in products.iter_mut().zip(&points) {
                 *product = line.mul_add(point[dimension], *product);

@@ -26,6 +26,10 @@ pub enum Purpose {
     Map,
     Layout,
     Baselines,
+    Leiden,
+    Stability,
+    Shuffles,
+    Words,
 }
 
 /// A sequential generator for work on one thread. ChaCha gives the same numbers everywhere.

@@ -1,5 +1,6 @@
 //! The cells of the node table's columns.
 
+use super::quantities::Scale;
 use super::{ColumnSchema, Ids, NodeId, SparseRows};
 
 /// The code of an empty cell. It matches nothing, not even itself.
@@ -22,16 +23,9 @@ impl Values {
     /// For numbers: each node's position, from 0 to 1, between the 1st and the 99th percentile.
     pub fn scaled(&self) -> Option<Vec<f32>> {
         let Self::Numbers { numbers, .. } = self else { return None };
-        let mut sorted: Vec<f64> =
-            numbers.iter().copied().filter(|number| !number.is_nan()).collect();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let (low, high) =
-            (*sorted.get(sorted.len() / 100)?, sorted[sorted.len() - 1 - sorted.len() / 100]);
-        // Halves cannot overflow.
-        let position = |number: &f64| {
-            ((number / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)).clamp(0.0, 1.0) as f32
-        };
-        (high > low).then(|| numbers.iter().map(position).collect())
+        let scale =
+            Scale::fit(numbers.iter().copied().filter(|number| !number.is_nan()).collect())?;
+        Some(numbers.iter().map(|&number| scale.position(number)).collect())
     }
 
     /// The codes that a node has: none if its cell is empty.

@@ -1,5 +1,6 @@
 //! The links, in compressed sparse rows.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -102,6 +103,27 @@ impl Csr {
     pub fn weight_between(&self, from: NodeId, to: NodeId) -> f64 {
         let found = self.neighbours(from).binary_search(&to);
         found.map_or(0.0, |index| self.weight(self.arcs(from).start + index))
+    }
+
+    /// Weights that no skew can blow up: the logarithm of 1 plus each over a typical one, up to 2.
+    /// Unchanged, a few huge weights would be all that an optimiser or an eigenvector sees.
+    pub(crate) fn tempered_weights(&self) -> Option<Vec<f64>> {
+        let weights = self.weights()?;
+        // The geometric mean, which one huge weight cannot sway.
+        let typical =
+            (weights.iter().map(|weight| weight.ln()).sum::<f64>() / weights.len() as f64).exp();
+        Some(weights.iter().map(|weight| (weight / typical).ln_1p().clamp(1e-9, 2.0)).collect())
+    }
+
+    /// The same links with those weights.
+    pub(crate) fn tempered(&self) -> Cow<'_, Self> {
+        self.tempered_weights().map_or(Cow::Borrowed(self), |weights| {
+            Cow::Owned(Self {
+                offsets: self.offsets.clone(),
+                targets: self.targets.clone(),
+                weights: Some(weights),
+            })
+        })
     }
 
     /// Weights over this one cannot overflow a sum.

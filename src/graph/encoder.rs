@@ -1,16 +1,29 @@
 //! Turns an attribute's cells into sparse rows, in the terms of the graph that was trained on.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use hashbrown::HashMap;
 
+use super::quantities::{DenseScales, on_half_circle};
 use super::{Attribute, AttributeKind, Column, NodeId, SparseRows, Values, bin_of, category_key};
+
+/// A sparse feature counts as if its amounts were at most this many times those of the median one.
+const MOST_SCALE: f64 = 10.0;
 
 /// An attribute's vocabulary or bins, and how common each code is, in the training graph.
 pub struct Encoder<'a> {
     attribute: Attribute<'a>,
     nodes: usize,
     frequencies: Vec<u32>,
+    /// Fitted when they are first needed.
+    scales: OnceLock<FeatureScales>,
+}
+
+enum FeatureScales {
+    Dense(DenseScales),
+    /// For each code, what its amounts are multiplied by.
+    Sparse(Vec<f64>),
 }
 
 /// What the amounts in a node's row are.
@@ -20,8 +33,9 @@ pub enum Weighting {
     Unit,
     /// Equal, and adding up to 1.
     Shares,
-    /// Times their inverse document frequency, at unit length.
-    TfIdf,
+    /// Such that the dot product of two rows tells how alike they are. Dense features are points on
+    /// half circles; all else is times its inverse document frequency, at unit length.
+    Likeness,
 }
 
 /// Appends a node's fitted codes and their amounts to a row.
@@ -40,7 +54,7 @@ impl<'a> Encoder<'a> {
         for node in 0..nodes as NodeId {
             attribute.entries(node).for_each(|(code, _)| frequencies[code as usize] += 1);
         }
-        Self { attribute, nodes, frequencies }
+        Self { attribute, nodes, frequencies, scales: OnceLock::new() }
     }
 
     /// The attribute that it was fitted on.
@@ -54,8 +68,63 @@ impl<'a> Encoder<'a> {
     }
 
     /// A code's inverse document frequency.
-    pub fn idf(&self, code: u32) -> f32 {
+    fn idf(&self, code: u32) -> f32 {
         ((1 + self.nodes) as f32 / (1 + self.frequencies()[code as usize]) as f32).ln() + 1.0
+    }
+
+    /// What the amounts of a code are multiplied by, unless the attribute is dense.
+    pub fn weight(&self, code: u32) -> f64 {
+        let damping = match self.scales() {
+            FeatureScales::Sparse(dampings) => dampings[code as usize],
+            FeatureScales::Dense(_) => 1.0,
+        };
+        damping * f64::from(self.idf(code))
+    }
+
+    fn scales(&self) -> &FeatureScales {
+        self.scales.get_or_init(|| {
+            let Attribute::Features(features) = self.attribute else {
+                return FeatureScales::Sparse(vec![1.0; self.frequencies.len()]);
+            };
+            DenseScales::fit(features).map_or_else(
+                || FeatureScales::Sparse(self.dampings(&features.rows)),
+                FeatureScales::Dense,
+            )
+        })
+    }
+
+    /// So that an income among words does not drown them.
+    fn dampings(&self, rows: &SparseRows) -> Vec<f64> {
+        let mut means = vec![0.0; rows.width()];
+        for &(code, amount) in rows.entries() {
+            means[code as usize] +=
+                f64::from(amount.abs()) / f64::from(self.frequencies[code as usize]);
+        }
+        let mut sorted = Vec::from_iter(means.iter().copied().filter(|&mean| mean > 0.0));
+        sorted.sort_unstable_by(f64::total_cmp);
+        let median = sorted.get(sorted.len() / 2).copied().unwrap_or(1.0);
+        means
+            .into_iter()
+            .map(|mean| if mean > MOST_SCALE * median { median / mean } else { 1.0 })
+            .collect()
+    }
+
+    /// If the attribute holds magnitudes: each fitted node's, as points on half circles.
+    pub fn half_circles(&self) -> Option<SparseRows> {
+        if let FeatureScales::Dense(_) = self.scales() {
+            return Some(side_by_side(&[self.fitted(Weighting::Likeness)], self.nodes).0);
+        }
+        let mut rows = SparseRows::new(2);
+        for position in self.attribute.column()?.values.scaled()? {
+            rows.push((0..).zip(on_half_circle(position)).filter(|_| !position.is_nan()));
+        }
+        Some(rows)
+    }
+
+    /// The fitted nodes as rows whose dot products tell how alike they are.
+    pub fn likeness_rows(&self) -> SparseRows {
+        self.half_circles()
+            .unwrap_or_else(|| side_by_side(&[self.fitted(Weighting::Likeness)], self.nodes).0)
     }
 
     /// The cells that it was fitted on.
@@ -126,10 +195,29 @@ fn in_vocabulary<'a>(fitted: Column<'a>, column: Column<'a>) -> Cells<'a> {
 }
 
 impl Encoded<'_> {
+    fn dense_scales(&self) -> Option<&DenseScales> {
+        match self.weighting {
+            Weighting::Unit | Weighting::Shares => None,
+            Weighting::Likeness => match self.encoder.scales() {
+                FeatureScales::Dense(scales) => Some(scales),
+                FeatureScales::Sparse(_) => None,
+            },
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.dense_scales().map_or(self.encoder.attribute.width(), DenseScales::width)
+    }
+
     /// Appends a node's entries to `row`, with `first_code` added to their codes.
     fn append(&self, node: NodeId, first_code: u32, row: &mut Vec<(u32, f32)>) {
         let start = row.len();
         (self.cells)(node, row);
+        if let Some(scales) = self.dense_scales() {
+            row[start..].sort_unstable_by_key(|&(code, _)| code);
+            let points = scales.encode(&row[start..]);
+            row.splice(start.., points);
+        }
         let entries = &mut row[start..];
         let count = entries.len() as f32;
         let set_all = |entries: &mut [(u32, f32)], to: f32| {
@@ -139,7 +227,8 @@ impl Encoded<'_> {
             (Weighting::Shares, _) => set_all(entries, count.recip()),
             (Weighting::Unit, AttributeKind::Column) => set_all(entries, count.sqrt().recip()),
             (Weighting::Unit, AttributeKind::Features) => to_unit_length(entries, |_| 1.0),
-            (Weighting::TfIdf, _) => to_unit_length(entries, |code| self.encoder.idf(code).into()),
+            (Weighting::Likeness, _) if self.dense_scales().is_some() => {}
+            (Weighting::Likeness, _) => to_unit_length(entries, |code| self.encoder.weight(code)),
         }
         entries.iter_mut().for_each(|(code, _)| *code += first_code);
     }
@@ -160,7 +249,7 @@ pub fn side_by_side(parts: &[Encoded<'_>], nodes: usize) -> (SparseRows, Vec<Ran
     let mut end = 0;
     for part in parts {
         let start = end;
-        end += part.encoder.attribute.width() as u32;
+        end += part.width() as u32;
         ranges.push(start..end);
     }
     let mut rows = SparseRows::new(end as usize);

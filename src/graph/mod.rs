@@ -10,6 +10,7 @@ mod features;
 mod ids;
 mod matrix;
 pub mod number;
+mod quantities;
 mod raw_table;
 mod schema;
 mod sparse;

@@ -2,6 +2,7 @@
 
 mod assign;
 mod format;
+mod grouping;
 mod trained;
 
 use std::path::Path;
@@ -11,18 +12,19 @@ use ndarray::Array2;
 use serde::Serialize;
 
 pub(crate) use format::FILE_NAME;
+pub(crate) use grouping::Grouping;
 pub(crate) use trained::{FusedViews, Trained, Vectors, WalkEmbedding};
 
-use crate::cluster::choose_k::Candidate;
-use crate::cluster::fused::{Contribution, Evidence};
+use crate::cluster::fused::Source;
+pub use crate::cluster::fused::Structure;
 pub use crate::cluster::{Clustering, Placement};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graph::{AttributeName, Graph, NodeId};
-use crate::profile::changes::{Changes, Previous};
+use crate::profile::changes::Previous;
 use crate::profile::layout::NodeLayout;
 use crate::profile::{Findings, Name};
 use crate::read::profile_names;
-use crate::settings::{K, Method, Settings};
+use crate::settings::{Method, Settings};
 use crate::som::SomMap;
 
 pub(crate) const PROFILES: &str = "profiles.csv";
@@ -59,32 +61,6 @@ pub(crate) enum State {
         /// Sorted.
         new_nodes: Vec<NodeId>,
     },
-}
-
-/// Clusters, their names, and how they were chosen.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Grouping {
-    pub clustering: Clustering,
-    /// For each cluster.
-    pub names: Vec<Name>,
-    pub asked: K,
-    /// If k was chosen: how well each candidate did.
-    pub k_evidence: Vec<Candidate>,
-    /// For the fused method: what the links and each attribute counted for.
-    pub contributions: Vec<Contribution>,
-    /// The first cluster number that neither this run nor those that it followed have used.
-    pub next_number: u32,
-}
-
-impl Grouping {
-    /// Takes over the numbers and names of an earlier run's clusters, and tells what changed.
-    pub fn follow(&mut self, previous: &Previous, graph: &Graph) -> Result<Changes> {
-        let (changes, names) = previous.carry_over(graph, &mut self.clustering)?;
-        self.names = names;
-        let after_used = self.clustering.numbers.iter().map(|number| number + 1);
-        self.next_number = after_used.fold(previous.next_number, u32::max);
-        Ok(changes)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -171,21 +147,35 @@ impl Model {
     }
 
     pub(crate) fn require_grouping(&self) -> Result<&Grouping> {
-        let remedy = "Cut it with `kithmap recluster`, and name that folder.";
-        self.grouping()
-            .ok_or_else(|| Error::input("the saved run has an embedding, but no clusters", remedy))
+        self.grouping().ok_or_else(Grouping::absent)
     }
 
     pub(crate) fn as_previous(&self) -> Result<Previous> {
-        let Grouping { clustering, names, next_number, .. } = self.require_grouping()?.clone();
-        Ok(Previous { ids: self.graph.ids.clone(), clustering, names, next_number })
+        Ok(self.require_grouping()?.as_previous(&self.graph))
+    }
+
+    /// If the fused method chose the number of clusters: each node's cluster at every level, the
+    /// coarsest first.
+    pub fn levels(&self) -> Option<Vec<Vec<u32>>> {
+        let (grouping, nodes) = (self.grouping()?, self.graph.links.nodes());
+        let levels = grouping.levels.as_ref()?;
+        let numbers =
+            |level| nodes.clone().map(|node| grouping.number_at(levels, level, node)).collect();
+        Some((0..levels.clusters.len()).map(numbers).collect())
     }
 
     /// Describes the clusters, and names those that have no name.
     pub(crate) fn describe(&mut self) -> Option<Findings> {
         let grouping @ Grouping { clustering, names, .. } = self.grouping()?;
         let is_trained = |attribute: &AttributeName| self.is_trained_on(attribute, grouping);
-        let findings = Findings::new(&self.graph, &self.embedding, clustering, names, is_trained);
+        // Other methods, and earlier versions, describe a cluster with all that is in it.
+        let described = if grouping.support.is_some() {
+            clustering.without_strays()
+        } else {
+            clustering.clusters.clone()
+        };
+        let findings =
+            Findings::new(&self.graph, &self.embedding, clustering, &described, names, is_trained);
         for (name, profile) in self.grouping_mut()?.names.iter_mut().zip(&findings.profiles) {
             name.text.clone_from(&profile.name);
         }
@@ -197,7 +187,7 @@ impl Model {
         match self.settings.method {
             Method::Fused => grouping.contributions.iter().any(|contribution| {
                 contribution.is_used
-                    && matches!(&contribution.source, Evidence::Attribute(name) if name == attribute)
+                    && matches!(&contribution.source, Source::Attribute(name) if name == attribute)
             }),
             Method::Deepwalk => grouping.clustering.placements.contains(&Placement::Attributes),
             Method::Som => self.map().is_none_or(|map| map.attributes.contains(attribute)),

@@ -88,8 +88,12 @@ impl Trained {
         }
     }
 
+    pub fn fused(&self) -> Option<&FusedViews> {
+        if let Self::Fused(fused) = self { Some(fused) } else { None }
+    }
+
     pub fn views(&self) -> Option<&Views> {
-        if let Self::Fused(fused) = self { Some(&fused.views) } else { None }
+        self.fused().map(|fused| &fused.views)
     }
 
     pub fn map(&self) -> Option<&SomMap> {

@@ -10,7 +10,7 @@ use crate::graph::Graph;
 use crate::metrics::Metrics;
 use crate::metrics::comparison::Trial;
 use crate::progress::{Event, Observer, Stage};
-use crate::settings::{K, Settings};
+use crate::settings::{K, Settings, Sizes};
 
 /// Each of `methods` at each of `ks`, which rise, and with so many seeds from its own on. The
 /// clusters are those that [`Run::compute`] would give.
@@ -42,7 +42,8 @@ impl Run<'_> {
             let trial = |&k: &usize| {
                 let started = Instant::now();
                 let keeper = NoteKeeper { observer: run.observer, notes: Mutex::default() };
-                let Cut { clustering, .. } = cut(&graph, &trained, &K::Fixed(k), None, &keeper)?;
+                let Cut { clustering, .. } =
+                    cut(&graph, &trained, &K::Fixed(k), Sizes::default(), None, &keeper)?;
                 let clustering_seconds = started.elapsed().as_secs_f64();
                 Ok(Trial {
                     method: run.settings.method.name(),

@@ -8,17 +8,17 @@ use ndarray::Array2;
 use crate::best::best;
 use crate::cluster::baselines::{Baseline, bagc::bagc, sa_cluster::sa_cluster};
 use crate::cluster::choose_k::{self, Candidate};
-use crate::cluster::fused::{self, Contribution, Fuser, Memberships};
+use crate::cluster::fused::{self, Contribution, Levels, Solution, Solver, Support};
 use crate::cluster::{self, Clustering, Placement, beliefs, points};
 use crate::compute::dense;
 use crate::error::{Error, ErrorKind, Result};
-use crate::graph::{Graph, MISSING, NodeId};
+use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
 use crate::metrics::filled;
 use crate::model::{FusedViews, Trained, Vectors, WalkEmbedding};
 use crate::profile::changes::Previous;
 use crate::progress::Observer;
-use crate::settings::{K, Method};
+use crate::settings::{K, Method, Sizes};
 use crate::som::SomMap;
 use crate::words::count;
 
@@ -35,6 +35,31 @@ pub struct Cut {
     pub contributions: Vec<Contribution>,
     /// What results show: the embedding, or vectors that carry these clusters.
     pub vectors: Vectors,
+    /// For the fused method's own last step.
+    pub support: Option<Support>,
+    /// The same, if no k was given.
+    pub levels: Option<Levels>,
+}
+
+impl Cut {
+    /// Clusters about which nothing more is known.
+    pub fn plain(clustering: Clustering, k_evidence: Vec<Candidate>, vectors: Vectors) -> Self {
+        Self {
+            clustering,
+            k_evidence,
+            contributions: Vec::new(),
+            vectors,
+            support: None,
+            levels: None,
+        }
+    }
+
+    /// With the vectors of `embedding` drawn towards the clusters.
+    pub fn of_solution(solution: Solution, embedding: Vectors) -> Self {
+        let Solution { clustering, levels, support, k_evidence, contributions } = solution;
+        let vectors = Arc::new(fused::drawn_together(Arc::unwrap_or_clone(embedding), &clustering));
+        Self { clustering, k_evidence, contributions, vectors, support: Some(support), levels }
+    }
 }
 
 /// The numbers of clusters in `k` that the graph can have, or an error if there is none.
@@ -63,13 +88,20 @@ pub fn possible(graph: &Graph, method: Method, k: &K) -> Result<RangeInclusive<u
             message!["Give one number with ", Setting::K, "; `kithmap compare` tries several."],
         ));
     }
-    if most < least || most > least.max(MOST_CHOSEN) {
+    check_range(k)?;
+    Ok(least..=most.min(limit).max(least))
+}
+
+/// Refuses a range that falls, or is too long to choose from.
+pub fn check_range(k: &K) -> Result<()> {
+    let [least, most] = k.bounds();
+    if least == 0 || most < least || most > least.max(MOST_CHOSEN) {
         return Err(Error::input(
             format!("cannot choose k from {least} to {most}"),
             format!("Give a range that rises, up to {MOST_CHOSEN} at most."),
         ));
     }
-    Ok(least..=most.min(limit).max(least))
+    Ok(())
 }
 
 /// A `previous` run's k, and under the fused method its clusters, stand unless others are better.
@@ -77,14 +109,16 @@ pub fn cut(
     graph: &Graph,
     trained: &Trained,
     k: &K,
+    sizes: Sizes,
     previous: Option<&Previous>,
     observer: &dyn Observer,
 ) -> Result<Cut> {
     let method = trained.method();
     let cutter = Cutter { graph, range: possible(graph, method, k)?, previous, observer };
+    sizes.check_fit(k, graph.node_count())?;
     let least = *cutter.range.start();
     let cut = match trained {
-        Trained::Fused(fused) => cutter.cut_views(fused)?,
+        Trained::Fused(fused) => cutter.cut_views(fused, k, sizes)?,
         Trained::AaCluster(walks) | Trained::Deepwalk(walks) => cutter.cut_embedding(walks)?,
         Trained::SaCluster { seed } => {
             cutter.complete(sa_cluster(graph, least, *seed, observer)?, method)
@@ -99,7 +133,7 @@ pub fn cut(
             message!["This is a bug in kithmap; another ", Setting::Method, " may avoid it."],
         ));
     }
-    cutter.note_placements(&cut.clustering);
+    cutter.note_placements(&cut);
     Ok(cut)
 }
 
@@ -112,33 +146,23 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn cut_views(&self, fused: &FusedViews) -> Result<Cut> {
+    fn cut_views(&self, fused: &FusedViews, asked: &K, sizes: Sizes) -> Result<Cut> {
         let &Self { graph, previous, observer, .. } = self;
         let embedding = fused.embedding();
+        let solver = Solver::new(graph, &fused.views, &embedding, fused.seed, observer);
+        let Some(clusterer) = fused.clusterer else {
+            let earlier = previous.map(|previous| previous.clusters_of(graph));
+            let solution = solver.solve(asked, sizes, earlier.as_deref())?;
+            drop(solver);
+            return Ok(Cut::of_solution(solution, embedding));
+        };
         let is_seen =
             |node| graph.links.degree(node) > 0 || !dense::is_zero(embedding.row(node as usize));
         let (k, k_evidence) = self.choose_k(&embedding, is_seen, fused.seed);
-        let fuser = Fuser::new(graph, &fused.views, &embedding, k, fused.seed);
-        let clustering = if let Some(clusterer) = fused.clusterer {
-            cluster::cluster(graph, &embedding, is_seen, (clusterer, k), fused.seed, observer)?
-        } else {
-            let previous = previous.filter(|previous| previous.names.len() == k);
-            let earlier = previous.map(|previous| previous.clusters_of(graph));
-            let Memberships { mut clusters, mut confidences } =
-                fuser.fuse(earlier.as_deref(), observer)?;
-            for node in graph.links.nodes().filter(|&node| !is_seen(node)) {
-                clusters[node as usize] = MISSING;
-                confidences[node as usize] = 1.0 / k as f32;
-            }
-            Clustering::new(graph, &embedding, clusters, confidences, k)
-        };
-        let contributions = fuser.contributions(&clustering.clusters);
-        drop(fuser);
-        let vectors = match fused.clusterer {
-            Some(_) => embedding,
-            None => Arc::new(fused::drawn_together(Arc::unwrap_or_clone(embedding), &clustering)),
-        };
-        Ok(Cut { clustering, k_evidence, contributions, vectors })
+        let clustering =
+            cluster::cluster(graph, &embedding, is_seen, (clusterer, k), fused.seed, observer)?;
+        let contributions = solver.contributions(&clustering);
+        Ok(Cut { contributions, ..Cut::plain(clustering, k_evidence, Arc::clone(&embedding)) })
     }
 
     fn cut_embedding(&self, walks: &WalkEmbedding) -> Result<Cut> {
@@ -147,12 +171,7 @@ impl Cutter<'_> {
         let (k, k_evidence) = self.choose_k(embedding, is_seen, seed);
         let clustering =
             cluster::cluster(self.graph, embedding, is_seen, (clusterer, k), seed, self.observer)?;
-        Ok(Cut {
-            clustering,
-            k_evidence,
-            contributions: Vec::new(),
-            vectors: Arc::clone(embedding),
-        })
+        Ok(Cut::plain(clustering, k_evidence, Arc::clone(embedding)))
     }
 
     /// Makes a baseline's partition one of all nodes into as many clusters as were asked for.
@@ -165,12 +184,8 @@ impl Cutter<'_> {
             self.observer
                 .note(format!("{name} found {found} of {k} clusters, so the largest are halved"));
         }
-        Cut {
-            clustering: Clustering::new(self.graph, &vectors, clusters, confidences, k),
-            k_evidence: Vec::new(),
-            contributions: Vec::new(),
-            vectors: Arc::new(vectors),
-        }
+        let clustering = Clustering::new(self.graph, &vectors, clusters, confidences, k);
+        Cut::plain(clustering, Vec::new(), Arc::new(vectors))
     }
 
     fn cut_map(&self, map: &SomMap, embedding: &Vectors, asked: &K) -> Result<Cut> {
@@ -204,12 +219,7 @@ impl Cutter<'_> {
         let confidences = beliefs::confidences(&[embedding.view()], &clusters, k);
         let placements = vec![Placement::Map; clusters.len()];
         let (clustering, _) = Clustering::ordered(embedding, clusters, placements, confidences, k);
-        Ok(Cut {
-            clustering,
-            k_evidence,
-            contributions: Vec::new(),
-            vectors: Arc::clone(embedding),
-        })
+        Ok(Cut::plain(clustering, k_evidence, Arc::clone(embedding)))
     }
 
     /// The number of clusters, by the vectors of the nodes that `is_seen` accepts, and its evidence.
@@ -248,19 +258,22 @@ impl Cutter<'_> {
         k
     }
 
-    fn note_placements(&self, clustering: &Clustering) {
+    fn note_placements(&self, cut: &Cut) {
         let links = &self.graph.links;
         for (placement, how) in [
             (Placement::Attributes, "by their attributes"),
             (Placement::Size, "in the largest cluster"),
+            (Placement::Nowhere, "in a last cluster, \"unplaced\""),
         ] {
-            let is_placed = |&node: &NodeId| clustering.placements[node as usize] == placement;
+            let is_placed = |&node: &NodeId| cut.clustering.placements[node as usize] == placement;
             let placed = Vec::from_iter(links.nodes().filter(is_placed));
-            let are_isolated = placed.iter().all(|&node| links.degree(node) == 0);
-            let lack = if are_isolated { "links" } else { "a path to any medoid" };
+            let which = match placed.iter().all(|&node| links.degree(node) == 0) {
+                true => "without links",
+                false if cut.support.is_some() => "of tiny islands",
+                false => "without a path to any medoid",
+            };
             if !placed.is_empty() {
-                let nodes = count(placed.len(), "node");
-                self.observer.note(format!("placed {nodes} without {lack} {how}"));
+                self.observer.note(format!("placed {} {which} {how}", count(placed.len(), "node")));
             }
         }
     }

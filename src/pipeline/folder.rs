@@ -61,6 +61,9 @@ impl Run<'_> {
             {
                 draft.write("clusters.csv", |file| write::clusters_csv(file, model))?;
                 draft.write(PROFILES, |file| write::profiles_csv(file, &findings.profiles))?;
+                if let Some(levels) = model.levels() {
+                    draft.write("levels.csv", |file| write::levels_csv(file, graph, &levels))?;
+                }
                 if let Some(changes) = &outcome.record.changes {
                     draft.write("changes.csv", |file| write::changes_csv(file, changes))?;
                     draft.write("moved.csv", |file| {

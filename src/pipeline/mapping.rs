@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Run;
+use crate::cluster::fused::groups_in;
 use crate::device::{Device, DeviceChoice};
 use crate::error::{Error, Result};
-use crate::graph::{Csr, Graph};
+use crate::graph::{AttributeKind, Csr, Graph};
 use crate::machine::check_memory;
 use crate::message::{Setting, message};
 use crate::model::Trained;
@@ -13,7 +14,7 @@ use crate::progress::Stage;
 use crate::som::{EXACT_NODES, Form, Grid, MapSettings, MapTraining, Sides, WeightRule};
 use crate::views::map::{GraphView, MapView, ViewPlan};
 use crate::views::walk_view;
-use crate::weigh::{Steps, Transitions};
+use crate::weigh::{Balance, Relevance, Steps, Transitions};
 use crate::words::{count, quoted_list};
 
 /// A node of a batch map is about as much work for a GPU as this many tokens.
@@ -30,7 +31,14 @@ impl Run<'_> {
             observer.note("a map takes no notice of the edges' directions");
         }
         let matrices = std::mem::take(&mut graph.matrices);
-        let plan = ViewPlan::new(graph, matrices, &asked.views)?;
+        let mut unrelated = self.unrelated_columns(graph, asked, k);
+        let names = Vec::from_iter(unrelated.iter().map(|column| column.name.clone()));
+        let plan = ViewPlan::new(graph, matrices, &asked.views, &names)?;
+        unrelated.retain(|column| !plan.holds(&column.name));
+        if !unrelated.is_empty() {
+            self.note_set_aside(unrelated.iter());
+            observer.note(message!["a column that ", Setting::View, " names is always mapped"]);
+        }
         let form = self.choose_form(asked, &plan, nodes);
         check(asked, &plan, form, grid, nodes, k)?;
         if asked.views.graph_view == GraphView::Walks {
@@ -85,6 +93,34 @@ impl Run<'_> {
             run.train_on_device(|device| training.run(device.backend(), observer))
         })?;
         Ok(Trained::Som { map, embedding: Arc::new(embedding) })
+    }
+
+    /// The columns that have nothing to do with the links. Such a column cuts across their groups,
+    /// and so at least doubles them. If `k` asks for that many, the user means it to, and none is returned.
+    fn unrelated_columns(&self, graph: &Graph, asked: &MapSettings, k: usize) -> Vec<Relevance> {
+        let links_judge = asked.views.graph_view != GraphView::None && graph.links.edge_count() > 0;
+        // A weight for each view names them all.
+        let are_all_named = matches!(asked.view_weights, WeightRule::Fixed(_));
+        if !links_judge || are_all_named || graph.attributes.used_columns().next().is_none() {
+            return Vec::new();
+        }
+        let seed = self.settings.embed.seed;
+        let mut unrelated = Balance::new(graph, None, seed).attributes;
+        unrelated.retain(|attribute| {
+            attribute.weight == 0.0 && attribute.name.kind == AttributeKind::Column
+        });
+        if unrelated.is_empty() || k <= 2 {
+            return unrelated;
+        }
+        let groups = groups_in(&graph.links, seed);
+        if k >= 2 * groups {
+            let names = quoted_list(unrelated.drain(..).map(|column| column.name.text), 8);
+            let groups = count(groups, "group");
+            self.observer.note(format!(
+                "the links hold only {groups}, so columns that cut across them count too: {names}"
+            ));
+        }
+        unrelated
     }
 
     fn choose_form(&self, asked: &MapSettings, plan: &ViewPlan<'_>, nodes: usize) -> Form {

@@ -1,5 +1,6 @@
 //! Runs, and what they give back. Only this module knows the order of the stages.
 
+mod clustering;
 mod compare;
 mod cut;
 mod devices;
@@ -23,15 +24,14 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
-use crate::model::{Grouping, Model, Origin, State, Trained};
-use crate::profile::Name;
+use crate::model::{Model, Origin, State, Trained};
 use crate::profile::changes::{Previous, find_earlier};
-use crate::profile::layout::NodeLayout;
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings, Reading};
 use crate::settings::{K, Method, Settings};
 use crate::words::count;
-use cut::{Cut, cut, possible};
+use clustering::Basis;
+use cut::possible;
 
 /// What [`Run::compute`] is to make.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,16 +52,6 @@ impl From<Option<RangeInclusive<usize>>> for Goal {
     fn from(range: Option<RangeInclusive<usize>>) -> Self {
         range.map_or(Self::Embedding, |range| Self::Clusters(range.into()))
     }
-}
-
-/// What a model keeps from one cut to the next.
-struct Basis {
-    graph: Arc<Graph>,
-    settings: Settings,
-    trained: Arc<Trained>,
-    /// That of an earlier cut, if it knows nothing of the clusters.
-    layout: Option<NodeLayout>,
-    origin: Origin,
 }
 
 /// One run, from its first stage to its last. It uses the threads of the current rayon pool.
@@ -192,73 +182,20 @@ impl<'a> Run<'a> {
 
     /// A map uses up the graph's matrices.
     fn train(&mut self, graph: &mut Graph, goal: &Goal) -> Result<Trained> {
-        let (least, most) = match goal {
-            Goal::Clusters(k) => possible(graph, self.settings.method, k)?.into_inner(),
-            Goal::Embedding => (1, 0),
-        };
+        let mut least = 1;
+        if let Goal::Clusters(k) = goal {
+            least = *possible(graph, self.settings.method, k)?.start();
+            self.settings.sizes.check_fit(k, graph.node_count())?;
+        }
         let seed = self.settings.embed.seed;
         match self.settings.method {
-            Method::Fused => self.train_views(graph, most).map(Trained::Fused),
+            Method::Fused => self.train_views(graph).map(Trained::Fused),
             Method::AaCluster => self.train_walks(graph).map(Trained::AaCluster),
             Method::Deepwalk => self.train_walks(graph).map(Trained::Deepwalk),
             Method::SaCluster => self.prepare_baseline(graph).map(|()| Trained::SaCluster { seed }),
             Method::Bagc => self.prepare_baseline(graph).map(|()| Trained::Bagc { seed }),
             Method::Som => self.train_map(graph, least),
         }
-    }
-
-    /// Cuts a model into clusters, as a fresh run with this `k` would. It can be a [`K`] or a range.
-    pub fn recluster(&mut self, model: Model, k: impl Into<K>) -> Result<Outcome> {
-        let Model { graph, settings, embedding, state, origin } = model;
-        // Freed first, since it is as large as its successor.
-        drop(embedding);
-        let (trained, layout) = match state {
-            State::Uncut { trained } => (trained, None),
-            State::Cut { trained, layout, .. } => (trained, Some(layout)),
-            State::Assigned { .. } => {
-                return Err(Error::input(
-                    "`assign` made this run, and its new nodes were never trained on",
-                    message![
-                        "Recluster the trained run and assign again, or train afresh with ",
-                        Setting::Previous,
-                        "."
-                    ],
-                ));
-            }
-        };
-        // A baseline's vectors, and so its layout, come from the cut.
-        let layout = layout.filter(|_| !trained.method().is_baseline());
-        self.cluster(Basis { graph, settings, trained, layout, origin }, k.into())
-    }
-
-    fn cluster(&mut self, basis: Basis, asked: K) -> Result<Outcome> {
-        let Basis { graph, settings, trained, layout, origin } = basis;
-        let (model, findings, changes) = self.stage(Stage::Cluster, |run| {
-            let previous = run.previous.as_ref();
-            let Cut { clustering, k_evidence, contributions, vectors } =
-                cut(&graph, &trained, &asked, previous, run.observer)?;
-            let layout = layout.unwrap_or_else(|| {
-                // The picture must not take the clusters for granted, as the cut's vectors may.
-                let embedding = trained.embedding();
-                NodeLayout::new(embedding.as_ref().unwrap_or(&vectors), settings.embed.seed)
-            });
-            let k = clustering.sizes.len();
-            let names = vec![Name::default(); k];
-            let mut grouping = Grouping {
-                clustering,
-                names,
-                asked,
-                k_evidence,
-                contributions,
-                next_number: k as u32,
-            };
-            let changes = previous.map(|previous| grouping.follow(previous, &graph)).transpose()?;
-            let state = State::Cut { trained, grouping, layout };
-            let mut model = Model { graph, settings, embedding: vectors, state, origin };
-            let findings = model.describe();
-            Ok((model, findings, changes))
-        })?;
-        Ok(self.outcome(model, findings, changes))
     }
 
     /// Places the new nodes of `graph` in the clusters of `saved`.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Run;
 use crate::cluster::choose_k::Candidate;
-use crate::cluster::fused::Contribution;
+use crate::cluster::fused::{Contribution, Levels, Structure};
 use crate::device::DeviceRecord;
 use crate::json::as_map;
 use crate::metrics::Metrics;
@@ -30,6 +30,15 @@ pub struct Record {
     pub nodes: usize,
     pub edges: usize,
     pub k: Option<usize>,
+    /// How far the data hold groups. Only the fused method's own last step tells.
+    pub structure: Option<Structure>,
+    /// Whether more clusters were asked for than the data support.
+    pub forced: Option<bool>,
+    /// The number of clusters at each level, the coarsest first, and the level that results show.
+    pub levels: Vec<usize>,
+    pub level: Option<usize>,
+    /// The nodes that nothing places.
+    pub unplaced: Option<usize>,
     pub k_evidence: Vec<Candidate>,
     pub contributions: Vec<Contribution>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -82,10 +91,19 @@ impl Run<'_> {
             model.origin.reading = inspection.lines(10 * RUN_COLUMNS);
         }
         let grouping = model.grouping();
+        let support = grouping.and_then(|grouping| grouping.support);
+        let levels = grouping.and_then(|grouping| grouping.levels.as_ref());
+        let placements = model.clustering().map(|clustering| clustering.placements.iter());
         let record = Record {
             nodes: model.graph.node_count(),
             edges: model.graph.links.edge_count(),
             k: grouping.map(|grouping| grouping.names.len()),
+            structure: support.map(|support| support.structure),
+            forced: support.map(|support| support.is_forced),
+            levels: levels.map_or(Vec::new(), Levels::counts),
+            level: levels.map(|levels| levels.chosen),
+            unplaced: placements
+                .map(|all| all.filter(|placement| placement.is_arbitrary()).count()),
             k_evidence: grouping.map_or(Vec::new(), |grouping| grouping.k_evidence.clone()),
             contributions: grouping.map_or(Vec::new(), |grouping| grouping.contributions.clone()),
             map: model.map().map(MapRecord::new),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::Run;
-use crate::cluster::fused::MOST_BELIEFS;
 use crate::device::Device;
 use crate::embed::{self, EmbedSettings, Memory};
 use crate::error::Result;
@@ -15,14 +14,18 @@ use crate::model::{FusedViews, WalkEmbedding};
 use crate::progress::Stage;
 use crate::settings::{Method, Settings};
 use crate::views::{RANK, UntrainedViews};
-use crate::weigh::{self, Balance, Steps, Transitions};
+use crate::weigh::{self, Balance, Relevance, Steps, Transitions};
 use crate::words::quoted_list;
 
+const MOST_NOTES: usize = 8;
+/// A column whose assortativity is below this is said to tell sides apart.
+const SIDES: f64 = -0.1;
+
 impl Run<'_> {
-    /// The fused method's training. `k` is the most clusters that will be asked of it.
-    pub(super) fn train_views(&mut self, graph: &Graph, k: usize) -> Result<FusedViews> {
+    /// The fused method's training.
+    pub(super) fn train_views(&mut self, graph: &Graph) -> Result<FusedViews> {
         let settings = self.settings;
-        self.prepare(graph, fused_bytes(graph, settings.embed.dimensions, k))?;
+        self.prepare(graph, fused_bytes(graph, settings.embed.dimensions))?;
         let (transitions, untrained) = self.stage(Stage::Weigh, |run| run.weigh_fused(graph))?;
         self.stage(Stage::Embed, |run| {
             let views = untrained.into_views(run.embed(transitions)?);
@@ -84,27 +87,46 @@ impl Run<'_> {
 
     fn weigh_fused<'g>(&self, graph: &'g Graph) -> Result<(Transitions, UntrainedViews<'g>)> {
         let Settings { attribute_weight, bias, embed, .. } = *self.settings;
-        let balance = Balance::new(graph, attribute_weight, embed.seed);
+        let mut balance = Balance::new(graph, attribute_weight, embed.seed);
+        for names in balance.share_among_repeats(graph, embed.seed).iter().take(MOST_NOTES) {
+            self.observer.note(format!(
+                "these columns repeat each other, so they count once: {}",
+                quoted_list(names, 8)
+            ));
+        }
         let untrained = UntrainedViews::new(graph, balance, embed.seed, self.observer)?;
         self.note_balance(&untrained.balance);
         Ok((Transitions::biased(&untrained.steps(), bias), untrained))
     }
 
     fn note_balance(&self, balance: &Balance) {
-        let dropped = balance.attributes.iter().filter(|attribute| attribute.weight == 0.0);
-        let dropped = Vec::from_iter(dropped.map(|attribute| &attribute.name.text));
-        match (self.settings.attribute_weight, balance.attribute_weight) {
-            (Some(_), _) => {}
-            (_, 0.0) if !dropped.is_empty() => self.observer.note(message![
-                "the attributes did not help: linked nodes are no more alike in them than others, so \
-                 the links alone count (", Setting::AttributeWeight, " overrides this)"
+        if self.settings.attribute_weight.is_some() {
+            return;
+        }
+        self.note_set_aside(balance.attributes.iter().filter(|attribute| attribute.weight == 0.0));
+        match balance.attribute_weight {
+            0.0 if !balance.attributes.is_empty() => self.observer.note(message![
+                "the attributes did not help, so the links alone count (",
+                Setting::AttributeWeight,
+                " overrides this)"
             ]),
-            (_, 1.0) => self.observer.note("the links look random, so the attributes alone count"),
-            _ if !dropped.is_empty() => self.observer.note(format!(
-                "left out, as linked nodes are no more alike in them than others: {}",
-                quoted_list(dropped, 8)
-            )),
+            1.0 => self.observer.note("the links look random, so the attributes alone count"),
             _ => {}
+        }
+    }
+
+    /// Says which attributes do not count, and why.
+    pub(super) fn note_set_aside<'r>(&self, attributes: impl Iterator<Item = &'r Relevance>) {
+        let (sides, unrelated): (Vec<_>, Vec<_>) =
+            attributes.partition(|attribute| attribute.assortativity < SIDES);
+        for (attributes, reason) in [
+            (unrelated, "linked nodes are no more alike in them than others"),
+            (sides, "links mostly join nodes that differ in them"),
+        ] {
+            if !attributes.is_empty() {
+                let names = quoted_list(attributes.iter().map(|attribute| &attribute.name.text), 8);
+                self.observer.note(format!("left out, as {reason}: {names}"));
+            }
         }
     }
 
@@ -118,11 +140,12 @@ impl Run<'_> {
     }
 }
 
-/// What the fused method's views take, and its beliefs in `k` clusters.
-fn fused_bytes(graph: &Graph, dimensions: u32, k: usize) -> u64 {
+/// What the fused method's views take, and its last step's copies of the links and messages along them.
+fn fused_bytes(graph: &Graph, dimensions: u32) -> u64 {
+    const BYTES_AN_ARC: u64 = 48;
     let (nodes, attributes) = (graph.node_count(), &graph.attributes);
     let has_features = attributes.used().any(|used| used.kind() == AttributeKind::Features);
-    let views = 3 * usize::from(attributes.count() > 0) + 2 * usize::from(has_features);
-    let values = views * RANK + dimensions as usize + k.min(MOST_BELIEFS / nodes.max(1));
-    4 * nodes as u64 * values as u64
+    let views = 3 * usize::from(attributes.count() > 0) + usize::from(has_features);
+    let values = views * RANK + dimensions as usize;
+    4 * nodes as u64 * values as u64 + BYTES_AN_ARC * graph.links.targets().len() as u64
 }

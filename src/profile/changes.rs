@@ -77,13 +77,15 @@ pub fn find_earlier(earlier: &Ids, graph: &Graph) -> Result<Vec<Option<NodeId>>>
 }
 
 impl Previous {
-    /// The index of the cluster that each node of `graph` was in, or [`MISSING`].
+    /// The index of the cluster that each node of `graph` was placed in, or [`MISSING`].
     pub fn clusters_of(&self, graph: &Graph) -> Vec<u32> {
         graph
             .ids
             .iter()
             .map(|id| {
-                self.ids.find(id).map_or(MISSING, |node| self.clustering.clusters[node as usize])
+                let node = self.ids.find(id).map(|node| node as usize);
+                let placed = node.filter(|&node| !self.clustering.placements[node].is_arbitrary());
+                placed.map_or(MISSING, |node| self.clustering.clusters[node])
             })
             .collect()
     }
@@ -109,6 +111,10 @@ impl Previous {
                 came[to as usize] += 1;
             }
         }
+        // A group does not take over the number or the name of the unplaced nodes, nor they a group's.
+        flows.retain(|&(from, to), _| {
+            (old.unplaced() == Some(from)) == (clustering.unplaced() == Some(to))
+        });
         // A few strays do not tie a cluster that is gone to one that is new.
         flows.retain(|&(from, to), nodes| 10 * *nodes >= old.sizes[from].min(clustering.sizes[to]));
         let mut flows = Vec::from_iter(flows);

@@ -14,8 +14,8 @@ pub use traits::Trait;
 
 use crate::best::rival;
 use crate::cluster::Clustering;
-use crate::cluster::points::{centres, cosine};
-use crate::graph::{AttributeName, Graph, NodeId};
+use crate::cluster::points::{centres, cosine, members};
+use crate::graph::{AttributeName, Graph, MISSING, NodeId};
 use crate::metrics::Metrics;
 
 const TYPICAL: usize = 5;
@@ -68,20 +68,21 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// A cluster keeps its entry of `names`, unless that is empty. `is_trained` tells whether an
+    /// `described` has each node's cluster, unless profiles leave the node out. A cluster keeps its entry of `names`, unless that is empty. `is_trained` tells whether an
     /// attribute in use took part in training.
     pub(crate) fn new(
         graph: &Graph,
         vectors: &Array2<f32>,
         clustering: &Clustering,
+        described: &[u32],
         names: &[Name],
         is_trained: impl Fn(&AttributeName) -> bool,
     ) -> Self {
         let k = clustering.sizes.len();
-        let centres = centres(vectors.view(), &clustering.clusters, k);
+        let centres = centres(vectors.view(), described, k);
         let closeness =
             |node: NodeId, cluster: usize| cosine(vectors.row(node as usize), centres.row(cluster));
-        let mut links = links_between(graph, &clustering.clusters);
+        let mut links = links_between(graph, described);
         let (mut inside, mut outward) = (vec![0.0; k], vec![Vec::new(); k]);
         for &([a, b], weight) in &links {
             if a == b {
@@ -107,9 +108,10 @@ impl Findings {
             };
             let mut nearest: Vec<_> =
                 outward[cluster].iter().take(NEAREST).map(neighbour).collect();
-            if nearest.is_empty() {
-                let alike =
-                    rival(k, cluster, |other| centres.row(other).dot(&centres.row(cluster)));
+            if nearest.is_empty() && Some(cluster) != clustering.unplaced() {
+                let alike = rival(clustering.placed_count(), cluster, |other| {
+                    centres.row(other).dot(&centres.row(cluster))
+                });
                 nearest.extend(
                     alike.map(|other| Neighbour { cluster: clustering.numbers[other], share: 0.0 }),
                 );
@@ -127,17 +129,22 @@ impl Findings {
             }
         };
         let mut profiles: Vec<_> =
-            clustering.members().into_par_iter().enumerate().map(describe).collect();
-        names::fill(&mut profiles, graph);
+            members(described, k).into_par_iter().enumerate().map(describe).collect();
+        names::fill(&mut profiles, graph, clustering.unplaced());
 
         // A node without links is unsure for want of evidence, not for lying between clusters.
         let has_links = graph.links.edge_count() > 0;
-        let candidates =
-            graph.links.nodes().filter(|&node| graph.links.degree(node) > 0 || !has_links);
+        let candidates = graph.links.nodes().filter(|&node| {
+            (graph.links.degree(node) > 0 || !has_links)
+                && !clustering.placements[node as usize].is_arbitrary()
+        });
         let unsure = candidates.map(|node| (clustering.confidences[node as usize], node));
         let borderline = |node: NodeId| {
             let cluster = clustering.clusters[node as usize] as usize;
-            Some(Borderline { node, rival: rival(k, cluster, |other| closeness(node, other))? })
+            Some(Borderline {
+                node,
+                rival: rival(clustering.placed_count(), cluster, |other| closeness(node, other))?,
+            })
         };
         let unsure =
             lowest(unsure.filter(|&(confidence, _)| confidence < SURE).collect(), BORDERLINE);
@@ -154,8 +161,10 @@ impl Findings {
 pub fn links_between(graph: &Graph, groups: &[u32]) -> Vec<([usize; 2], f64)> {
     let (mut sums, heaviest) = (hashbrown::HashMap::new(), graph.links.heaviest());
     for (a, b, weight) in graph.links.edges() {
-        let [a, b] = [a, b].map(|node| groups[node as usize] as usize);
-        *sums.entry([a.min(b), a.max(b)]).or_insert(0.0) += weight / heaviest;
+        let [a, b] = [a, b].map(|node| groups[node as usize]);
+        if a.max(b) != MISSING {
+            *sums.entry([a.min(b) as usize, a.max(b) as usize]).or_insert(0.0) += weight / heaviest;
+        }
     }
     let mut links = Vec::from_iter(sums);
     links.par_sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));

@@ -9,6 +9,8 @@ use crate::words::shortened;
 const MOST: f64 = 0.5;
 /// A trait joins a name if it is at least this clear, beside the clearest.
 const LEAST_CLARITY: f64 = 0.5;
+/// The name of the cluster of the nodes that nothing places.
+const UNPLACED: &str = "unplaced";
 const MOST_PARTS: usize = 2;
 const MOST_VALUES: usize = 3;
 
@@ -26,6 +28,7 @@ impl Name {
     pub fn carried(&self, graph: &Graph, much_the_same: bool) -> Self {
         let mut held_out = graph.attributes.columns().filter(|column| !column.schema.is_used());
         let is_stale = !much_the_same
+            || self.text == UNPLACED
             || held_out.any(|column| {
                 let name = shortened(&column.schema.name, LONGEST_TEXT);
                 self.text.split("; ").any(|part| {
@@ -37,7 +40,12 @@ impl Name {
 }
 
 /// Names the profiles that have no name. Columns that the user held out name none.
-pub fn fill(profiles: &mut [Profile], graph: &Graph) {
+pub fn fill(profiles: &mut [Profile], graph: &Graph, unplaced: Option<usize>) {
+    if let Some(profile) =
+        unplaced.map(|index| &mut profiles[index]).filter(|profile| profile.name.is_empty())
+    {
+        profile.name = UNPLACED.to_owned();
+    }
     let in_use = |Trait { column, .. }: &&Trait| {
         column.as_ref().is_none_or(|name| {
             graph.attributes.used_columns().any(|used| &used.schema.name == name)

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ndarray::Axis;
+use ndarray::{Array2, Axis};
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
@@ -17,7 +17,7 @@ use crate::message::{Setting, message};
 use crate::model::Model;
 use crate::pipeline::{Goal, Outcome, Run};
 use crate::progress::Silent;
-use crate::settings::{K, Method, Settings};
+use crate::settings::{K, Method, Recut, Settings};
 use crate::write::{Destination, Export};
 
 #[pyclass(frozen, module = "kithmap._core")]
@@ -161,10 +161,18 @@ impl Fitted {
         })
     }
 
-    fn recluster(&self, job: Job<'_>, k: GivenK) -> PyResult<Self> {
+    fn recluster(
+        &self,
+        job: Job<'_>,
+        k: GivenK,
+        sizes: &str,
+        level: Option<usize>,
+        within: Option<u32>,
+    ) -> PyResult<Self> {
         let saved = Arc::clone(&self.0);
+        let how = Recut::new(k.resolve(K::Auto)?, parse(sizes)?, level, within)?;
         Self::untrained(&job, move |run| {
-            Ok(Self(Arc::new(run.recluster(saved.model.clone(), k.resolve(K::Auto)?)?)))
+            Ok(Self(Arc::new(run.recluster(saved.model.clone(), how)?)))
         })
     }
 
@@ -242,6 +250,13 @@ impl Fitted {
             .model
             .clustering()
             .map(|clustering| self.per_node(py, |node| clustering.confidences[node as usize]))
+    }
+
+    /// A row for each node, and a column for each level.
+    fn levels<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray2<i64>>> {
+        let (levels, order) = (self.0.model.levels()?, &self.0.model.graph.input_order);
+        let cluster = |(row, level): (usize, usize)| levels[level][order[row] as usize].into();
+        Some(Array2::from_shape_fn((order.len(), levels.len()), cluster).into_pyarray(py))
     }
 
     fn units<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {

@@ -27,7 +27,9 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | Epochs | Export | FeatureRows | Features | Form | GraphView | Grid | Hops | IdColumn
         | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
-        | WalkLength | WeightColumn | WindowSize => setting.name('_'),
+        | WalkLength | WeightColumn | WindowSize | Level | MaxSize | MinSize | Within => {
+            setting.name('_')
+        }
         ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding | Header
         | HubDegree | LinkNoise | Only | Output | Separator => {
             return format!("the command line's {}", as_option(setting, value));

@@ -14,7 +14,8 @@ use crate::views::map::{ViewPlan, ViewSettings};
 pub fn check_epoch(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) -> Result<()> {
     let (graph, settings) = (Planted::new(5000, 20_000, 6).graph()?, ViewSettings::default());
     let no_walks = |_: &_| unreachable!("the graph's view is spectral");
-    let views = ViewPlan::new(&graph, Vec::new(), &settings)?.build(false, 0, no_walks, &Silent)?;
+    let views =
+        ViewPlan::new(&graph, Vec::new(), &settings, &[])?.build(false, 0, no_walks, &Silent)?;
     let grid = Grid { sides: Sides(7, 10), topology: Topology::Square };
     let (starts, neighbourhood) =
         (Vec::from_iter(0..grid.units() as u32), Neighbourhood::new(grid, Schedule::Narrowing));

@@ -1,7 +1,7 @@
 //! Small graphs, scratch folders and the adapter.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use crate::compute::Backend;
@@ -75,20 +75,12 @@ impl Scratch {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn json(&self, name: &str) -> serde_json::Value {
-        serde_json::from_str(&self.text(name)).unwrap()
-    }
-
     pub fn entries(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
         let mut names: Vec<_> =
             entries.map(|e| e.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
-    }
-
-    pub fn folder(&self) -> &Path {
-        self.0.path()
     }
 }
 

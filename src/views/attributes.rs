@@ -1,13 +1,11 @@
 //! The attributes as one dense view: TF-IDF, and a truncated SVD that keeps them sparse.
 
-use std::f32::consts::PI;
-
 use ndarray::Array2;
 
 use crate::compute::rng::{Key, Purpose, unit};
 use crate::compute::subspace::Subspace;
 use crate::compute::{dense, sparse};
-use crate::graph::{Encoder, Graph, NodeId, SparseRows};
+use crate::graph::{Attribute, Encoder, Graph, SparseRows};
 
 pub const RANK: usize = 128;
 const SPARE_RANK: usize = 16;
@@ -40,63 +38,62 @@ pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> 
     view
 }
 
-/// A quantity is a point on a half circle, so that near values are alike.
-struct HalfCircle {
-    /// It takes this column and the next.
-    first_column: u32,
-    radius: f32,
-    /// For each node, from 0 to 1; NaN where it is missing.
-    positions: Vec<f32>,
+/// One attribute's part of the rows.
+enum Part<'a> {
+    /// Magnitudes, as points on half circles, so that near values are alike.
+    Quantities(SparseRows),
+    /// For each value that several nodes share, its column and its weight. Rare ones weigh more.
+    Shared(Attribute<'a>, Vec<Option<(u32, f64)>>),
 }
 
-impl HalfCircle {
-    fn entries(&self, node: NodeId) -> Option<[(u32, f32); 2]> {
-        let position = self.positions[node as usize];
-        let (sine, cosine) = (PI * position).sin_cos();
-        let entries = [
-            (self.first_column, self.radius * sine),
-            (self.first_column + 1, self.radius * cosine),
-        ];
-        (!position.is_nan()).then_some(entries)
-    }
-}
-
-/// The values that several nodes share, with rare ones weighing more.
 fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
-    let vectors = graph.attributes.unit_vectors(graph.node_count());
-    // For each value that is kept, its column in the result and its inverse document frequency.
-    let mut kept_values = vec![None; vectors.rows.width()];
-    let mut half_circles = Vec::new();
-    let mut width = 0;
-    for ((attribute, part), &weight) in graph.attributes.used().zip(&vectors.parts).zip(weights) {
-        if weight == 0.0 {
-            continue;
-        }
-        if let Some(positions) = attribute.column().and_then(|column| column.values.scaled()) {
-            half_circles.push(HalfCircle { first_column: width, radius: weight.sqrt(), positions });
-            width += 2;
-            continue;
-        }
-        let encoder = Encoder::fit(attribute, graph.node_count());
-        for code in (0..part.len() as u32).filter(|&code| encoder.frequencies()[code as usize] > 1)
-        {
-            kept_values[(part.start + code) as usize] = Some((width, encoder.idf(code)));
-            width += 1;
-        }
+    let (mut parts, mut width) = (Vec::new(), 0);
+    for (attribute, &weight) in
+        graph.attributes.used().zip(weights).filter(|(_, weight)| **weight > 0.0)
+    {
+        let (encoder, first_column) = (Encoder::fit(attribute, graph.node_count()), width);
+        let part = match encoder.half_circles() {
+            Some(points) => {
+                width += points.width() as u32;
+                Part::Quantities(points)
+            }
+            None => {
+                let claim = |(code, &frequency): (u32, &u32)| {
+                    width += u32::from(frequency > 1);
+                    (frequency > 1).then(|| (width - 1 - first_column, encoder.weight(code)))
+                };
+                Part::Shared(attribute, (0..).zip(encoder.frequencies()).map(claim).collect())
+            }
+        };
+        parts.push((part, first_column, f64::from(weight)));
     }
-    let mut rows = SparseRows::new(width as usize);
-    let mut row = Vec::new();
-    let attribute_of = |&(value, _): &(u32, f32)| vectors.attribute_of(value);
+    let (mut rows, mut row, mut entries) =
+        (SparseRows::new(width as usize), Vec::new(), Vec::new());
     for node in graph.links.nodes() {
-        row.extend(half_circles.iter().filter_map(|circle| circle.entries(node)).flatten());
-        for entries in vectors.rows.row(node).chunk_by(|a, b| attribute_of(a) == attribute_of(b)) {
-            let kept = entries.iter().filter_map(|&(value, amount)| {
-                kept_values[value as usize].map(|(column, idf)| (column, amount * idf))
-            });
-            let square: f32 = kept.clone().map(|(_, amount)| amount * amount).sum();
-            let scale =
-                weights[attribute_of(&entries[0])].sqrt() / square.max(f32::MIN_POSITIVE).sqrt();
-            row.extend(kept.map(|(column, amount)| (column, amount * scale)));
+        for (part, first_column, weight) in &parts {
+            match part {
+                Part::Quantities(points) => {
+                    entries.extend(
+                        points
+                            .row(node)
+                            .iter()
+                            .map(|&(column, amount)| (column, f64::from(amount))),
+                    );
+                }
+                Part::Shared(attribute, kept) => {
+                    entries.extend(attribute.entries(node).filter_map(|(code, amount)| {
+                        kept[code as usize]
+                            .map(|(column, weight)| (column, f64::from(amount) * weight))
+                    }))
+                }
+            }
+            let square: f64 = entries.iter().map(|(_, amount)| amount * amount).sum();
+            let scale = (weight / square.max(f64::MIN_POSITIVE)).sqrt();
+            row.extend(
+                entries
+                    .drain(..)
+                    .map(|(column, amount)| (first_column + column, (amount * scale) as f32)),
+            );
         }
         rows.push(row.drain(..));
     }

@@ -21,8 +21,8 @@ use smooth::smooth;
 
 /// The share of the walks' steps that jump to a similar node.
 const WALK_JUMPS: f64 = 0.4;
-/// The same for smoothing. Sparse or weak links need many jumps, and good ones few.
-const SMOOTHING_JUMPS: [f64; 2] = [0.3, 0.1];
+/// The same for smoothing, whose rows hold the features already.
+const SMOOTHING_JUMPS: f64 = 0.1;
 
 /// What the fused method knows before training.
 pub struct UntrainedViews<'a> {
@@ -40,9 +40,8 @@ pub struct Views {
     pub walks: Array2<f32>,
     pub features: Option<Array2<f32>>,
     pub columns: Option<Array2<f32>>,
-    /// The features, or else the columns, averaged over each node's surroundings: once for each
-    /// share of jumps.
-    pub smoothed: Vec<Array2<f32>>,
+    /// The features, or else the columns, averaged over each node's surroundings.
+    pub smoothed: Option<Array2<f32>>,
     pub similar: Option<Csr>,
 }
 
@@ -85,14 +84,10 @@ impl<'a> UntrainedViews<'a> {
     /// `walks` is the embedding that was trained on [`Self::steps`].
     pub fn into_views(self, mut walks: Array2<f32>) -> Views {
         walk_view(&mut walks, &self.steps_with(WALK_JUMPS));
-        let shares = if self.similar.is_some() { &SMOOTHING_JUMPS[..] } else { &[0.0] };
         let uses_links = self.similar.is_some() || self.balance.attribute_weight < 1.0;
-        let smoothed = self.features.iter().chain(&self.columns).take(1).flat_map(|view| {
-            shares.iter().map(|&share| {
-                if uses_links { smooth(view, &self.steps_with(share)) } else { view.clone() }
-            })
+        let smoothed = self.features.as_ref().or(self.columns.as_ref()).map(|view| {
+            if uses_links { smooth(view, &self.steps_with(SMOOTHING_JUMPS)) } else { view.clone() }
         });
-        let smoothed = smoothed.collect();
         Views {
             walks,
             smoothed,
@@ -126,11 +121,11 @@ impl Views {
 
     /// The views that make the embedding, and their weights.
     fn weighted(&self) -> Vec<(ArrayView2<'_, f32>, f32)> {
-        let Some(smoothed) = self.smoothed.first() else { return vec![(self.walks.view(), 1.0)] };
+        let Some(smoothed) = &self.smoothed else { return vec![(self.walks.view(), 1.0)] };
         let attributes = self.balance.attribute_weight as f32;
         // Smoothed features hold the links' structure already; smoothed columns hold little of it.
         let [for_walks, for_smoothed] = match self.has_features() {
-            true => [0.5, 1.0],
+            true => [0.35, 1.0],
             false => [2.0 * (1.0 - attributes), attributes],
         };
         let columns = self

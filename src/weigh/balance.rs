@@ -1,6 +1,7 @@
 //! Decides, before training, which attributes count and how much beside the links.
 
 use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
+use super::repeats::{Variable, originals};
 use crate::graph::{Attribute, AttributeKind, AttributeName, Graph};
 
 /// For an attribute that weak links cannot vouch for, beside one that they can.
@@ -28,7 +29,8 @@ pub struct Balance {
 
 impl Balance {
     /// Attributes that have nothing to do with the links are dropped: they describe another
-    /// grouping, if any. But links that look random are no judge of that.
+    /// grouping, if any. But links that look random are no judge of that. A column in which linked
+    /// nodes differ is dropped too: its groups would be those that the links avoid.
     pub fn new(graph: &Graph, attribute_weight: Option<f64>, seed: u64) -> Self {
         let heavy = heavy_links(&graph.links).filter(|_| graph.attributes.count() > 0);
         let mut measured = assortativities(graph, &graph.links, seed);
@@ -38,18 +40,30 @@ impl Balance {
                 *on_all = on_heavy;
             }
         }
-        let significant = measured.iter().filter(|measure| measure.is_significant);
-        let strongest = significant.map(|measure| measure.value.abs()).fold(0.0, f64::max);
+        let is_column =
+            graph.attributes.used().map(|attribute| attribute.kind() == AttributeKind::Column);
+        let tells_sides = Vec::from_iter(is_column.zip(&measured).map(|(is_column, measure)| {
+            is_column && measure.is_significant && measure.value < 0.0
+        }));
+        let significant = measured
+            .iter()
+            .zip(&tells_sides)
+            .filter(|(measure, sides)| measure.is_significant && !**sides);
+        let strongest = significant.map(|(measure, _)| measure.value.abs()).fold(0.0, f64::max);
         let links_have_structure = !measured.is_empty()
             && heavy.iter().chain([&graph.links]).any(|links| has_structure(links, seed));
-        let weigh = |measure: &Assortativity| match attribute_weight {
+        let weigh = |measure: &Assortativity, tells_sides: bool| match attribute_weight {
             Some(given) => f32::from(given > 0.0),
+            None if tells_sides => 0.0,
             None if measure.is_significant => (measure.value.abs() / strongest) as f32,
             None if links_have_structure => 0.0,
             None if strongest > 0.0 => DOUBTFUL_WEIGHT,
             None => 1.0,
         };
-        let measures = measured.iter().map(|measure| (weigh(measure), measure.value));
+        let measures = measured
+            .iter()
+            .zip(tells_sides)
+            .map(|(measure, sides)| (weigh(measure, sides), measure.value));
         let attribute_weight = attribute_weight.unwrap_or(if strongest == 0.0 { 1.0 } else { 0.5 });
         Self::from_measures(graph, measures, attribute_weight, links_have_structure)
     }
@@ -70,6 +84,29 @@ impl Balance {
         let mut balance = Self { attributes, attribute_weight, links_have_structure };
         balance.fall_back_on_links();
         balance
+    }
+
+    /// Has columns that repeat each other share one column's weight. Returns each such set's names.
+    pub fn share_among_repeats(&mut self, graph: &Graph, seed: u64) -> Vec<Vec<String>> {
+        let counted = graph.attributes.used().zip(&mut self.attributes);
+        let (variables, mut counted): (Vec<_>, Vec<_>) = counted
+            .filter(|(_, relevance)| relevance.weight > 0.0)
+            .map(|(attribute, relevance)| {
+                (Variable::of_column(attribute, graph.node_count()), relevance)
+            })
+            .unzip();
+        let mut sets = vec![Vec::new(); variables.len()];
+        originals(&variables, seed)
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, original)| sets[original].push(index));
+        sets.retain(|set| set.len() > 1);
+        for set in &sets {
+            set.iter().for_each(|&index| counted[index].weight /= set.len() as f32);
+        }
+        sets.iter()
+            .map(|set| set.iter().map(|&index| counted[index].name.text.clone()).collect())
+            .collect()
     }
 
     /// Whether any attribute of this kind counts.

@@ -3,6 +3,7 @@
 mod alias;
 mod balance;
 mod relevance;
+mod repeats;
 mod rings;
 pub mod second_order;
 mod similarity;
@@ -11,9 +12,10 @@ mod steps;
 use rayon::prelude::*;
 
 pub use alias::{AliasBuilder, AliasSlot};
-pub use balance::Balance;
+pub use balance::{Balance, Relevance};
 #[cfg(test)]
 pub use relevance::has_structure;
+pub use repeats::{Variable, discounts};
 pub use second_order::Bias;
 pub use similarity::{MAX_HOPS, similarities};
 pub use steps::Steps;

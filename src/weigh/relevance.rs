@@ -3,11 +3,13 @@
 use rayon::prelude::*;
 
 use crate::compute::rng::{Key, Purpose, below, unit};
-use crate::graph::{Csr, Graph, NodeId, SparseRows, UnitVectors};
+use crate::graph::{Csr, Encoder, Graph, NodeId};
 
 const MOST_PAIRS: usize = 200_000;
 /// An attribute is related to the links if it passes chance by this many standard errors.
 const STANDARD_ERRORS: f64 = 3.5;
+/// Cosines in single precision differ by this much where they should be equal.
+const ROUNDING: f64 = 1e-6;
 const STRUCTURE_ROUNDS: usize = 120;
 /// A graph whose walks branch less than this has hardly any cycles.
 const LEAST_BRANCHING: f64 = 1.2;
@@ -30,43 +32,46 @@ pub fn heavy_links(links: &Csr) -> Option<Csr> {
     (10 * heavy.len() >= links.edge_count()).then(|| Csr::from_pairs(links.node_count(), heavy))
 }
 
+impl Assortativity {
+    /// From the likeness of the pairs in question, and that of random pairs.
+    pub fn between(pairs: impl Iterator<Item = f64>, random: impl Iterator<Item = f64>) -> Self {
+        let (pairs, random) = (Moments::of(pairs), Moments::of(random));
+        let error = (random.variance.max(pairs.variance) / pairs.count
+            + random.variance / random.count)
+            .sqrt();
+        let value = (pairs.mean - random.mean) / (1.0 - random.mean);
+        Self {
+            value: if value.is_finite() { value } else { 0.0 },
+            is_significant: value.is_finite()
+                && (pairs.mean - random.mean).abs() > STANDARD_ERRORS * error + ROUNDING,
+        }
+    }
+}
+
 /// One for each attribute in use.
 pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativity> {
-    let UnitVectors { rows: vectors, parts } = graph.attributes.unit_vectors(graph.node_count());
     let key = Key::new(seed, Purpose::Relevance, 0);
     let stride = links.edge_count().div_ceil(MOST_PAIRS).max(1);
     let edges: Vec<_> = links.edges().step_by(stride).collect();
-    let measure = |part: &std::ops::Range<u32>| {
-        let cosine = |a: NodeId, b: NodeId| cosine(&vectors, part, a, b);
-        let any_end = |pair: u32, draw: u32| {
-            links.targets()[below(key.draw(pair, draw), links.targets().len() as u32) as usize]
-        };
-        let linked = Moments::of(edges.iter().filter_map(|&(a, b, _)| cosine(a, b)));
-        let pairs = (0..(16 * edges.len()).clamp(20_000, MOST_PAIRS) as u32)
-            .map(|pair| (any_end(pair, 0), any_end(pair, 1)));
-        let random = Moments::of(pairs.filter(|(a, b)| a != b).filter_map(|(a, b)| cosine(a, b)));
-        let error = (random.variance.max(linked.variance) / linked.count
-            + random.variance / random.count)
-            .sqrt();
-        let value = (linked.mean - random.mean) / (1.0 - random.mean);
-        Assortativity {
-            value: if value.is_finite() { value } else { 0.0 },
-            is_significant: (linked.mean - random.mean).abs() > STANDARD_ERRORS * error,
-        }
+    let any_end = |pair: u32, draw: u32| {
+        links.targets()[below(key.draw(pair, draw), links.targets().len() as u32) as usize]
     };
-    if edges.is_empty() {
-        return vec![Assortativity { value: 0.0, is_significant: false }; parts.len()];
-    }
-    parts.par_iter().map(measure).collect()
+    let pair_count =
+        if edges.is_empty() { 0 } else { (16 * edges.len()).clamp(20_000, MOST_PAIRS) };
+    let pairs = (0..pair_count as u32).map(|pair| (any_end(pair, 0), any_end(pair, 1)));
+    let pairs = Vec::from_iter(pairs.filter(|(a, b)| a != b));
+    let measure = |attribute| {
+        let rows = Encoder::fit(attribute, graph.node_count()).likeness_rows();
+        Assortativity::between(
+            edges.iter().filter_map(|&(a, b, _)| cosine(rows.row(a), rows.row(b))),
+            pairs.iter().filter_map(|&(a, b)| cosine(rows.row(a), rows.row(b))),
+        )
+    };
+    Vec::from_iter(graph.attributes.used()).into_par_iter().map(measure).collect()
 }
 
-/// `None` if either node has no value.
-fn cosine(vectors: &SparseRows, part: &std::ops::Range<u32>, a: NodeId, b: NodeId) -> Option<f64> {
-    let [mut a, mut b] = [a, b].map(|node| {
-        let row = vectors.row(node);
-        &row[row.partition_point(|entry| entry.0 < part.start)
-            ..row.partition_point(|entry| entry.0 < part.end)]
-    });
+/// Of two sorted rows of unit length; `None` if either is empty.
+fn cosine(mut a: &[(u32, f32)], mut b: &[(u32, f32)]) -> Option<f64> {
     let mut sum = (!a.is_empty() && !b.is_empty()).then_some(0.0)?;
     while let (Some(x), Some(y)) = (a.first(), b.first()) {
         sum += if x.0 == y.0 { f64::from(x.1 * y.1) } else { 0.0 };

@@ -12,6 +12,7 @@ use crate::picture::clusters::{MOST_CLUSTERS, linked_clusters};
 use crate::picture::{PALETTE, Picture, colour};
 use crate::profile::Findings;
 use crate::profile::changes::Changes;
+use crate::settings::K;
 use crate::words::{count, grouped, percent, rounded, shortened};
 
 /// Together these keep the page under 5 MB: the bytes for the ids that can be searched, those for
@@ -85,6 +86,10 @@ impl Report<'_> {
             method => Serde(model.settings.method),
             k => findings.profiles.len(),
             k_range => Serde(grouping.asked.bounds()),
+            support => Serde(grouping.support.map(|support| support.structure)),
+            verdict => Serde(grouping.verdict()),
+            levels => Serde(grouping.levels.as_ref().map(|levels| (levels.counts(), levels.chosen))),
+            is_k_given => grouping.asked != K::Auto,
             nodes => Serde(self.nodes(grouping)?),
             edges => model.graph.links.edge_count(),
             metrics => Serde(&findings.metrics),
@@ -94,7 +99,8 @@ impl Report<'_> {
             changes => Serde(self.changes.map(Changes::lines)),
             new_nodes => Serde(model.new_nodes().map(<[_]>::len)),
             contributions => Serde(contributions),
-            evidence => Serde(evidence_chart(grouping)),
+            // The fused method does not choose by the silhouette.
+            evidence => Serde(evidence_chart(grouping).filter(|_| grouping.support.is_none())),
             borderline => Vec::from_iter(borderline),
             map => Serde(model.map().map(|map| (map.weights(), map.quantisation_error, map.topographic_error))),
             pictures_left_out => self.map_pictures.len() - map_pictures.len(),

@@ -43,6 +43,15 @@ pub fn clusters_csv(file: &mut dyn Write, model: &Model) -> io::Result<usize> {
     node_rows(file, &model.graph, &model.graph.input_order, &results::columns(model))
 }
 
+pub fn levels_csv(file: &mut dyn Write, graph: &Graph, levels: &[Vec<u32>]) -> io::Result<usize> {
+    let names = Vec::from_iter((0..levels.len()).map(|level| format!("level_{level}")));
+    let mut columns = Vec::new();
+    for (name, clusters) in names.iter().zip(levels) {
+        columns.push((name.as_str(), Cells::Whole(Box::new(|node| clusters[node as usize]))));
+    }
+    node_rows(file, graph, &graph.input_order, &columns)
+}
+
 pub fn moved_csv(
     file: &mut dyn Write,
     graph: &Graph,

@@ -158,3 +158,33 @@ def test_no_number_of_clusters_is_saved_as_none_or_follows_an_earlier_run(tmp_pa
     kithmap.Cluster().fit(GRAPH).save(tmp_path / "run")
     assert kithmap.load(tmp_path / "run").n_clusters is None
     assert kithmap.Cluster().fit(GRAPH, previous=kithmap.Cluster(7).fit(GRAPH)).n_clusters_ == 7
+
+
+def test_levels_within_and_sizes():
+    # Three groups of three cliques of eight.
+    graph = nx.disjoint_union_all([nx.complete_graph(8)] * 9)
+    graph.add_edges_from((n, n // 24 * 24 + (n + 8) % 24) for n in range(72))
+    graph.add_edges_from([(0, 24), (25, 48), (49, 1)])
+    model = kithmap.Cluster().fit(graph)
+    assert model.structure_ == "clear"
+    assert [len(set(level)) for level in model.levels_.T] == model.run_["levels"] == [3, 9]
+    coarse = model.recluster(level=0)
+    assert (coarse.labels_ == model.levels_[:, 0]).all()
+    assert coarse.recluster(within=1).n_clusters_ == 5
+    assert coarse.recluster(2, within=1).n_clusters_ == 4
+    assert model.recluster(3).levels_ is None
+
+    bounded = kithmap.Cluster(min_size=30, max_size=40).fit(graph)
+    assert all(30 <= size <= 40 for size in np.bincount(bounded.labels_))
+    again = model.recluster(min_size=30, max_size=40)
+    assert (again.labels_ == bounded.labels_).all()
+    assert again.get_params() == bounded.get_params()
+    for call, words in [
+        (lambda: kithmap.Cluster(min_size=9, max_size=8).fit(graph), "min_size=9 is above"),
+        (lambda: model.recluster(level=7), "Give level one of"),
+        (lambda: model.recluster(level=-1), "level cannot be -1"),
+        (lambda: model.recluster(3, level=0), "does not go with n_clusters"),
+        (lambda: model.recluster(max_size="big"), "max_size"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            call()

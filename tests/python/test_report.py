@@ -74,7 +74,8 @@ def test_search_and_hover_name_a_nodes_cluster(browser, run):
     browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", canvas)
     sides = [canvas.size["width"] - 32, canvas.size["height"] - 32]
     offset = [
-        round((at / 1000 - 0.5) * side) for at, side in zip(nodes["coordinates"][0], sides, strict=True)
+        round((at / 1000 - 0.5) * side)
+        for at, side in zip(nodes["coordinates"][0], sides, strict=True)
     ]
     ActionChains(browser).move_to_element_with_offset(canvas, *offset).click().perform()
     node, cluster, _ = browser.find_element(By.ID, "tip").text.split("\n")

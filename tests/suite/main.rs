@@ -5,6 +5,7 @@ mod bench;
 mod cli;
 mod exports;
 mod folders;
+mod levels;
 mod limits;
 mod maps;
 mod models;

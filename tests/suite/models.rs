@@ -2,6 +2,7 @@
 
 mod forgery;
 mod format_1;
+mod format_2;
 mod mutations;
 
 use std::fs;
@@ -18,15 +19,16 @@ fn fixture(name: &str) -> Vec<u8> {
 }
 
 /// The mark and the version.
-const HEAD: &[u8] = b"kithmap\0mod\n\x01\0\0\0";
+const HEAD_BYTES: usize = 16;
 
 /// What a model's file holds.
 fn decoded(file: &[u8]) -> Value {
-    ciborium::from_reader(forgery::body(file).strip_prefix(HEAD).unwrap()).unwrap()
+    ciborium::from_reader(&forgery::body(file)[HEAD_BYTES..]).unwrap()
 }
 
-fn encoded(model: &Value) -> Vec<u8> {
-    let mut body = HEAD.to_vec();
+/// `file` with other contents.
+fn encoded(file: &[u8], model: &Value) -> Vec<u8> {
+    let mut body = file[..HEAD_BYTES].to_vec();
     ciborium::into_writer(model, &mut body).unwrap();
     forgery::with_checksum(&body)
 }
@@ -64,7 +66,7 @@ fn models_of_format_1_open_whole() {
             (model.graph.node_count() * 2 + 1, 2.5)
         );
         let mut written = decoded(&fs::read(scratch.path("out/model.kithmap")).unwrap());
-        let mut has = |part| !field(&mut written, part).is_null();
+        let mut has = |part| !field(field(&mut written, "run"), part).is_null();
         assert!(has("graph.attributes.features") && has("layout"));
         assert!(!scratch.json("out/run.json")["commands"].as_array().unwrap().is_empty());
         assert_eq!(
@@ -107,7 +109,7 @@ fn a_truncated_altered_or_newer_model_is_refused() {
     ] {
         let mut forged = decoded(&whole);
         field(&mut forged, array).as_bytes_mut().unwrap()[..4].copy_from_slice(&word.to_le_bytes());
-        assert!(refusal(&encoded(&forged)).contains("do not fit together"), "{array}");
+        assert!(refusal(&encoded(&whole, &forged)).contains("do not fit together"), "{array}");
     }
     Scratch::new().refuses("recluster nowhere -k 2 -o out", "cannot open a saved run");
 }

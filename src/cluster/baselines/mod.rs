@@ -1,6 +1,7 @@
 //! The two methods that the AA-Cluster paper compares itself with, and that train no embedding.
 
 pub mod bagc;
+mod likelihood;
 pub mod sa_cluster;
 
 use ndarray::Array2;

@@ -9,8 +9,8 @@ use rand::seq::index;
 use rayon::iter::Either;
 
 use super::Baseline;
+use super::likelihood::{ColumnEvidence, Links};
 use crate::best::{best, highest};
-use crate::cluster::likelihood::{ColumnEvidence, Links};
 use crate::compute::rng::{Purpose, sequence};
 use crate::compute::{dense, sparse};
 use crate::error::Result;

@@ -1,20 +1,20 @@
 //! How much the links and each attribute say about the final clusters.
 
-use ndarray::ArrayView2;
 use serde::{Serialize, Serializer};
 
-use super::Fuser;
-use crate::compute::groups::sums_of;
+use crate::cluster::evidence::{Evidence, Summary};
+use crate::cluster::partition::Partition;
 use crate::graph::{AttributeKind, AttributeName};
+use crate::weigh::Balance;
 
 /// Something that can speak for a partition.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Evidence {
+pub enum Source {
     Links,
     Attribute(AttributeName),
 }
 
-impl Evidence {
+impl Source {
     /// Its kind, as results word it.
     pub fn kind_name(&self) -> &'static str {
         match self {
@@ -36,7 +36,7 @@ impl Evidence {
 }
 
 /// As the keys `source` and `column` of `run.json`.
-impl Serialize for Evidence {
+impl Serialize for Source {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map([("source", Some(self.kind_name())), ("column", self.column())])
     }
@@ -46,7 +46,7 @@ impl Serialize for Evidence {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Contribution {
     #[serde(flatten)]
-    pub source: Evidence,
+    pub source: Source,
     /// False if the method left it out.
     pub is_used: bool,
     /// Of all the evidence.
@@ -55,47 +55,34 @@ pub struct Contribution {
     pub assortativity: Option<f64>,
 }
 
-impl Fuser<'_> {
-    /// Each source's share of the evidence for the final clusters.
-    pub fn contributions(&self, clusters: &[u32]) -> Vec<Contribution> {
-        let [link_scale, attribute_scale] = self.evidence_scales().map(f64::from);
-        let contribution = |source, gain: Option<f64>, assortativity| Contribution {
-            source,
-            is_used: gain.is_some(),
-            share: gain.unwrap_or(0.0).max(0.0),
-            assortativity,
-        };
-        let of_links = (link_scale > 0.0).then(|| link_scale * self.links.gain(clusters, self.k));
-        let mut all = vec![contribution(Evidence::Links, of_links, None)];
-        let mut counted_columns = self.columns.iter();
-        for attribute in &self.views.balance.attributes {
-            let gain = match attribute.name.kind {
-                AttributeKind::Column if attribute.weight > 0.0 => {
-                    counted_columns.next().map(|column| column.gain(clusters, self.k))
-                }
-                AttributeKind::Column => None,
-                AttributeKind::Features => {
-                    let view = self.views.features.as_ref();
-                    view.map(|view| gaussian_gain(view.view(), clusters, self.k))
-                }
-            };
-            all.push(contribution(
-                Evidence::Attribute(attribute.name.clone()),
-                gain.map(|gain| attribute_scale * gain),
-                Some(attribute.assortativity),
-            ));
-        }
-        let total = all.iter().map(|source| source.share).sum::<f64>().max(f64::MIN_POSITIVE);
-        all.iter_mut().for_each(|source| source.share /= total);
-        all
+/// Each source's share of the evidence for a partition. `sources` has, for each of the evidence's
+/// attributes, the index of its entry in `balance`.
+pub fn contributions(
+    evidence: &Evidence<'_>,
+    sources: &[usize],
+    balance: &Balance,
+    partition: &Partition,
+) -> Vec<Contribution> {
+    let (of_links, of_attributes) =
+        Summary::new(evidence, partition).gains(&Partition::singletons(partition.k));
+    let mut all = vec![Contribution {
+        source: Source::Links,
+        is_used: evidence.link_weight > 0.0,
+        share: of_links.max(0.0),
+        assortativity: None,
+    }];
+    all.extend(balance.attributes.iter().map(|attribute| Contribution {
+        source: Source::Attribute(attribute.name.clone()),
+        is_used: attribute.weight > 0.0,
+        share: 0.0,
+        assortativity: Some(attribute.assortativity),
+    }));
+    for (&source, gain) in sources.iter().zip(of_attributes) {
+        all[1 + source].share += gain.max(0.0);
     }
-}
-
-/// The log-likelihood that spherical Gaussians around the clusters' means gain over a single one.
-fn gaussian_gain(view: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> f64 {
-    let (sums, sizes) = sums_of(view, clusters, k);
-    let nodes = f64::from(sizes.iter().sum::<f32>()).max(1.0);
-    let explained: f32 =
-        sums.outer_iter().zip(sizes).map(|(sum, size)| sum.dot(&sum) / size.max(1.0)).sum();
-    -nodes * view.ncols() as f64 / 2.0 * (1.0 - f64::from(explained) / nodes).max(1e-3).ln()
+    let total: f64 = all.iter().map(|source| source.share).sum();
+    // With one cluster, all that is left is rounding.
+    let scale = if partition.k > 1 && total > 0.0 { total.recip() } else { 0.0 };
+    all.iter_mut().for_each(|source| source.share *= scale);
+    all
 }

@@ -76,7 +76,7 @@ impl<'a> Judge<'a> {
             columns: tally(&columns, Weighting::Shares),
             feature_blocks: feature_blocks
                 .chunks(1)
-                .map(|block| tally(block, Weighting::TfIdf))
+                .map(|block| tally(block, Weighting::Likeness))
                 .collect(),
         }
     }

@@ -38,6 +38,8 @@ struct Classifier<'a> {
     with_links: Array1<f32>,
     /// Beside the links, attributes may count for nothing; without them, they are all there is.
     without_links: Array1<f32>,
+    /// The cluster of the nodes that nothing places, if the saved run has one.
+    unplaced: Option<usize>,
 }
 
 /// Where a new node goes.
@@ -50,7 +52,7 @@ struct Decision {
 }
 
 impl<'a> Classifier<'a> {
-    fn fit(judge: Judge<'a>, saved: &Standing<'_>) -> Self {
+    fn fit(judge: Judge<'a>, saved: &Standing<'_>, unplaced: Option<usize>) -> Self {
         let wanted = EXAMPLES.min(EXAMPLE_SCORES / judge.centres.nrows()).max(100);
         let example = |node: NodeId| {
             let cluster = saved.clusters[node as usize];
@@ -62,7 +64,7 @@ impl<'a> Classifier<'a> {
         let mut examples: Vec<_> = sample.map(example).collect();
         let with_links = regression::fit(&examples);
         examples.iter_mut().for_each(|example| forget_links(&mut example.scores));
-        Self { judge, with_links, without_links: regression::fit(&examples) }
+        Self { judge, with_links, without_links: regression::fit(&examples), unplaced }
     }
 
     fn decide(&self, standing: &Standing<'_>, node: NodeId) -> Decision {
@@ -72,9 +74,18 @@ impl<'a> Classifier<'a> {
             if placement == Placement::Links { &self.with_links } else { &self.without_links };
         let probabilities = regression::probabilities(&scores, weights);
         let (likeliest, _) = highest(&probabilities);
-        let cluster = if placement == Placement::Size { 0 } else { likeliest };
+        let cluster =
+            if placement == Placement::Size { self.unplaced.unwrap_or(0) } else { likeliest };
         vector.scaled_add(0.5, &probabilities.dot(&self.judge.centres));
         vector /= vector.dot(&vector).sqrt().max(1e-12);
+        if Some(cluster) == self.unplaced {
+            return Decision {
+                cluster: cluster as u32,
+                probability: 0.0,
+                vector,
+                placement: Placement::Nowhere,
+            };
+        }
         Decision { cluster: cluster as u32, probability: probabilities[cluster], vector, placement }
     }
 }
@@ -93,10 +104,16 @@ impl Model {
         let known = Standing {
             links: &self.graph.links,
             clusters: old.clusters.clone(),
-            vote_weights: vec![1.0; old.clusters.len()],
+            // An unplaced node has no cluster to speak for.
+            vote_weights: old
+                .placements
+                .iter()
+                .map(|&placement| f32::from(placement != Placement::Nowhere))
+                .collect(),
             vectors: unit_rows(&self.embedding, &Vec::from_iter(self.graph.links.nodes())),
         };
-        let classifier = Classifier::fit(Judge::new(self, old, &graph, observer), &known);
+        let classifier =
+            Classifier::fit(Judge::new(self, old, &graph, observer), &known, old.unplaced());
 
         let earlier_rows = Vec::from_iter(earlier.iter().map(|node| node.unwrap_or(0) as usize));
         let mut standing = Standing {
@@ -142,6 +159,8 @@ impl Model {
                 .iter()
                 .map(|&cluster| saved.names[cluster].carried(&graph, true))
                 .collect(),
+            // The new nodes are placed at the chosen level alone.
+            levels: None,
             ..saved.clone()
         };
         let layout = NodeLayout::new(&embedding, self.settings.embed.seed);

@@ -1,11 +1,12 @@
 //! The model's file: a mark, a format version, the model as CBOR, and a CRC-32 of all that.
 //!
-//! Only the frozen types of [`v1`] are ever serialised, and [`convert`] alone knows both them and
+//! Only the frozen types of [`v1`] and [`v2`] are ever serialised, and [`convert`] alone knows both them and
 //! the live ones.
 
 mod convert;
 mod packed;
 mod v1;
+mod v2;
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -17,9 +18,24 @@ use super::Model;
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "model.kithmap";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const MARK: &[u8; 12] = b"kithmap\0mod\n";
 const BUFFER_BYTES: usize = 1 << 18;
+
+/// A file's contents, by its format version.
+enum Saved<'a> {
+    First(v1::Model<'a>),
+    Second(v2::Model<'a>),
+}
+
+impl Saved<'_> {
+    fn restore(self) -> Option<Model> {
+        match self {
+            Self::First(saved) => saved.restore(false),
+            Self::Second(saved) => saved.restore(),
+        }
+    }
+}
 
 impl Model {
     /// Writes the bytes of a model's file.
@@ -27,7 +43,7 @@ impl Model {
         let mut summed = BufWriter::with_capacity(BUFFER_BYTES, CrcWriter::new(file));
         summed.write_all(MARK)?;
         summed.write_all(&FORMAT_VERSION.to_le_bytes())?;
-        ciborium::into_writer(&v1::Model::from(self), &mut summed).map_err(
+        ciborium::into_writer(&v2::Model::from(self), &mut summed).map_err(
             |error| match error {
                 ciborium::ser::Error::Io(cause) => cause,
                 other => io::Error::other(other),
@@ -80,7 +96,10 @@ impl Model {
                 "A newer kithmap wrote it: upgrade this one.",
             ));
         }
-        let model = ciborium::from_reader::<v1::Model<'_>, _>(&mut body);
+        let model = match version {
+            1 => ciborium::from_reader(&mut body).map(Saved::First),
+            _ => ciborium::from_reader(&mut body).map(Saved::Second),
+        };
         let rest = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let sum = body.into_inner().crc().sum();
         file.read_exact(&mut word).map_err(unreadable)?;
@@ -94,7 +113,7 @@ impl Model {
             model => model
                 .ok()
                 .filter(|_| rest == 0)
-                .and_then(v1::Model::restore)
+                .and_then(Saved::restore)
                 .ok_or_else(|| damaged("was altered: its parts do not fit together")),
         }
     }

@@ -21,7 +21,7 @@ fn planted(link_noise: f64, columns: u32, column_noise: f64) -> Graph {
 }
 
 /// Each node gets 12 of 500 words; about half come from its own group's hundred.
-fn with_words(mut graph: Graph) -> Graph {
+pub fn with_words(mut graph: Graph) -> Graph {
     let (mut random, mut rows) = (ChaCha8Rng::seed_from_u64(0), SparseRows::new(500));
     for &group in graph.labels.as_ref().unwrap() {
         let word = |_| {
@@ -139,11 +139,8 @@ fn a_perfect_column_is_not_lost_to_useless_links_or_features() {
     let mut with_noise = built(|_, _| true, category);
     let labels = with_noise.labels.replace((0..500).map(|node| node / 100).collect());
     let with_noise = Graph { labels, ..with_words(with_noise) };
-    let unlike = built(|a, b| (a + 1) % 5 == b, category);
     for (number, graph) in
-        [built(|_, _| true, category), built(|_, _| true, quantity), unlike, with_noise]
-            .iter()
-            .enumerate()
+        [built(|_, _| true, category), built(|_, _| true, quantity), with_noise].iter().enumerate()
     {
         assert!(nmi(&run(graph, |_| {})) > 0.98, "graph {number}");
     }

@@ -92,7 +92,7 @@ fn the_batch_form_is_as_good_as_the_exact_one() {
         .unwrap();
     for graph_view in [GraphView::Spectral, GraphView::Hops] {
         let settings = with(graph_view, WeightRule::Equal);
-        let plan = ViewPlan::new(&graph, vec![], &settings.views).unwrap();
+        let plan = ViewPlan::new(&graph, vec![], &settings.views, &[]).unwrap();
         let views: Vec<_> = plan
             .build(true, 0, |_| unreachable!(), &Silent)
             .unwrap()

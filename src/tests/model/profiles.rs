@@ -43,7 +43,9 @@ fn path() -> Graph {
 fn profiles_give_shares_base_rates_and_effects() {
     let (vectors, clustering) = clustering((0..100).map(|node| u32::from(node >= 60)).collect());
     let findings =
-        Findings::new(&path(), &vectors, &clustering, &[], |column| column.text != "team");
+        Findings::new(&path(), &vectors, &clustering, &clustering.clusters, &[], |column| {
+            column.text != "team"
+        });
     let [first, second] = &findings.profiles[..] else { panic!("two clusters") };
     assert_eq!((first.size, second.share, second.density), (60, 0.4, Some(78.0 / 79.0)));
     assert_eq!((second.nearest[0].cluster, second.nearest[0].share), (0, 1.0 / 79.0));
@@ -68,6 +70,7 @@ fn chance_gives_no_traits_and_names_still_differ() {
         &path(),
         &vectors,
         &clustering,
+        &clustering.clusters,
         &[Name { text: "mine".into(), is_edited: true }],
         |_| true,
     );

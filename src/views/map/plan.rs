@@ -63,10 +63,12 @@ pub struct ViewPlan<'a> {
 }
 
 impl<'a> ViewPlan<'a> {
+    /// The columns in `set_aside` get no view, unless the settings name them.
     pub fn new(
         graph: &'a Graph,
         matrices: Vec<Matrix>,
         settings: &'a ViewSettings,
+        set_aside: &[AttributeName],
     ) -> Result<Self> {
         let mut views = Vec::new();
         if settings.graph_view != GraphView::None {
@@ -83,7 +85,19 @@ impl<'a> ViewPlan<'a> {
                 chosen.iter().filter(|choice| !choice.is_added).flat_map(|choice| &choice.columns);
             regrouped.into_iter().any(|other| other.schema.name == column.schema.name)
         };
-        let free = graph.attributes.used_columns().filter(|column| !is_regrouped(column));
+        let is_named = |column: &Column<'_>| {
+            chosen
+                .iter()
+                .flat_map(|choice| &choice.columns)
+                .any(|other| other.schema.name == column.schema.name)
+        };
+        let counts = |column: &Column<'_>| {
+            is_named(column) || !set_aside.contains(&AttributeName::column(&column.schema.name))
+        };
+        let free = graph
+            .attributes
+            .used_columns()
+            .filter(|column| counts(column) && !is_regrouped(column));
         let (numeric, others): (Vec<_>, Vec<_>) =
             free.partition(|column| column.schema.cuts().is_some());
         let groups = others.into_iter().map(|column| vec![column]);
@@ -115,6 +129,16 @@ impl<'a> ViewPlan<'a> {
 
     pub fn names(&self) -> Vec<&str> {
         self.views.iter().map(|view| view.0.as_str()).collect()
+    }
+
+    /// Whether a view holds this column.
+    pub fn holds(&self, name: &AttributeName) -> bool {
+        self.views.iter().any(|(_, source)| match source {
+            ViewSource::Columns(columns, _) => {
+                columns.iter().any(|column| Some(&*column.schema.name) == name.as_column())
+            }
+            ViewSource::Links(_) | ViewSource::Features(_) | ViewSource::Given(_) => false,
+        })
     }
 
     /// Whether a view holds all pairs in either form.
@@ -215,13 +239,14 @@ impl<'a> ViewPlan<'a> {
                     })
                 }
                 (ViewSource::Links(links), GraphView::Walks) => {
-                    let walks = embed(links)?;
+                    let walks = embed(&links.tempered())?;
                     Geometry::of_rows(
                         dense::join(&[(walks.view(), 1.0)], COMPONENTS.min(walks.ncols())).view(),
                     )
                 }
                 (ViewSource::Links(links), _) => {
-                    let view = spectral(links, self.settings.rank as usize, seed, observer)?;
+                    let view =
+                        spectral(&links.tempered(), self.settings.rank as usize, seed, observer)?;
                     if let unseen @ 1.. = links
                         .linked_nodes()
                         .filter(|&node| dense::is_zero(view.row(node as usize)))

@@ -6,7 +6,7 @@ use std::path::Path;
 use kithmap::model::Model;
 use kithmap::progress::Silent;
 use kithmap::read::{Inputs, ReadSettings};
-use kithmap::{K, Run, Settings};
+use kithmap::{K, Recut, Run, Settings};
 
 /// A model's file without its checksum.
 pub fn body(file: &[u8]) -> &[u8] {
@@ -36,8 +36,10 @@ pub fn open_and_use(body: &[u8], input: &Path) -> bool {
     let graph = run.read(&newer, &ReadSettings::default(), Some(&model)).unwrap();
     let assigned = run.assign(&model, graph);
     let cut = run.recluster(model.clone(), 4..=4);
+    let level = run.recluster(model.clone(), Recut::Level(0));
+    let within = run.recluster(model.clone(), Recut::Within(0, K::Fixed(2), Default::default()));
     let k = run.follow(&model).unwrap_or(K::Auto);
-    for outcome in [assigned, cut, run.recluster(model, k)].into_iter().flatten() {
+    for outcome in [assigned, cut, level, within, run.recluster(model, k)].into_iter().flatten() {
         outcome.model.write(&mut std::io::sink()).unwrap();
     }
     true

@@ -54,7 +54,7 @@ fn second_cells(table: &str) -> HashMap<String, String> {
 }
 
 /// A file's bytes, if it exists, without the byte order mark that an edit may have lost.
-fn contents(path: &Path) -> Option<Vec<u8>> {
+pub fn contents(path: &Path) -> Option<Vec<u8>> {
     let bytes = fs::read(path).ok()?;
     Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
 }
@@ -75,6 +75,8 @@ fn every_run_gives_what_it_saved_and_again_after_writing() {
         write_folder(Model::load(&scratch.path("once")).unwrap(), &scratch.path("twice"));
         let mut expected = saved_record(&run);
         expected["settings"].as_object_mut().unwrap().remove("without").unwrap();
+        expected["settings"]["min_size"] = Value::Null;
+        expected["settings"]["max_size"] = Value::Null;
         for copy in ["once", "twice"] {
             // Between them: clusters, placements, confidences, units, names, traits and vectors.
             for name in ["clusters.csv", "profiles.csv", "ids.csv", "embedding.npy"] {
@@ -102,16 +104,20 @@ fn every_run_gives_what_it_saved_and_again_after_writing() {
     assert!(saved_record("labelled")["metrics"]["nmi"].is_f64());
 }
 
-/// So version 0.1.0 opens what this one writes.
 #[test]
-fn writing_a_model_again_loses_and_adds_nothing() {
+fn migrating_a_model_keeps_all_that_is_still_used() {
     for run in saved_runs() {
         let file = fs::read(folder(&run).join("model.kithmap")).unwrap();
         let mut written = Vec::new();
         Model::read(Cursor::new(&file)).unwrap().write(&mut written).unwrap();
         let mut expected = decoded(&file);
         field(&mut expected, "settings.without").as_array_mut().unwrap().clear();
-        assert!(written[..16] == file[..16] && decoded(&written) == expected, "{run}");
+        // Of two smoothings of the features, only the last is still used.
+        if !field(&mut expected, "views").is_null() {
+            let smoothed = field(&mut expected, "views.smoothed").as_array_mut().unwrap();
+            smoothed.drain(..smoothed.len().saturating_sub(1));
+        }
+        assert!(written[12] == 2 && *field(&mut decoded(&written), "run") == expected, "{run}");
     }
 }
 
@@ -125,7 +131,7 @@ fn a_run_without_k_is_told_from_one_with_a_range() {
 }
 
 #[test]
-fn cutting_at_the_saved_k_gives_the_saved_clusters() {
+fn every_run_can_be_cut_again() {
     for run in saved_runs() {
         let scratch = with_run(&run);
         if run.starts_with("assigned") {
@@ -138,9 +144,16 @@ fn cutting_at_the_saved_k_gives_the_saved_clusters() {
         assert_eq!(record["k"], k, "{run}");
         match &*run {
             "embed" => assert!(record["metrics"]["nmi"].as_f64().unwrap() > 0.7),
-            // The one kept to an earlier run's clusters, and the other left parts of the method out.
-            "previous" | "without" => {
-                assert!(record["metrics"]["modularity"].as_f64().unwrap() > 0.3)
+            // The fused method's last step is not that of version 0.1.0.
+            _ if record["structure"].is_string() => {
+                let earlier = saved_record(&run)["metrics"]["modularity"].as_f64().unwrap();
+                assert!(
+                    record["metrics"]["modularity"].as_f64().unwrap() > earlier - 0.03,
+                    "{run}"
+                );
+                scratch.run("recluster saved --level 0 -o level");
+                scratch.run("recluster saved --within 0 -k 2 -o within");
+                assert_eq!(scratch.json("within/run.json")["k"], k + 1, "{run}");
             }
             _ => assert_eq!(
                 second_cells(&scratch.text("out/clusters.csv")),

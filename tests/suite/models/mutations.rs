@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::forgery::{body, open_and_use};
 use super::format_1::{folder, saved_runs};
-use super::{decoded, encoded};
+use super::{decoded, encoded, format_2};
 
 const MUTATIONS_A_RUN: u64 = 30;
 
@@ -69,13 +69,16 @@ fn mutate(value: &mut Value, random: &mut ChaCha8Rng) {
 #[test]
 fn a_mutated_model_never_panics() {
     let (mut opened, mut refused) = (0, 0);
-    for (number, run) in (0..).zip(saved_runs()) {
-        let file = std::fs::read(folder(&run).join("model.kithmap")).unwrap();
+    let in_format_1 = saved_runs().into_iter().map(|run| (folder(&run), run));
+    let in_format_2 =
+        format_2::RUNS.map(|run| (format_2::folder(run), format!("{run} in format 2")));
+    for (number, (path, run)) in (0..).zip(in_format_1.chain(in_format_2)) {
+        let file = std::fs::read(path.join("model.kithmap")).unwrap();
         for seed in (number << 32..).take(MUTATIONS_A_RUN as usize) {
             let mut random = ChaCha8Rng::seed_from_u64(seed);
             let mut model = decoded(&file);
             mutate(&mut model, &mut random);
-            let mut bytes = body(&encoded(&model)).to_vec();
+            let mut bytes = body(&encoded(&file, &model)).to_vec();
             if seed % 10 == 0 {
                 let index = random.random_range(0..bytes.len());
                 bytes[index] = random.random();

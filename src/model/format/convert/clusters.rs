@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{LARGEST_COORDINATE, Packed, require, restore_node_set, v1};
 use crate::cluster::choose_k::Candidate;
-use crate::cluster::fused::{Contribution, Evidence};
+use crate::cluster::fused::{Contribution, Source};
 use crate::cluster::{Clustering, Placement};
 use crate::graph::{AttributeKind, AttributeName, MAX_NODES};
 use crate::metrics::sizes;
@@ -52,6 +52,8 @@ impl v1::Grouping<'_> {
             },
             k_evidence: self.k_evidence.into_iter().map(candidate).collect::<Option<_>>()?,
             contributions: contributions.collect::<Option<_>>()?,
+            support: None,
+            levels: None,
             next_number: self.next_number,
         })
     }
@@ -62,7 +64,7 @@ impl<'a> From<&'a Clustering> for v1::Clustering<'a> {
         let byte = |placement: &Placement| match placement {
             Placement::Links => 0,
             Placement::Attributes => 1,
-            Placement::Size => 2,
+            Placement::Size | Placement::Nowhere => 2,
             Placement::Map => 3,
         };
         Self {
@@ -108,8 +110,8 @@ impl From<&Contribution> for v1::Contribution {
     fn from(contribution: &Contribution) -> Self {
         Self {
             source: match &contribution.source {
-                Evidence::Links => v1::Source::Links,
-                Evidence::Attribute(name) => match name.kind {
+                Source::Links => v1::Source::Links,
+                Source::Attribute(name) => match name.kind {
                     AttributeKind::Column => v1::Source::Column,
                     AttributeKind::Features => v1::Source::Features,
                 },
@@ -126,9 +128,9 @@ impl v1::Contribution {
     fn restore(self) -> Option<Contribution> {
         let Self { source, column, is_used, share, assortativity } = self;
         let source = match source {
-            v1::Source::Links => Evidence::Links,
-            v1::Source::Column => Evidence::Attribute(AttributeName::column(column?)),
-            v1::Source::Features => Evidence::Attribute(AttributeName::features()),
+            v1::Source::Links => Source::Links,
+            v1::Source::Column => Source::Attribute(AttributeName::column(column?)),
+            v1::Source::Features => Source::Attribute(AttributeName::features()),
         };
         Some(Contribution { source, is_used, share, assortativity })
     }

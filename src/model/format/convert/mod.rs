@@ -5,6 +5,7 @@
 
 mod clusters;
 mod graph;
+mod levels;
 mod map;
 mod settings;
 mod views;
@@ -15,7 +16,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::packed::{Packed, PackedMatrix};
-use super::v1;
+use super::{v1, v2};
 use crate::graph::NodeId;
 use crate::model::{FusedViews, Model, Origin, State, Trained, Vectors, WalkEmbedding};
 use crate::settings::{Method, Settings};
@@ -84,7 +85,8 @@ impl<'a> From<&'a Model> for v1::Model<'a> {
 }
 
 impl v1::Model<'_> {
-    pub fn restore(self) -> Option<Model> {
+    /// `joins_as_now` tells whether its writer joined the fused method's views as this version does.
+    pub fn restore(self, joins_as_now: bool) -> Option<Model> {
         let graph = self.graph.restore()?;
         let nodes = graph.node_count();
         let lacks_walks = self.settings.without.contains(&v1::Part::Walks);
@@ -96,7 +98,8 @@ impl v1::Model<'_> {
         let layout = optional(self.layout, |layout| layout.restore(nodes))?;
 
         let is_drawn_together = grouping.is_some() && settings.clusterer.is_none();
-        let is_plain_join = !is_drawn_together && !lacks_walks;
+        let has_features = views.as_ref().is_some_and(Views::has_features);
+        let is_plain_join = !is_drawn_together && !lacks_walks && (joins_as_now || !has_features);
         let trained =
             |views, map| restore_trained(&settings, &embedding, is_plain_join, views, map);
         let state = match (grouping, self.new_nodes) {

@@ -3,7 +3,7 @@
 use super::v1;
 use crate::settings::{
     Bias, Clusterer, DeviceChoice, DeviceSettings, EmbedSettings, Form, GraphView, MapSettings,
-    Method, Objective, Schedule, Settings, Sides, Topology, ViewSettings, WeightRule,
+    Method, Objective, Schedule, Settings, Sides, Sizes, Topology, ViewSettings, WeightRule,
 };
 
 /// Converts both ways between a live enum and the frozen one of the same name and variants.
@@ -36,8 +36,17 @@ mirror!(GraphView: Spectral, Commute, Hops, Walks, None);
 
 impl From<Settings> for v1::Settings {
     fn from(settings: Settings) -> Self {
-        let Settings { method, hops, clusterer, attribute_weight, map, bias, embed, device } =
-            settings;
+        let Settings {
+            method,
+            hops,
+            clusterer,
+            attribute_weight,
+            map,
+            bias,
+            embed,
+            device,
+            sizes: _,
+        } = settings;
         Self {
             method: method.into(),
             hops,
@@ -71,6 +80,7 @@ impl v1::Settings {
             clusterer: self.clusterer.map(Into::into),
             attribute_weight: self.attribute_weight,
             map: self.map.map(Into::into),
+            sizes: Sizes::default(),
             bias: Bias { p: self.p, q: self.q },
             embed: EmbedSettings {
                 objective: self.objective.into(),

@@ -41,7 +41,8 @@ impl v1::Views<'_> {
             walks: view(self.walks)?,
             features: optional(self.features, view)?,
             columns: optional(self.columns, view)?,
-            smoothed: self.smoothed.into_iter().map(view).collect::<Option<_>>()?,
+            // With features, version 0.1.0 smoothed twice, and last as later ones do.
+            smoothed: optional(self.smoothed.into_iter().last(), view)?,
             similar: optional(self.similar, |similar| similar.restore(nodes))?,
         })
     }

@@ -1,8 +1,10 @@
 //! What a user can set about a run.
 
-use std::ops::RangeInclusive;
+mod cutting;
 
 use serde::{Deserialize, Serialize};
+
+pub use cutting::{K, Recut, Sizes};
 
 pub use crate::cluster::Clusterer;
 pub use crate::device::{DeviceChoice, DeviceSettings};
@@ -13,39 +15,6 @@ pub use crate::som::{Form, MapSettings, Schedule, Sides, Topology, WeightRule};
 pub use crate::views::map::{GraphView, ViewSettings};
 pub use crate::weigh::Bias;
 use crate::weigh::MAX_HOPS;
-
-/// How many clusters to make.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum K {
-    /// The user has no idea, and leaves it to the method.
-    #[default]
-    Auto,
-    Fixed(usize),
-    /// The best number in this range.
-    Range(RangeInclusive<usize>),
-}
-
-impl K {
-    /// The numbers to choose among.
-    pub fn range(&self) -> RangeInclusive<usize> {
-        match self {
-            Self::Auto => 2..=64,
-            Self::Fixed(k) => *k..=*k,
-            Self::Range(range) => range.clone(),
-        }
-    }
-
-    /// The least and the most of those.
-    pub(crate) fn bounds(&self) -> [usize; 2] {
-        self.range().into_inner().into()
-    }
-}
-
-impl From<RangeInclusive<usize>> for K {
-    fn from(range: RangeInclusive<usize>) -> Self {
-        if range.start() == range.end() { Self::Fixed(*range.start()) } else { Self::Range(range) }
-    }
-}
 
 /// How the clusters, or the vectors, are found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,6 +95,9 @@ pub struct Settings {
     /// For [`Method::Som`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub map: Option<MapSettings>,
+    /// For the fused method.
+    #[serde(flatten)]
+    pub sizes: Sizes,
     #[serde(flatten)]
     pub bias: Bias,
     #[serde(flatten)]
@@ -144,6 +116,12 @@ impl Settings {
     pub fn check(&self) -> Result<()> {
         self.embed.check()?;
         self.bias.check()?;
+        self.sizes.check()?;
+        if self.sizes != Sizes::default() {
+            let given =
+                if self.sizes.min_size.is_some() { Setting::MinSize } else { Setting::MaxSize };
+            self.require_fused_cut(given)?;
+        }
         if self.method.is_baseline() && self.clusterer.is_some() {
             let method = self.method.name();
             let problem = message![
@@ -168,6 +146,22 @@ impl Settings {
         }
     }
 
+    /// Refuses a `setting` that only the fused method's own last step knows.
+    pub(crate) fn require_fused_cut(&self, setting: Setting) -> Result<()> {
+        let other = match (self.method, self.clusterer) {
+            (Method::Fused, None) => return Ok(()),
+            (Method::Fused, Some(_)) => message![Setting::Clusterer],
+            (Method::Som, _) => message!["a map"],
+            (Method::AaCluster | Method::Deepwalk | Method::SaCluster | Method::Bagc, _) => {
+                Setting::Method.set_to(self.method.name())
+            }
+        };
+        Err(Error::input(
+            message![setting, " does not go with ", other],
+            message!["Leave it out, or cluster by the default method and its own last step."],
+        ))
+    }
+
     pub fn new(method: Method) -> Self {
         Self {
             method,
@@ -175,6 +169,7 @@ impl Settings {
             clusterer: None,
             attribute_weight: None,
             map: None,
+            sizes: Sizes::default(),
             bias: Bias::default(),
             embed: EmbedSettings {
                 objective: method.default_objective(),

@@ -1,4 +1,5 @@
-//! A block model's sources of evidence, and what each says for a partition.
+//! The likelihood by which SA-Cluster chooses its weight for a link: a block model of the links, and
+//! a categorical distribution for each attribute.
 
 use ndarray::{Array1, Array2};
 
@@ -6,9 +7,6 @@ use crate::graph::{Attribute, Csr, NodeId, SparseRows};
 
 /// A column keeps this many of its commonest values.
 const MOST_VALUES: usize = 2048;
-const STEPS: usize = 16;
-/// A cluster's rate starts from the mean one, as if from so many ends.
-const PRIOR_ENDS: f64 = 200.0;
 /// An edge counts as at most this many average ones.
 const HEAVIEST: f64 = 4.0;
 
@@ -21,14 +19,8 @@ pub struct ColumnEvidence {
 impl ColumnEvidence {
     /// Features count as a list of those that are above 0.
     pub fn of(attribute: Attribute<'_>, nodes: usize) -> Self {
-        // Quantile bins straddle the gaps between groups, so even steps cut them further.
-        let positions = attribute.column().and_then(|column| column.values.scaled());
-        let codes = |node: NodeId| {
-            let position = positions.as_ref().map_or(0.0, |positions| positions[node as usize]);
-            let step = (position * STEPS as f32) as u32;
-            attribute.codes(node).map(move |code| code + step)
-        };
-        Self::of_codes(codes, attribute.width() + STEPS, nodes)
+        let draws = attribute.shared_draws(nodes);
+        Self::of_codes(|node| draws.row(node).iter().map(|&(code, _)| code), draws.width(), nodes)
     }
 
     fn of_codes<C: Iterator<Item = u32> + Clone>(
@@ -56,22 +48,14 @@ impl ColumnEvidence {
     }
 
     /// Each value's count in each cluster, and each cluster's total, with a prior of the base rates.
-    pub fn counts(
-        &self,
-        k: usize,
-        add: impl Fn(NodeId, f32, &mut [f32]),
-    ) -> (Array2<f32>, Array1<f32>) {
+    fn counts(&self, clusters: &[u32], k: usize) -> (Array2<f32>, Array1<f32>) {
         let prior = self.shares.len() as f32;
         let mut counts =
             Array2::from_shape_fn((self.shares.len(), k), |(value, _)| prior * self.shares[value]);
-        for node in 0..self.rows.row_count() as NodeId {
-            self.rows.row(node).iter().for_each(|&(value, share)| {
-                add(
-                    node,
-                    share,
-                    counts.row_mut(value as usize).into_slice().expect("rows are contiguous"),
-                )
-            });
+        for (row, &cluster) in self.rows.rows().zip(clusters) {
+            for &(value, share) in row {
+                counts[(value as usize, cluster as usize)] += share;
+            }
         }
         let totals = counts.sum_axis(ndarray::Axis(0));
         (counts, totals)
@@ -80,8 +64,7 @@ impl ColumnEvidence {
     /// The log-likelihood that the clusters gain over the base rates, in predicting each node's
     /// value from the other nodes.
     pub fn gain(&self, clusters: &[u32], k: usize) -> f64 {
-        let (counts, totals) =
-            self.counts(k, |node, share, counts| counts[clusters[node as usize] as usize] += share);
+        let (counts, totals) = self.counts(clusters, k);
         let of_node = |(node, &cluster): (NodeId, &u32)| {
             let (counts, total) = (counts.column(cluster as usize), totals[cluster as usize]);
             self.rows.row(node).iter().map(move |&(value, share)| {
@@ -119,22 +102,6 @@ impl<'a> Links<'a> {
     pub fn arcs(&self, node: NodeId) -> impl Iterator<Item = (usize, f32)> {
         let weight = |arc| (self.links.weight(arc) / self.unit).min(HEAVIEST) as f32;
         self.links.arcs(node).map(move |arc| (self.links.targets()[arc] as usize, weight(arc)))
-    }
-
-    /// The rates of edges inside each cluster, and between any two, over chance; given each
-    /// cluster's share of all ends, and of those that stay inside. Links that avoid a cluster say
-    /// nothing here. With one rate for all, a large cluster would push its own hubs out.
-    pub fn rates(&self, shares: &[f64], insides: &[f64]) -> (Vec<f64>, f64) {
-        let by_chance: f64 = shares.iter().map(|share| share * share).sum();
-        let inside = insides.iter().sum::<f64>().min(1.0 - 1.0 / (self.total + 2.0));
-        if inside.is_nan() || inside <= by_chance {
-            return (vec![1.0; shares.len()], 1.0);
-        }
-        let (between, prior) = ((1.0 - inside) / (1.0 - by_chance), PRIOR_ENDS / self.total);
-        let rate = |(share, share_inside): (&f64, &f64)| {
-            ((share_inside + prior) / (share * share + prior * by_chance / inside)).max(between)
-        };
-        (shares.iter().zip(insides).map(rate).collect(), between)
     }
 
     /// The log-likelihood of the edges that the clusters gain over the degrees alone. Each

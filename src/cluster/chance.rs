@@ -1,0 +1,100 @@
+//! Tests of whether links are more than chance would give.
+
+use hashbrown::HashSet;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+
+use super::leiden::leiden;
+use super::network::Network;
+use super::partition::Partition;
+use crate::compute::rng::{Purpose, sequence};
+
+/// Larger graphs need no shuffles: they have enough edges for the likelihood to tell.
+pub const MOST_SHUFFLED_EDGES: usize = 1 << 14;
+const SHUFFLES: u32 = 12;
+const SWAPS_AN_EDGE: usize = 6;
+const STANDARD_DEVIATIONS: f64 = 3.5;
+/// A graph with fewer edges than this for each node has hardly any cycles.
+const FOREST_DENSITY: f64 = 1.1;
+
+/// Any tree can be cut into well-knit pieces, and none of its cuts is likelier than chance.
+pub fn is_nearly_a_forest(network: &Network) -> bool {
+    (network.edge_count() as f64) < FOREST_DENSITY * network.node_count() as f64
+}
+
+/// Whether `modularity` is above what optimising finds in random graphs with the same degrees and weights.
+pub fn beats_shuffles(network: &Network, modularity: f64, seed: u64) -> bool {
+    if !(2..=MOST_SHUFFLED_EDGES).contains(&network.edge_count()) {
+        return false;
+    }
+    let optimum = |number: u32| {
+        let shuffled = shuffled(network, seed, number);
+        shuffled.modularity(&leiden(&shuffled, 1.0, seed))
+    };
+    let optima: Vec<f64> = (0..SHUFFLES).into_par_iter().map(optimum).collect();
+    let mean = optima.iter().sum::<f64>() / f64::from(SHUFFLES);
+    let variance = optima.iter().map(|optimum| (optimum - mean).powi(2)).sum::<f64>()
+        / f64::from(SHUFFLES - 1);
+    modularity > mean + STANDARD_DEVIATIONS * variance.sqrt() + 1e-6
+}
+
+/// Swaps the ends of random pairs of edges, and deals out the weights anew.
+fn shuffled(network: &Network, seed: u64, number: u32) -> Network {
+    let mut random = sequence(seed, Purpose::Shuffles, number);
+    let (mut edges, mut weights): (Vec<_>, Vec<_>) = network.edges().unzip();
+    let mut present: HashSet<[u32; 2]> = edges.iter().copied().collect();
+    for _ in 0..SWAPS_AN_EDGE * edges.len() {
+        let [first, second] = [(); 2].map(|()| random.random_range(0..edges.len()));
+        let ([a, b], mut other) = (edges[first], edges[second]);
+        other.shuffle(&mut random);
+        let swapped = [[a, other[0]], [b, other[1]]].map(|[a, b]| [a.min(b), a.max(b)]);
+        if swapped[0] != swapped[1]
+            && swapped.iter().all(|edge| edge[0] != edge[1] && !present.contains(edge))
+        {
+            for (index, edge) in [first, second].into_iter().zip(swapped) {
+                present.remove(&std::mem::replace(&mut edges[index], edge));
+                present.insert(edge);
+            }
+        }
+    }
+    weights.shuffle(&mut random);
+    Network::from_edges(network.node_count(), &Vec::from_iter(edges.into_iter().zip(weights)))
+}
+
+/// The log-likelihood that the links between clusters gain if those within each of `groups` have a
+/// higher rate than the rest, less what it costs to state that rate, and which cluster is in which group.
+/// `clusters` is the graph of the clusters.
+pub fn tie_evidence(clusters: &Network, groups: &Partition) -> f64 {
+    let [inside, by_chance] =
+        clusters.inside_and_chance(&Partition::singletons(clusters.node_count()));
+    let [inside_groups, groups_by_chance] = clusters.inside_and_chance(groups);
+    let of_all = Rate { found: 1.0 - inside, expected: 1.0 - by_chance };
+    let of_siblings =
+        Rate { found: inside_groups - inside, expected: groups_by_chance - by_chance };
+    let of_others = Rate { found: 1.0 - inside_groups, expected: 1.0 - groups_by_chance };
+    let gain = match of_siblings.found * of_others.expected > of_others.found * of_siblings.expected
+    {
+        true => of_siblings.gain() + of_others.gain() - of_all.gain(),
+        false => 0.0,
+    };
+    let edges = clusters.volume / 2.0;
+    edges * gain - clusters.node_count() as f64 * (groups.k as f64).ln() - edges.max(1.0).ln() / 2.0
+}
+
+/// The share of all edges that some pairs of nodes have, and the share that the degrees would give.
+#[derive(Clone, Copy)]
+pub struct Rate {
+    pub found: f64,
+    pub expected: f64,
+}
+
+impl Rate {
+    /// The log-likelihood, for each edge of the graph, that these pairs gain by a rate of their own.
+    pub fn gain(self) -> f64 {
+        match self.found > 0.0 && self.expected > 0.0 {
+            true => self.found * (self.found / self.expected).ln(),
+            false => 0.0,
+        }
+    }
+}

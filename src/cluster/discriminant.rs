@@ -1,0 +1,80 @@
+//! k-means under the clusters' pooled covariance, as in linear discriminant analysis. Directions in
+//! which members of one cluster differ count for less, so a wide cluster is not cut across.
+
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+
+use super::partition::Partition;
+use crate::compute::dense;
+use crate::compute::factor::positive_definite_inverse;
+use crate::compute::groups::sums_of;
+use crate::compute::nearest::highest_scoring;
+
+const MOST_ROUNDS: usize = 10;
+/// The rounds end once no more than this share of the nodes moves.
+const SETTLED: f64 = 0.002;
+/// How far the covariance is drawn towards a sphere. Without that, a cut would confirm itself.
+const SHRINKAGE: f64 = 0.5;
+
+pub struct Discriminant {
+    /// The sum of the rows' outer products.
+    scatter: Array2<f64>,
+}
+
+impl Discriminant {
+    pub fn new(rows: ArrayView2<'_, f32>) -> Self {
+        Self { scatter: dense::inner_products(rows, rows) }
+    }
+
+    /// Moves each row to its likeliest cluster, in rounds. No cluster is emptied.
+    pub fn reassigned(&self, rows: ArrayView2<'_, f32>, mut partition: Partition) -> Partition {
+        for _ in 0..MOST_ROUNDS {
+            let Some((directions, offsets)) = self.fit(rows, &partition) else { break };
+            let likeliest = highest_scoring(rows, directions.view(), offsets.view());
+            let next = Partition {
+                clusters: likeliest.into_iter().map(|best| best.row).collect(),
+                ..partition
+            };
+            if next.sizes().contains(&0) {
+                break;
+            }
+            let moved = next
+                .clusters
+                .iter()
+                .zip(&partition.clusters)
+                .filter(|(new, old)| new != old)
+                .count();
+            partition = next;
+            if moved as f64 <= SETTLED * rows.nrows() as f64 {
+                break;
+            }
+        }
+        partition
+    }
+
+    /// Each cluster's log-likelihood is a row's dot product with its direction, plus its offset.
+    /// `None` if the rows do not vary within clusters.
+    fn fit(
+        &self,
+        rows: ArrayView2<'_, f32>,
+        partition: &Partition,
+    ) -> Option<(Array2<f32>, Array1<f32>)> {
+        let sums = sums_of(rows, &partition.clusters, partition.k).0.mapv(f64::from);
+        let sizes = Array1::from_iter(partition.sizes().into_iter().map(|size| size as f64));
+        let means = &sums / &sizes.insert_axis(Axis(1));
+        let mut covariance = &self.scatter - &sums.t().dot(&means);
+        let mean_variance = covariance.diag().mean().filter(|&variance| variance > 1e-6)?;
+        covariance *= 1.0 - SHRINKAGE;
+        covariance.diag_mut().mapv_inplace(|variance| variance + SHRINKAGE * mean_variance);
+        let directions = means.dot(&positive_definite_inverse(covariance / mean_variance)?);
+        let offsets = (&directions * &means).sum_axis(Axis(1)) / -2.0;
+        Some((directions.mapv(|entry| entry as f32), offsets.mapv(|offset| offset as f32)))
+    }
+}
+
+/// The share of the variance that the clusters' means explain, for centred rows of unit length.
+pub fn explained_variance(rows: ArrayView2<'_, f32>, partition: &Partition) -> f64 {
+    let (sums, _) = sums_of(rows, &partition.clusters, partition.k);
+    let of_clusters = sums.outer_iter().zip(partition.sizes());
+    let explained = of_clusters.map(|(sum, size)| f64::from(sum.dot(&sum)) / size.max(1) as f64);
+    explained.sum::<f64>() / rows.nrows() as f64
+}

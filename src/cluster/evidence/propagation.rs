@@ -1,0 +1,199 @@
+//! Belief propagation: every node's posterior over the clusters, given its links and its values.
+//!
+//! In the model, the end of an edge picks its partner inside its own cluster with a chance that we
+//! call the affinity, and otherwise anywhere, in proportion to the strengths. The affinity and the
+//! clusters' distributions of values are fitted as the rounds go. A node tells each neighbour what it
+//! would believe without that neighbour. So no belief is echoed back, beliefs stay calibrated, and
+//! clusters that were only noise dissolve.
+
+use rayon::prelude::*;
+
+use super::Evidence;
+use super::beliefs::{Belief, MOST_CLUSTERS};
+use super::lifts::Lifts;
+use super::update::{Scratch, Turn};
+use crate::cluster::partition::Partition;
+use crate::graph::{MISSING, NodeId};
+
+/// Small graphs can afford more rounds.
+const ROUNDS: [usize; 2] = [10, 30];
+const EDGES_IN_ALL_ROUNDS: usize = 1 << 20;
+/// The rounds end early once a node's belief in its cluster moves by less than this, on average.
+const SETTLED: f64 = 0.004;
+/// Nodes are updated in this many turns a round. All at once, they would oscillate.
+const TURNS: usize = 7;
+const NODES_A_TASK: usize = 64;
+const FIRST_BELIEF: f32 = 0.9;
+/// Attributes take a count for each value and cluster, and are left out beyond this many.
+const MOST_COUNTS: usize = 1 << 26;
+const AFFINITIES: [f64; 2] = [1e-3, 0.999];
+
+pub struct Posterior {
+    /// Each node's likeliest cluster. Some clusters may have no node.
+    pub clusters: Vec<u32>,
+    beliefs: Vec<Belief>,
+    volumes: Vec<f32>,
+    /// The logarithm of how much likelier the data are with clusters than without, summed over all
+    /// ways to assign the nodes (the Bethe approximation), less what the clusters cost to state.
+    pub log_evidence: f64,
+}
+
+impl Posterior {
+    fn unknown(start: &[u32], k: usize) -> Self {
+        Self {
+            clusters: start
+                .iter()
+                .map(|&cluster| if cluster == MISSING { 0 } else { cluster })
+                .collect(),
+            beliefs: vec![Belief::default(); start.len()],
+            volumes: vec![1.0 / k as f32; k],
+            log_evidence: 0.0,
+        }
+    }
+
+    pub fn probability(&self, node: NodeId, cluster: u32) -> f32 {
+        self.beliefs[node as usize].probability(cluster, self.volumes[cluster as usize])
+    }
+}
+
+/// Each cluster's part of some amount that the nodes have, under the current beliefs.
+struct Totals {
+    excesses: Vec<f64>,
+    spread: f64,
+}
+
+impl Totals {
+    fn new(beliefs: &[Belief], k: usize, amount: impl Fn(usize) -> f64) -> Self {
+        let mut totals = Self { excesses: vec![0.0; k], spread: 0.0 };
+        beliefs.iter().enumerate().for_each(|(node, &belief)| totals.add(belief, amount(node)));
+        totals
+    }
+
+    fn add(&mut self, belief: Belief, amount: f64) {
+        self.spread += amount * f64::from(belief.spread());
+        for (cluster, excess) in belief.excesses() {
+            self.excesses[cluster as usize] += amount * f64::from(excess);
+        }
+    }
+
+    fn shares(&self, volumes: &[f32]) -> Vec<f32> {
+        let total = self.spread + self.excesses.iter().sum::<f64>();
+        let share =
+            |(excess, &volume): (&f64, &f32)| (excess + self.spread * f64::from(volume)) / total;
+        self.excesses.iter().zip(volumes).map(|cluster| (share(cluster) as f32).max(1e-9)).collect()
+    }
+}
+
+impl Evidence<'_> {
+    /// The rounds that belief propagation may take to settle.
+    pub fn affordable_rounds(&self) -> usize {
+        let work = self.links.edge_count() + self.node_count();
+        (EDGES_IN_ALL_ROUNDS / work.max(1)).clamp(ROUNDS[0], ROUNDS[1])
+    }
+
+    /// `start` is [`MISSING`] for a node without a cluster. Each other node favours its start by the
+    /// log-odds `loyalty`.
+    pub fn propagate(&self, start: &[u32], k: usize, loyalty: f32, rounds: usize) -> Posterior {
+        let (nodes, links) = (self.node_count(), &self.links);
+        if k > MOST_CLUSTERS {
+            return Posterior::unknown(start, k);
+        }
+        let values: usize = self.attributes.iter().map(|draws| draws.base_rates.len()).sum();
+        let attributes = if values * k <= MOST_COUNTS { &self.attributes[..] } else { &[] };
+        let first = |&cluster: &u32| match cluster {
+            MISSING => Belief::default(),
+            _ => Belief::leaning(cluster, FIRST_BELIEF),
+        };
+        let mut beliefs: Vec<Belief> = start.iter().map(first).collect();
+        // For each arc, what its source tells its target.
+        let mut messages = Vec::with_capacity(2 * links.edge_count());
+        for node in links.nodes() {
+            messages.resize(links.arc_range(node).end, beliefs[node as usize]);
+        }
+        let mut clusters = start.to_vec();
+        // Without any links, the volumes are the sizes.
+        let strength = |node: usize| links.strengths[node] + 1e-6;
+        let (mut strengths, mut counts) =
+            (Totals::new(&beliefs, k, strength), Totals::new(&beliefs, k, |_| 1.0));
+        let mut volumes = vec![1.0 / k as f32; k];
+        (0..4).for_each(|_| volumes = strengths.shares(&volumes));
+        let (mut affinity, mut log_evidence) = (self.first_affinity(start, k), 0.0);
+        for round in 0..rounds {
+            let lifts: Vec<_> =
+                attributes.par_iter().map(|draws| Lifts::new(draws, &beliefs, &volumes)).collect();
+            let (mut inside, mut change) = (0.0, 0.0);
+            log_evidence = -self.cost_of_clusters(k);
+            affinity = affinity.clamp(AFFINITIES[0], AFFINITIES[1]);
+            for first in 0..TURNS {
+                let due = Vec::from_iter((first as NodeId..nodes as NodeId).step_by(TURNS));
+                let turn = Turn::new(
+                    self,
+                    &messages,
+                    &lifts,
+                    &volumes,
+                    counts.shares(&volumes),
+                    affinity as f32,
+                );
+                let update_some = |scratch: &mut Scratch, some: &[NodeId]| {
+                    let mut told = Vec::new();
+                    let update = |&node: &NodeId| {
+                        turn.update(
+                            node,
+                            beliefs[node as usize],
+                            (start[node as usize], loyalty),
+                            scratch,
+                            &mut told,
+                        )
+                    };
+                    (Vec::from_iter(some.iter().map(update)), told)
+                };
+                let tasks: Vec<_> = due
+                    .par_chunks(NODES_A_TASK)
+                    .map_init(|| Scratch::new(k), update_some)
+                    .collect();
+                for (some, (updates, told)) in due.chunks(NODES_A_TASK).zip(tasks) {
+                    let mut told = &told[..];
+                    for (&node, update) in some.iter().zip(updates) {
+                        let (arcs, node) = (links.arc_range(node), node as usize);
+                        messages[arcs.clone()].copy_from_slice(
+                            told.split_off(..arcs.len()).expect("one for each arc"),
+                        );
+                        let earlier = std::mem::replace(&mut beliefs[node], update.belief);
+                        if earlier != update.belief {
+                            for (belief, sign) in [(earlier, -1.0), (update.belief, 1.0)] {
+                                strengths.add(belief, sign * strength(node));
+                                counts.add(belief, sign);
+                            }
+                            change += f64::from(
+                                (update.belief.excess(update.cluster)
+                                    - earlier.excess(update.cluster))
+                                .abs(),
+                            );
+                        }
+                        clusters[node] = update.cluster;
+                        log_evidence += update.log_evidence;
+                        inside += update.inside;
+                    }
+                }
+                volumes = strengths.shares(&volumes);
+            }
+            affinity = inside / links.volume.max(f64::MIN_POSITIVE);
+            if round > 0 && change < SETTLED * nodes as f64 {
+                break;
+            }
+        }
+        let gains: Vec<f64> = attributes
+            .par_iter()
+            .map(|draws| Lifts::new(draws, &beliefs, &volumes).gain())
+            .collect();
+        log_evidence += gains.iter().sum::<f64>();
+        Posterior { clusters, beliefs, volumes, log_evidence }
+    }
+
+    /// The affinity that would give as many links inside the clusters as there are.
+    fn first_affinity(&self, start: &[u32], k: usize) -> f64 {
+        let clusters = start.iter().map(|&cluster| cluster.min(k as u32)).collect();
+        let [inside, by_chance] = self.links.inside_and_chance(&Partition { clusters, k: k + 1 });
+        (inside - by_chance) / (1.0 - by_chance).max(1e-9)
+    }
+}

@@ -1,0 +1,224 @@
+//! Refines a proposal, and measures the result.
+
+use ndarray::{CowArray, Ix2};
+
+use crate::cluster::connect::connected;
+use crate::cluster::discriminant::{Discriminant, explained_variance};
+use crate::cluster::evidence::{Evidence, Summary};
+use crate::cluster::partition::Partition;
+use crate::cluster::stability::WalkEnds;
+use crate::graph::{MISSING, NodeId};
+use crate::metrics::sizes;
+
+/// In a graph of similar nodes any compact patch holds a walk for one step, but only a real group
+/// holds it for several.
+const STEPS_AMONG_SIMILAR: u32 = 3;
+/// The log-odds by which a node favours the cluster that an earlier run gave it.
+const LOYALTY: f32 = 3.0;
+/// Words are not the independent evidence that the model takes them for, so in more rounds the
+/// beliefs would drift to other clusters than those that they are to judge.
+const JUDGING_ROUNDS_WITH_FEATURES: usize = 3;
+/// For the same reason the odds come out too long, and are raised to this power.
+const POWER_WITH_FEATURES: f32 = 0.75;
+
+#[derive(Clone)]
+pub struct Refined {
+    pub partition: Partition,
+    /// How much shorter it makes the description of the data.
+    pub saving: f64,
+    /// Above 0 if it beats chance. Weak groups can, though they save nothing.
+    pub log_evidence: f64,
+    /// Modularity, or with features, Markov stability.
+    pub stability: f64,
+    /// If features count: what it would save without the links.
+    pub saving_by_features: Option<f64>,
+    /// If features count and k is given: the share of the embedding's variance that it explains.
+    /// That grows with k, so it cannot help to choose k.
+    explained: Option<f64>,
+}
+
+impl Refined {
+    /// What decides among the partitions that the data do not rule out.
+    pub fn merit(&self) -> f64 {
+        self.stability * self.explained.unwrap_or(1.0)
+    }
+}
+
+/// What refining needs where features count.
+struct Dense<'a> {
+    rows: CowArray<'a, f32, Ix2>,
+    discriminant: Discriminant,
+    ends: WalkEnds,
+}
+
+pub struct Refiner<'a> {
+    pub evidence: &'a Evidence<'a>,
+    dense: Option<Dense<'a>>,
+    /// The number of clusters is given, so none may dissolve.
+    keeps_k: bool,
+}
+
+impl<'a> Refiner<'a> {
+    pub fn new(evidence: &'a Evidence<'a>, keeps_k: bool, seed: u64) -> Self {
+        let dense = evidence.joint.as_ref().map(|joint| {
+            let rows = evidence.rows(0);
+            let discriminant = Discriminant::new(rows.view());
+            Dense { rows, discriminant, ends: WalkEnds::new(joint, STEPS_AMONG_SIMILAR, seed) }
+        });
+        Self { evidence, dense, keeps_k }
+    }
+
+    pub fn stability(&self, partition: &Partition) -> f64 {
+        match &self.dense {
+            Some(dense) => dense.ends.stability(partition),
+            None => self.evidence.links.modularity(partition),
+        }
+    }
+
+    /// That of each grouping of the clusters of `cells`.
+    pub fn stabilities<'g>(
+        &self,
+        cells: &Partition,
+        groupings: impl Iterator<Item = &'g Partition>,
+    ) -> Vec<f64> {
+        match &self.dense {
+            Some(dense) => {
+                let ends = dense.ends.between(cells);
+                groupings.map(|grouping| ends.stability(grouping)).collect()
+            }
+            None => {
+                let links = self.evidence.links.aggregated(cells);
+                groupings.map(|grouping| links.modularity(grouping)).collect()
+            }
+        }
+    }
+
+    /// A partition as it is.
+    pub fn measure(&self, partition: Partition) -> Refined {
+        let (summary, each) =
+            (Summary::new(self.evidence, &partition), Partition::singletons(partition.k));
+        let saving = if partition.k > 1 { summary.saving(&each) } else { 0.0 };
+        let dense = self.dense.as_ref();
+        Refined {
+            saving,
+            log_evidence: saving,
+            stability: self.stability(&partition),
+            saving_by_features: dense.map(|_| saving - summary.gains(&each).0),
+            explained: dense
+                .filter(|_| self.keeps_k)
+                .map(|dense| explained_variance(dense.rows.view(), &partition)),
+            partition,
+        }
+    }
+
+    /// In the embedding if features count, since it holds them and the links; otherwise by belief
+    /// propagation.
+    pub fn refine(&self, start: &Partition) -> Refined {
+        match &self.dense {
+            Some(dense) => {
+                let reassigned = dense.discriminant.reassigned(dense.rows.view(), start.clone());
+                self.measure(Partition::from_labels(reassigned.clusters))
+            }
+            None => self.propagate(start),
+        }
+    }
+
+    pub fn propagate(&self, start: &Partition) -> Refined {
+        if start.k == 1 {
+            return self.measure(start.clone());
+        }
+        let posterior = self.evidence.propagate(
+            &start.clusters,
+            start.k,
+            0.0,
+            self.evidence.affordable_rounds(),
+        );
+        let mut clusters = posterior.clusters.clone();
+        if self.keeps_k {
+            let mut stands = vec![false; start.k];
+            for (node, &cluster) in (0..).zip(&clusters) {
+                stands[cluster as usize] |= posterior.probability(node, cluster) > 0.5;
+            }
+            restore_fallen(&mut clusters, &start.clusters, stands);
+        }
+        let refined = self.finish(clusters);
+        // Beside partitions that only have a saving, the evidence would be unfair.
+        let is_comparable = self.dense.is_none() || refined.saving <= 0.0;
+        if is_comparable {
+            Refined { log_evidence: posterior.log_evidence, ..refined }
+        } else {
+            refined
+        }
+    }
+
+    /// Refines an earlier run's `k` clusters, in which some nodes are [`MISSING`]. A node moves only
+    /// for good reason.
+    pub fn keep_to(&self, earlier: &[u32], k: usize) -> Refined {
+        let posterior = self.evidence.propagate(earlier, k, LOYALTY, judging_rounds(self.evidence));
+        let placed = earlier.iter().zip(&posterior.clusters);
+        let start =
+            Vec::from_iter(placed.map(|(&old, &new)| if old == MISSING { new } else { old }));
+        let mut clusters = posterior.clusters;
+        if let Some(dense) = &self.dense {
+            let second_opinion = dense
+                .discriminant
+                .reassigned(dense.rows.view(), Partition { clusters: start.clone(), k });
+            for (node, cluster) in clusters.iter_mut().enumerate() {
+                if earlier[node] == MISSING {
+                    *cluster = second_opinion.clusters[node];
+                } else if *cluster != second_opinion.clusters[node] {
+                    *cluster = start[node];
+                }
+            }
+        }
+        if self.keeps_k {
+            let stands = sizes(&clusters, k).into_iter().map(|size| size > 0).collect();
+            restore_fallen(&mut clusters, &start, stands);
+        }
+        self.finish(clusters)
+    }
+
+    fn finish(&self, clusters: Vec<u32>) -> Refined {
+        let partition = Partition::from_labels(clusters);
+        match !self.keeps_k && self.evidence.has_only_links() && partition.k > 1 {
+            true => self.measure(connected(&self.evidence.links, &partition)),
+            false => self.measure(partition),
+        }
+    }
+}
+
+fn judging_rounds(evidence: &Evidence<'_>) -> usize {
+    if evidence.joint.is_some() {
+        JUDGING_ROUNDS_WITH_FEATURES
+    } else {
+        evidence.affordable_rounds()
+    }
+}
+
+/// Gives the clusters that no longer stand their first members back.
+fn restore_fallen(clusters: &mut [u32], start: &[u32], mut stands: Vec<bool>) {
+    // Taking a cluster's members back can empty another.
+    while stands.contains(&false) {
+        for (cluster, &first) in
+            clusters.iter_mut().zip(start).filter(|(_, first)| !stands[**first as usize])
+        {
+            *cluster = first;
+        }
+        stands = sizes(clusters, stands.len()).into_iter().map(|size| size > 0).collect();
+    }
+}
+
+/// Each node's posterior probability of its cluster.
+pub fn confidences(evidence: &Evidence<'_>, partition: &Partition) -> Vec<f32> {
+    if partition.k == 1 {
+        return vec![1.0; partition.clusters.len()];
+    }
+    let posterior =
+        evidence.propagate(&partition.clusters, partition.k, 0.0, judging_rounds(evidence));
+    let power = if evidence.joint.is_some() { POWER_WITH_FEATURES } else { 1.0 };
+    let probability = |(node, &cluster): (NodeId, &u32)| {
+        let raw = posterior.probability(node, cluster);
+        raw.powf(power) / (raw.powf(power) + (1.0 - raw).powf(power))
+    };
+    (0..).zip(&partition.clusters).map(probability).collect()
+}

@@ -1,0 +1,335 @@
+//! The loop: propose partitions, refine each, and choose among them.
+
+use std::ops::RangeInclusive;
+
+use rayon::prelude::*;
+
+use super::choose::Chooser;
+use super::levels::{finer, is_resolution_limited};
+use super::propose::{self, ViewCuts};
+use super::refine::{Refined, Refiner};
+use super::{Structure, Support};
+use crate::best::best;
+use crate::cluster::chance::{beats_shuffles, is_nearly_a_forest};
+use crate::cluster::choose_k::{Candidate, ladder};
+use crate::cluster::dendrogram::{Dendrogram, Linkage};
+use crate::cluster::evidence::Evidence;
+use crate::cluster::leiden::leiden;
+use crate::cluster::partition::Partition;
+use crate::error::Result;
+use crate::graph::MISSING;
+use crate::progress::Observer;
+use crate::settings::K;
+
+/// With features, each view proposes its so many most stable cuts.
+const CUTS_A_VIEW: usize = 2;
+/// Merging and refining alternate at most so often, and so do dividing and refining.
+const MOST_REPEATS: usize = 3;
+/// A cut is not worth refining if it has less than these shares of a refined rival's saving and stability.
+const HOPELESS: [f64; 2] = [0.75, 0.9];
+/// Stability is flat near its top. Within this share of it, the evidence decides for a finer level.
+const PLATEAU: f64 = 0.03;
+/// The search for weak groups ends once so many further numbers of clusters have not helped.
+const PATIENCE: usize = 2;
+/// Words cost so much to fit that too few clusters show nothing, so the search goes this far at least.
+const LEAST_TRIED_WITH_FEATURES: usize = 8;
+
+pub struct Search<'a> {
+    pub evidence: &'a Evidence<'a>,
+    /// Each node's cluster in an earlier run, or [`MISSING`].
+    pub earlier: Option<Vec<u32>>,
+    pub seed: u64,
+    pub observer: &'a dyn Observer,
+}
+
+pub struct Found {
+    pub partition: Partition,
+    pub support: Support,
+    /// If k was chosen: the silhouettes of the embedding's cuts.
+    pub k_evidence: Vec<Candidate>,
+    /// The next finer level, if the search has worked it out.
+    pub finer: Option<Partition>,
+}
+
+impl Search<'_> {
+    pub fn run(&self, k: &K) -> Result<Found> {
+        let (least, most) = k.range().into_inner();
+        if least == most {
+            return self.with_k(least);
+        }
+        let free = self.free(least..=most)?;
+        if *k == K::Auto || (least..=most).contains(&free.partition.k) {
+            return Ok(free);
+        }
+        Ok(Found {
+            k_evidence: free.k_evidence,
+            ..self.with_k(free.partition.k.clamp(least, most))?
+        })
+    }
+
+    fn chooser(&self, keeps_k: bool) -> Chooser {
+        Chooser {
+            has_network: self.evidence.network_counts(),
+            links_count: self.evidence.link_weight > 0.0,
+            keeps_k,
+        }
+    }
+
+    /// The best partition into `k` clusters; into fewer, if no view tells so many nodes apart.
+    fn with_k(&self, k: usize) -> Result<Found> {
+        let (evidence, refiner) = (self.evidence, Refiner::new(self.evidence, true, self.seed));
+        let optimised = match evidence.network_counts() && k > 1 {
+            true => propose::optimised(evidence.network(), k, self.seed),
+            false => Vec::new(),
+        };
+        let cut = |view| {
+            self.observer.proceed()?;
+            Ok(propose::cut(evidence.rows(view).view(), k, self.seed.wrapping_add(view as u64)))
+        };
+        let cuts = (0..evidence.views.len()).map(cut).collect::<Result<_>>()?;
+        let mut all =
+            self.refine_all(&refiner, optimised, cuts, |start| vec![refiner.refine(start)])?;
+        let most = all.iter().map(|refined| refined.partition.k).max().unwrap_or(0);
+        all.retain(|refined| refined.partition.k == most);
+        let chooser = self.chooser(true);
+        let mut chosen = chooser.choose(all).expect("every view gives a cut");
+
+        let mut supported_k = evidence.merge_by_chance(&chosen.partition).0.k;
+        let mut structure = Structure::Clear;
+        // Only a free search finds weak groups, and small ones that the embedding has blurred.
+        if supported_k == 1 || supported_k < k && evidence.joint.is_some() {
+            let free = Self { earlier: None, ..*self }.free(K::Auto.range())?;
+            if supported_k == 1 {
+                structure = free.support.structure;
+            }
+            supported_k = supported_k.max(free.partition.k);
+            if free.partition.k >= k && k > 1 {
+                let rival =
+                    refiner.measure(propose::merged(evidence.network(), &free.partition, k));
+                if rival.saving > 0.0 {
+                    chosen = chooser.choose(vec![chosen, rival]).expect("there are two");
+                }
+            }
+        }
+        if let Some((earlier, _)) =
+            self.earlier_clusters(None).filter(|&(_, earlier_k)| earlier_k == k)
+        {
+            chosen = chooser.prefer(refiner.keep_to(&earlier, k), chosen);
+        }
+        let support = Support { structure, is_forced: supported_k < k };
+        Ok(Found { partition: chosen.partition, support, k_evidence: Vec::new(), finer: None })
+    }
+
+    /// The best partition of any number of clusters. The views are cut at the numbers in `range`.
+    fn free(&self, range: RangeInclusive<usize>) -> Result<Found> {
+        let (evidence, refiner) = (self.evidence, Refiner::new(self.evidence, false, self.seed));
+        let optimum = evidence.network_counts().then(|| leiden(evidence.network(), 1.0, self.seed));
+        let (cuts, k_evidence) = self.cut_views(&refiner, range.clone())?;
+        let is_forest = evidence.has_only_links() && is_nearly_a_forest(&evidence.links);
+        let mut all = Vec::new();
+        if !is_forest {
+            let optimised =
+                optimum.iter().cloned().chain(self.most_stable_merger(&refiner)).collect();
+            all = self.refine_all(&refiner, optimised, cuts, |start| {
+                self.refine_and_merge(&refiner, start)
+            })?;
+            if all.iter().all(|refined| refined.saving <= 0.0) {
+                all.extend(self.weak_groups(&refiner, range)?);
+            }
+            all.retain(|refined| refined.log_evidence > 0.0 && refined.partition.k > 1);
+        }
+        // The likelihood cannot speak for a tree's branches, and it needs more edges than shuffles do.
+        let fall_back = || {
+            let optimum = refiner.measure(optimum.filter(|_| evidence.link_weight > 0.0)?);
+            let modularity = evidence.links.modularity(&optimum.partition);
+            let stands = is_forest || beats_shuffles(&evidence.links, modularity, self.seed);
+            (stands && optimum.partition.k > 1).then_some(optimum)
+        };
+        let Some(mut chosen) = self.chooser(false).choose(all).or_else(fall_back) else {
+            let support = Support { structure: Structure::None, is_forced: false };
+            return Ok(Found {
+                partition: Partition::whole(evidence.node_count()),
+                support,
+                k_evidence,
+                finer: None,
+            });
+        };
+        if let Some((earlier, k)) = self.earlier_clusters(Some(&chosen.partition)) {
+            let mut kept = refiner.keep_to(&earlier, k);
+            if kept.saving > 0.0 && !is_forest {
+                kept = refiner.measure(evidence.merge_by_chance(&kept.partition).0);
+            }
+            if kept.partition.k > 1 {
+                chosen = self.chooser(false).prefer(kept, chosen);
+            }
+        }
+
+        let mut next_level = finer(evidence, &chosen.partition, self.seed);
+        for _ in 0..MOST_REPEATS {
+            self.observer.proceed()?;
+            let is_as_stable = || {
+                let parts = refiner.measure(next_level.clone());
+                parts.saving > chosen.saving
+                    && parts.stability >= (1.0 - PLATEAU) * chosen.stability
+            };
+            if is_forest
+                || !(is_resolution_limited(evidence, &chosen.partition, &next_level)
+                    || is_as_stable())
+            {
+                break;
+            }
+            let divided = refiner.refine(&next_level);
+            if divided.partition.k <= chosen.partition.k {
+                break;
+            }
+            chosen = divided;
+            next_level = finer(evidence, &chosen.partition, self.seed);
+        }
+        let structure = if chosen.saving > 0.0 { Structure::Clear } else { Structure::Weak };
+        let support = Support { structure, is_forced: false };
+        Ok(Found { partition: chosen.partition, support, k_evidence, finer: Some(next_level) })
+    }
+
+    /// Refines the optimiser's proposals, and then the cuts that could rival them.
+    fn refine_all(
+        &self,
+        refiner: &Refiner<'_>,
+        optimised: Vec<Partition>,
+        mut cuts: Vec<Partition>,
+        refine: impl Fn(&Partition) -> Vec<Refined> + Sync,
+    ) -> Result<Vec<Refined>> {
+        let refine_each = |starts: &[Partition]| -> Result<Vec<Refined>> {
+            let refined =
+                starts.par_iter().map(|start| self.observer.proceed().map(|()| refine(start)));
+            Ok(refined.collect::<Result<Vec<_>>>()?.concat())
+        };
+        let mut all = refine_each(&optimised)?;
+        if let Some(leader) =
+            best(&all, |refined| refined.saving).filter(|leader| leader.saving > 0.0)
+        {
+            cuts.retain(|cut| {
+                refiner.stability(cut) >= HOPELESS[1] * leader.stability
+                    || self.evidence.saving(cut) >= HOPELESS[0] * leader.saving
+            });
+        }
+        all.extend(refine_each(&cuts)?);
+        // The embedding blurs small groups, and belief propagation does not.
+        if self.evidence.joint.is_some() {
+            let leaders =
+                [best(&all, |refined| refined.stability), best(&all, |refined| refined.saving)];
+            let mut starts =
+                Vec::from_iter(leaders.into_iter().flatten().map(|leader| &leader.partition));
+            starts.dedup();
+            let propagated: Vec<_> =
+                starts.into_par_iter().map(|start| refiner.propagate(start)).collect();
+            all.extend(propagated);
+        }
+        Ok(all)
+    }
+
+    /// The refined proposal, and what is left of it each time that chance's clusters are merged.
+    fn refine_and_merge(&self, refiner: &Refiner<'_>, start: &Partition) -> Vec<Refined> {
+        let mut stages = vec![refiner.refine(start)];
+        for _ in 0..MOST_REPEATS {
+            let last = &stages[stages.len() - 1].partition;
+            let (merged, _) = self.evidence.merge_by_chance(last);
+            if merged.k == last.k || merged.k == 1 {
+                break;
+            }
+            stages.push(refiner.refine(&merged));
+        }
+        stages
+    }
+
+    /// With features, the optimiser's own measure is not the one that chooses. So a finer optimum is
+    /// merged down to where it is most stable.
+    fn most_stable_merger(&self, refiner: &Refiner<'_>) -> Option<Partition> {
+        let joint = self.evidence.joint.as_ref()?;
+        let finer = leiden(joint, 2.0, self.seed);
+        let dendrogram = Dendrogram::new(&joint.aggregated(&finer), Linkage::Ratio);
+        let groupings = Vec::from_iter(ladder(2..=finer.k).into_iter().map(|k| dendrogram.cut(k)));
+        let stabilities = refiner.stabilities(&finer, groupings.iter());
+        best(groupings.iter().zip(stabilities), |&(_, stability)| stability)
+            .map(|(grouping, _)| finer.grouped(grouping))
+    }
+
+    /// Each view's most promising cuts, and the silhouettes of all the embedding's.
+    fn cut_views(
+        &self,
+        refiner: &Refiner<'_>,
+        range: RangeInclusive<usize>,
+    ) -> Result<(Vec<Partition>, Vec<Candidate>)> {
+        let (evidence, mut proposals, mut k_evidence) = (self.evidence, Vec::new(), Vec::new());
+        for view in 0..evidence.views.len() {
+            self.observer.advance(view as u64, evidence.views.len() as u64, "views")?;
+            let rows = evidence.rows(view);
+            let Some(cuts) =
+                ViewCuts::new(rows.view(), range.clone(), self.seed.wrapping_add(view as u64))
+            else {
+                continue;
+            };
+            let mut picks = Vec::new();
+            if evidence.network_counts() {
+                let stabilities = refiner
+                    .stabilities(&cuts.cells, cuts.groupings.iter().map(|(grouping, _)| grouping));
+                picks.extend(0..stabilities.len());
+                picks.sort_by(|&a, &b| stabilities[b].total_cmp(&stabilities[a]));
+                picks.truncate(if evidence.joint.is_some() { CUTS_A_VIEW } else { 1 });
+            }
+            if evidence.joint.is_none() {
+                picks.extend(best(0..cuts.groupings.len(), |&index| {
+                    cuts.groupings[index].1.silhouette
+                }));
+                picks.dedup();
+            }
+            proposals.extend(picks.into_iter().map(|index| cuts.polished(rows.view(), index)));
+            if view == 0 {
+                k_evidence = cuts.groupings.into_iter().map(|(_, candidate)| candidate).collect();
+            }
+        }
+        Ok((proposals, k_evidence))
+    }
+
+    /// Groups that are too weak for the optimiser still show in the walks, but no cheap measure tells
+    /// their number. So ever more are tried, for as long as the evidence grows.
+    fn weak_groups(
+        &self,
+        refiner: &Refiner<'_>,
+        range: RangeInclusive<usize>,
+    ) -> Result<Vec<Refined>> {
+        let (rows, mut found) = (self.evidence.rows(0), Vec::new());
+        let (mut k, mut highest, mut misses) = (2, 0.0, 0);
+        let least_tried = if self.evidence.joint.is_some() { LEAST_TRIED_WITH_FEATURES } else { 0 };
+        while (misses < PATIENCE || k <= least_tried) && k <= *range.end() {
+            self.observer.proceed()?;
+            let refined = refiner.propagate(&propose::cut(rows.view(), k, self.seed));
+            misses = if refined.log_evidence > highest { 0 } else { misses + 1 };
+            highest = refined.log_evidence.max(highest);
+            found.push(refined);
+            k += 1 + k / 16;
+        }
+        Ok(found)
+    }
+
+    /// The earlier clusters that still have nodes, numbered from 0, and their number. A cluster of
+    /// `fresh` that has mostly new nodes is added to them.
+    fn earlier_clusters(&self, fresh: Option<&Partition>) -> Option<(Vec<u32>, usize)> {
+        let mut clusters = self.earlier.clone()?;
+        let first_free = clusters.iter().filter(|&&cluster| cluster != MISSING).max()? + 1;
+        if let Some(fresh) = fresh {
+            let votes = clusters.iter().map(|&cluster| if cluster == MISSING { 1.0 } else { -1.0 });
+            let surplus_of_new = fresh.sums(&Vec::from_iter(votes));
+            for (cluster, &now) in clusters.iter_mut().zip(&fresh.clusters) {
+                if *cluster == MISSING && surplus_of_new[now as usize] > 0.0 {
+                    *cluster = first_free + now;
+                }
+            }
+        }
+        let known = Partition::from_labels(
+            clusters.iter().copied().filter(|&cluster| cluster != MISSING).collect(),
+        );
+        let slots = clusters.iter_mut().filter(|cluster| **cluster != MISSING);
+        slots.zip(known.clusters).for_each(|(cluster, number)| *cluster = number);
+        Some((clusters, known.k))
+    }
+}

@@ -1,0 +1,88 @@
+//! A model's clusters, with their names and what is known about them.
+
+use crate::cluster::Clustering;
+use crate::cluster::choose_k::Candidate;
+use crate::cluster::fused::{Contribution, Levels, Structure, Support};
+use crate::error::{Error, Result};
+use crate::graph::{Graph, NodeId};
+use crate::profile::Name;
+use crate::profile::changes::{Changes, Previous};
+use crate::settings::K;
+
+/// Clusters, their names, and how they were chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Grouping {
+    pub clustering: Clustering,
+    /// For each cluster.
+    pub names: Vec<Name>,
+    pub asked: K,
+    /// If k was chosen: how well each candidate did.
+    pub k_evidence: Vec<Candidate>,
+    /// For the fused method: what the links and each attribute counted for.
+    pub contributions: Vec<Contribution>,
+    /// For the fused method's own last step.
+    pub support: Option<Support>,
+    /// The same, if no k was given.
+    pub levels: Option<Levels>,
+    /// The first cluster number that neither this run nor those that it followed have used.
+    pub next_number: u32,
+}
+
+impl Grouping {
+    /// The error for a run that has none.
+    pub fn absent() -> Error {
+        let remedy = "Cut it with `kithmap recluster`, and name that folder.";
+        Error::input("the saved run has an embedding, but no clusters", remedy)
+    }
+
+    pub fn as_previous(&self, graph: &Graph) -> Previous {
+        let Self { clustering, names, next_number, .. } = self;
+        Previous {
+            ids: graph.ids.clone(),
+            clustering: clustering.clone(),
+            names: names.clone(),
+            next_number: *next_number,
+        }
+    }
+
+    /// A node's cluster at one of the `levels`. At the chosen one, it has the number that results show.
+    pub fn number_at(&self, levels: &Levels, level: usize, node: NodeId) -> u32 {
+        if level == levels.chosen {
+            self.clustering.number(node)
+        } else {
+            levels.clusters[level][node as usize]
+        }
+    }
+
+    /// What a reader must know before trusting these clusters, if anything.
+    pub fn verdict(&self) -> Option<String> {
+        let Support { structure, is_forced } = self.support?;
+        let k = self.clustering.placed_count();
+        Some(match (structure, is_forced) {
+            (Structure::Clear, false) => return None,
+            (Structure::None, _) if k == 1 => {
+                "no grouping of these nodes is better than chance, so they are all in one cluster"
+                    .to_owned()
+            }
+            (Structure::None, _) => format!(
+                "this cut into {k} clusters was forced, and is no better than chance: the data show no groups"
+            ),
+            (Structure::Weak, false) => {
+                "the groups are weak: they beat chance, but many nodes could as well be in another"
+                    .to_owned()
+            }
+            (Structure::Weak | Structure::Clear, true) => format!(
+                "this cut into {k} clusters was forced: the data support fewer, so some of its borders are no better than chance"
+            ),
+        })
+    }
+
+    /// Takes over the numbers and names of an earlier run's clusters, and tells what changed.
+    pub fn follow(&mut self, previous: &Previous, graph: &Graph) -> Result<Changes> {
+        let (changes, names) = previous.carry_over(graph, &mut self.clustering)?;
+        self.names = names;
+        let after_used = self.clustering.numbers.iter().map(|number| number + 1);
+        self.next_number = after_used.fold(previous.next_number, u32::max);
+        Ok(changes)
+    }
+}

@@ -1,0 +1,236 @@
+//! The stage that gives a model its clusters: afresh, from one of its levels, or within one cluster.
+
+use std::sync::Arc;
+
+use super::cut::{Cut, cut};
+use super::{Outcome, Run};
+use crate::cluster::fused::{Levels, Solution, Solver};
+use crate::cluster::partition::Partition;
+use crate::error::{Error, Result};
+use crate::graph::Graph;
+use crate::message::{Setting, message};
+use crate::model::{FusedViews, Grouping, Model, Origin, State, Trained};
+use crate::profile::Name;
+use crate::profile::changes::Previous;
+use crate::profile::layout::NodeLayout;
+use crate::progress::{Observer, Stage};
+use crate::settings::{K, Recut, Settings, Sizes};
+use crate::words::count;
+
+/// What a model keeps from one cut to the next.
+pub(super) struct Basis {
+    pub graph: Arc<Graph>,
+    pub settings: Settings,
+    pub trained: Arc<Trained>,
+    /// That of an earlier cut, if it knows nothing of the clusters.
+    pub layout: Option<NodeLayout>,
+    pub origin: Origin,
+}
+
+impl Run<'_> {
+    /// Cuts a model again, without training. Given a [`K`] or a range, it does as a fresh run would.
+    pub fn recluster(&mut self, model: Model, how: impl Into<Recut>) -> Result<Outcome> {
+        let Model { graph, mut settings, embedding, state, origin } = model;
+        // Freed first, since it is as large as its successor.
+        drop(embedding);
+        let (trained, saved, layout) = match state {
+            State::Uncut { trained } => (trained, None, None),
+            State::Cut { trained, grouping, layout } => (trained, Some(grouping), Some(layout)),
+            State::Assigned { .. } => {
+                return Err(Error::input(
+                    "`assign` made this run, and its new nodes were never trained on",
+                    message![
+                        "Recluster the trained run and assign again, or train afresh with ",
+                        Setting::Previous,
+                        "."
+                    ],
+                ));
+            }
+        };
+        // A baseline's vectors, and so its layout, come from the cut.
+        let layout = layout.filter(|_| !trained.method().is_baseline());
+        let how = how.into();
+        // Bounds on the parts of one cluster are no bounds on all.
+        settings.sizes = if let Recut::Afresh(_, sizes) = how { sizes } else { Sizes::default() };
+        settings.check()?;
+        let basis = Basis { graph, settings, trained, layout, origin };
+        match how {
+            Recut::Afresh(k, _) => self.cluster(basis, k),
+            Recut::Level(level) => {
+                basis.settings.require_fused_cut(Setting::Level)?;
+                self.cluster_by(basis, |basis, _, observer| {
+                    basis.take_level(saved, level, observer)
+                })
+            }
+            Recut::Within(number, k, sizes) => {
+                basis.settings.require_fused_cut(Setting::Within)?;
+                let saved = saved.ok_or_else(Grouping::absent)?;
+                self.previous = Some(saved.as_previous(&basis.graph));
+                self.cluster_by(basis, |basis, _, observer| {
+                    basis.divide(saved, number, &k, sizes, observer)
+                })
+            }
+        }
+    }
+
+    pub(super) fn cluster(&mut self, basis: Basis, asked: K) -> Result<Outcome> {
+        self.cluster_by(basis, |Basis { graph, settings, trained, .. }, previous, observer| {
+            Ok((cut(graph, trained, &asked, settings.sizes, previous, observer)?, asked))
+        })
+    }
+
+    /// `find` gives the cut, and the k that a later run which follows this one is to ask for.
+    fn cluster_by(
+        &mut self,
+        basis: Basis,
+        find: impl FnOnce(&Basis, Option<&Previous>, &dyn Observer) -> Result<(Cut, K)>,
+    ) -> Result<Outcome> {
+        let (model, findings, changes) = self.stage(Stage::Cluster, |run| {
+            let previous = run.previous.as_ref();
+            let (cut, asked) = find(&basis, previous, run.observer)?;
+            let Cut { clustering, k_evidence, contributions, vectors, support, levels } = cut;
+            let Basis { graph, settings, trained, layout, origin } = basis;
+            let layout = layout.unwrap_or_else(|| {
+                // The picture must not take the clusters for granted, as the cut's vectors may.
+                let embedding = trained.embedding();
+                NodeLayout::new(embedding.as_ref().unwrap_or(&vectors), settings.embed.seed)
+            });
+            let k = clustering.sizes.len();
+            let (names, next_number) = (vec![Name::default(); k], k as u32);
+            let mut grouping = Grouping {
+                clustering,
+                names,
+                asked,
+                k_evidence,
+                contributions,
+                support,
+                levels,
+                next_number,
+            };
+            let changes = previous.map(|previous| grouping.follow(previous, &graph)).transpose()?;
+            grouping.verdict().into_iter().for_each(|sentence| run.observer.note(sentence));
+            let state = State::Cut { trained, grouping, layout };
+            let mut model = Model { graph, settings, embedding: vectors, state, origin };
+            let findings = model.describe();
+            Ok((model, findings, changes))
+        })?;
+        Ok(self.outcome(model, findings, changes))
+    }
+}
+
+impl Basis {
+    fn fused(&self) -> &FusedViews {
+        self.trained.fused().expect("the settings are those of the fused method")
+    }
+
+    /// One of the saved levels. A run that has none finds them first.
+    fn take_level(
+        &self,
+        saved: Option<Grouping>,
+        level: usize,
+        observer: &dyn Observer,
+    ) -> Result<(Cut, K)> {
+        let (fused, embedding) = (self.fused(), self.fused().embedding());
+        let solver = Solver::new(&self.graph, &fused.views, &embedding, fused.seed, observer);
+        let (shown, levels, support) = match saved {
+            Some(Grouping { clustering, levels: Some(levels), support: Some(support), .. }) => {
+                (clustering, levels, support)
+            }
+            _ => {
+                super::cut::possible(&self.graph, self.settings.method, &K::Auto)?;
+                let found = solver.solve(&K::Auto, Sizes::default(), None)?;
+                (found.clustering, found.levels.expect("no k was given"), found.support)
+            }
+        };
+        let Some(clusters) = levels.clusters.get(level) else {
+            let listed = levels
+                .counts()
+                .into_iter()
+                .enumerate()
+                .map(|(level, k)| format!("{level} ({})", count(k, "cluster")));
+            return Err(Error::input(
+                format!("the run has no level {level}"),
+                message![
+                    "Give ",
+                    Setting::Level,
+                    " one of: ",
+                    Vec::from_iter(listed).join(", "),
+                    "."
+                ],
+            ));
+        };
+        let (clustering, contributions) = solver.adopt(clusters, &shown);
+        drop(solver);
+        let asked = K::Fixed(clustering.placed_count());
+        let levels = Some(Levels { chosen: level, ..levels });
+        let solution =
+            Solution { clustering, levels, support, k_evidence: Vec::new(), contributions };
+        Ok((Cut::of_solution(solution, embedding), asked))
+    }
+
+    /// The saved clusters, with that of `number` divided.
+    fn divide(
+        &self,
+        saved: Grouping,
+        number: u32,
+        k: &K,
+        sizes: Sizes,
+        observer: &dyn Observer,
+    ) -> Result<(Cut, K)> {
+        let old = &saved.clustering;
+        let cluster = old.numbers.iter().position(|&known| known == number);
+        let cluster =
+            cluster.filter(|&cluster| Some(cluster) != old.unplaced()).ok_or_else(|| {
+                let problem = match cluster {
+                    Some(_) => format!(
+                        "cluster {number} holds the unplaced nodes, which nothing tells apart"
+                    ),
+                    None => format!("the saved run has no cluster {number}"),
+                };
+                Error::input(
+                    problem,
+                    message!["Give ", Setting::Within, " the number of a cluster in its profiles."],
+                )
+            })?;
+        let members = old.members().swap_remove(cluster);
+        if sizes == Sizes::default() && !sizes.fit(k, members.len()) {
+            let problem = format!("cluster {number} has only {}", count(members.len(), "node"));
+            return Err(Error::input(problem, message!["Give a smaller ", Setting::K, "."]));
+        }
+        super::cut::check_range(k)?;
+        sizes.check_fit(k, members.len())?;
+
+        let (fused, embedding) = (self.fused(), self.fused().embedding());
+        let solver = Solver::new(&self.graph, &fused.views, &embedding, fused.seed, observer);
+        let (parts, mut support) = solver.divide(&members, k, sizes)?;
+        observer.note(match parts.k {
+            1 => message![
+                "nothing beats chance within cluster {number}, so it stays whole; ",
+                Setting::K,
+                " would cut it anyway"
+            ],
+            parts => format!("divided cluster {number} into {parts} parts").into(),
+        });
+        let mut divisions = Vec::from_iter(old.sizes.iter().map(|&size| Partition::whole(size)));
+        divisions[cluster] = parts;
+        let divided =
+            Partition { clusters: old.clusters.clone(), k: old.sizes.len() }.divided(&divisions);
+        let (clustering, contributions) = solver.adopt(&divided.clusters, old);
+        drop(solver);
+
+        if let Some(whole) = saved.support {
+            support.structure = whole.structure;
+            support.is_forced |= whole.is_forced;
+        }
+        // The finer levels were not made for these parts, and need not nest in them.
+        let levels = saved.levels.map(|Levels { mut clusters, chosen }| {
+            clusters.truncate(chosen + usize::from(divided.k > old.sizes.len()));
+            clusters.push(clustering.clusters.clone());
+            Levels { chosen: clusters.len() - 1, clusters }
+        });
+        let asked = K::Fixed(clustering.placed_count());
+        let solution =
+            Solution { clustering, levels, support, k_evidence: Vec::new(), contributions };
+        Ok((Cut::of_solution(solution, embedding), asked))
+    }
+}

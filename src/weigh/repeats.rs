@@ -1,0 +1,128 @@
+//! Finds columns that repeat each other, such as a country and its currency, so that they count once.
+
+use std::f32::consts::PI;
+
+use rand::seq::index;
+use rayon::prelude::*;
+
+use super::relevance::Assortativity;
+use crate::compute::rng::{Purpose, sequence};
+use crate::graph::{Attribute, MISSING, NodeId, Values};
+
+const SAMPLE_NODES: usize = 4096;
+/// A variable is compared with so many on either side of it, which keeps wide tables cheap.
+const NEIGHBOURS: usize = 32;
+/// One variable is all but a copy of another if it tells this much of it.
+const COPY: f64 = 0.95;
+
+/// One value for each node.
+pub enum Variable {
+    Categories(Vec<u32>),
+    /// Positions from 0 to 1, or NaN.
+    Quantity(Vec<f32>),
+    /// Lists or words, which are not compared.
+    Several,
+}
+
+impl Variable {
+    pub fn of_column(attribute: Attribute<'_>, nodes: usize) -> Self {
+        let values = attribute.column().map(|column| column.values);
+        match (values.and_then(Values::scaled), values) {
+            (Some(positions), _) => Self::Quantity(positions),
+            (None, Some(Values::Lists(_)) | None) => Self::Several,
+            (None, Some(_)) => Self::Categories(
+                (0..nodes as NodeId)
+                    .map(|node| attribute.codes(node).next().unwrap_or(MISSING))
+                    .collect(),
+            ),
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Categories(codes) => codes.len(),
+            Self::Quantity(positions) => positions.len(),
+            Self::Several => 0,
+        }
+    }
+
+    /// 1 for equal values; `None` if one is missing.
+    fn likeness(&self, [a, b]: [usize; 2]) -> Option<f64> {
+        match self {
+            Self::Categories(codes) => (codes[a] != MISSING && codes[b] != MISSING)
+                .then(|| f64::from(codes[a] == codes[b])),
+            Self::Quantity(positions) => {
+                Some(f64::from((PI * (positions[a] - positions[b])).cos()))
+                    .filter(|cosine| !cosine.is_nan())
+            }
+            Self::Several => None,
+        }
+    }
+
+    /// Pairs of the `sample` whose values are equal, or next to each other.
+    fn alike_pairs(&self, sample: &[usize]) -> Vec<[usize; 2]> {
+        let mut sorted = Vec::from_iter(
+            sample.iter().copied().filter(|&node| self.likeness([node; 2]).is_some()),
+        );
+        match self {
+            Self::Categories(codes) => sorted.sort_by_key(|&node| codes[node]),
+            Self::Quantity(positions) => {
+                sorted.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]))
+            }
+            Self::Several => {}
+        }
+        let pairs = sorted.windows(2).map(|pair| [pair[0], pair[1]]);
+        pairs.filter(|&pair| self.likeness(pair) > Some(0.0)).collect()
+    }
+}
+
+/// For each variable, the others that repeat it, and how much: the share of one of the two that
+/// the other tells, whichever is more.
+fn overlaps(variables: &[Variable], seed: u64) -> Vec<Vec<(usize, f64)>> {
+    let nodes = variables.iter().map(Variable::len).max().unwrap_or(0);
+    let sample =
+        index::sample(&mut sequence(seed, Purpose::Relevance, 2), nodes, SAMPLE_NODES.min(nodes))
+            .into_vec();
+    let alike: Vec<_> =
+        variables.par_iter().map(|variable| variable.alike_pairs(&sample)).collect();
+    let told = |by: usize, of: usize| {
+        let likeness = |pair: [usize; 2]| variables[of].likeness(pair);
+        let measure = Assortativity::between(
+            alike[by].iter().filter_map(|&pair| likeness(pair)),
+            (1..=4)
+                .flat_map(|gap| sample.iter().zip(sample.iter().skip(gap)))
+                .filter_map(|(&a, &b)| likeness([a, b])),
+        );
+        if measure.is_significant { measure.value.max(0.0) } else { 0.0 }
+    };
+    let overlap = |index: usize| {
+        let others = index.saturating_sub(NEIGHBOURS)..variables.len().min(index + NEIGHBOURS + 1);
+        let others = others.filter(|&other| other != index);
+        others.map(|other| (other, told(index, other).max(told(other, index)))).collect()
+    };
+    (0..variables.len()).into_par_iter().map(overlap).collect()
+}
+
+/// What each variable's evidence is multiplied by: 1 / n for each of n copies. Variables that merely
+/// follow the same groups overlap far less, and count almost in full. Where the links do not count,
+/// the agreement of variables is all the evidence there is, and only copies are discounted.
+pub fn discounts(variables: &[Variable], links_count: bool, seed: u64) -> Vec<f64> {
+    let discount = |overlaps: Vec<(usize, f64)>| {
+        let counted =
+            overlaps.into_iter().filter(|&(_, overlap)| links_count || overlap > 1.0 - 1e-9);
+        (1.0 + counted.map(|(_, overlap)| overlap * overlap).sum::<f64>()).recip()
+    };
+    overlaps(variables, seed).into_iter().map(discount).collect()
+}
+
+/// For each variable, the first that it is all but a copy of, which may be itself.
+pub fn originals(variables: &[Variable], seed: u64) -> Vec<usize> {
+    let original = |(index, overlaps): (usize, Vec<(usize, f64)>)| {
+        overlaps
+            .into_iter()
+            .filter(|&(_, overlap)| overlap >= COPY)
+            .map(|(other, _)| other)
+            .fold(index, usize::min)
+    };
+    overlaps(variables, seed).into_iter().enumerate().map(original).collect()
+}

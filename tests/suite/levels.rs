@@ -1,0 +1,167 @@
+//! Levels, dividing one cluster, and bounds on the sizes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::support::{Scratch, rows};
+
+/// A run of three groups of four groups of 40 nodes, and ten pairs beside them.
+pub fn with_nested_run() -> Scratch {
+    let (mut random, mut edges) = (ChaCha8Rng::seed_from_u64(0), String::from("source,target\n"));
+    for node in 0..480 {
+        for size in [40, 40, 40, 40, 40, 40, 160, 160] {
+            writeln!(edges, "{node},{}", node / size * size + random.random_range(0..size))
+                .unwrap();
+        }
+        if node % 4 == 0 {
+            writeln!(edges, "{node},{}", random.random_range(0..480)).unwrap();
+        }
+    }
+    (0..10).for_each(|pair| writeln!(edges, "a{pair},b{pair}").unwrap());
+    let scratch = Scratch::new();
+    scratch.file("edges.csv", edges);
+    scratch.run("cluster edges.csv --dimensions 16 -o run");
+    scratch
+}
+
+fn column(scratch: &Scratch, table: &str, index: usize) -> Vec<String> {
+    rows(&scratch.text(table)).into_iter().map(|mut row| row.swap_remove(index)).collect()
+}
+
+/// Each cluster's size, by its number.
+fn sizes(scratch: &Scratch, run: &str) -> Vec<usize> {
+    let mut sizes = BTreeMap::<u32, usize>::new();
+    for cluster in column(scratch, &format!("{run}/clusters.csv"), 1) {
+        *sizes.entry(cluster.parse().unwrap()).or_default() += 1;
+    }
+    sizes.into_values().collect()
+}
+
+/// Checks that the levels nest, are as `run.json` says, and hold the run's clusters.
+fn assert_levels(scratch: &Scratch, run: &str) {
+    let record = scratch.json(&format!("{run}/run.json"));
+    let level = |index: usize| column(scratch, &format!("{run}/levels.csv"), index + 1);
+    for (index, count) in record["levels"].as_array().unwrap().iter().enumerate() {
+        assert_eq!(*count, BTreeSet::from_iter(level(index)).len());
+        let pairs = level(index).into_iter().zip(level(index.saturating_sub(1)));
+        assert_eq!(
+            *count,
+            BTreeSet::from_iter(pairs).len(),
+            "level {index} of {run} does not nest"
+        );
+    }
+    assert_eq!(
+        level(record["level"].as_u64().unwrap() as usize),
+        column(scratch, &format!("{run}/clusters.csv"), 1)
+    );
+}
+
+#[test]
+fn a_run_without_k_has_nested_levels_and_recluster_takes_each() {
+    let scratch = with_nested_run();
+    assert!(scratch.text("run/levels.csv").starts_with("id,level_0,level_1\n"));
+    assert_eq!(scratch.json("run/run.json")["levels"], serde_json::json!([4, 13]));
+    assert_levels(&scratch, "run");
+    scratch.run("recluster run -k 3 -o given");
+    assert!(!scratch.path("given/levels.csv").exists());
+    for (from, level) in [("run", 0), ("run", 1), ("given", 0)] {
+        scratch.run(&format!("recluster {from} --level {level} -o out --force"));
+        assert_levels(&scratch, "out");
+        assert_eq!(
+            column(&scratch, "out/clusters.csv", 1),
+            column(&scratch, "run/levels.csv", level + 1)
+        );
+        assert_eq!(column(&scratch, "out/profiles.csv", 1).last().unwrap(), "unplaced");
+    }
+    assert_eq!(sizes(&scratch, "out"), [160, 160, 160, 20]);
+    scratch.refuses("recluster run --level 2 -o bad", "one of: 0 (4 clusters), 1 (13 clusters)");
+    scratch.refuses("recluster run --level 0 -k 3 -o bad", "does not go with -k");
+    scratch.run("cluster edges.csv --dimensions 16 --method deepwalk -k 3 -o walks");
+    scratch.refuses("recluster walks --level 0 -o bad", "does not go with --method deepwalk");
+}
+
+#[test]
+fn within_divides_one_cluster_and_keeps_the_others() {
+    let scratch = with_nested_run();
+    scratch.run("recluster run --level 0 -o coarse");
+    scratch.file("coarse/profiles.csv", "cluster,name\n2,Mine\n");
+    for (options, parts) in [("", 4), (" -k 2", 2), (" --max-size 30", 8)] {
+        scratch.run(&format!("recluster coarse --within 1{options} -o out --force"));
+        assert_levels(&scratch, "out");
+        let [before, after] =
+            ["coarse", "out"].map(|run| column(&scratch, &format!("{run}/clusters.csv"), 1));
+        let (divided, others): (Vec<_>, Vec<_>) =
+            before.iter().zip(&after).partition(|(old, _)| *old == "1");
+        assert!(others.iter().all(|(old, new)| old == new));
+        assert_eq!(BTreeSet::from_iter(divided).len(), parts, "{options}");
+        assert!(scratch.text("out/profiles.csv").contains("\n2,Mine,"));
+    }
+    scratch.run("recluster run --level 1 -o fine");
+    scratch.run("recluster fine --within 0 -o whole");
+    assert_eq!(column(&scratch, "whole/clusters.csv", 1), column(&scratch, "fine/clusters.csv", 1));
+    scratch.refuses("recluster coarse --within 9 -o bad", "no cluster 9");
+    scratch.refuses("recluster coarse --within 3 -o bad", "the unplaced nodes");
+    scratch.refuses("recluster coarse --within 1 -k 161 -o bad", "has only 160 nodes");
+}
+
+#[test]
+fn sizes_stay_within_their_bounds() {
+    let scratch = with_nested_run();
+    for (least, most) in [(1, 25), (50, 500), (60, 63), (7, 8), (200, 300), (100, 100), (1, 1)] {
+        scratch.run(&format!("recluster run --min-size {least} --max-size {most} -o out --force"));
+        let mut sizes = sizes(&scratch, "out");
+        if column(&scratch, "out/profiles.csv", 1).last().unwrap() == "unplaced" {
+            sizes.pop();
+        }
+        assert!(
+            sizes.iter().all(|size| (least..=most).contains(size)),
+            "{least} to {most}: {sizes:?}"
+        );
+        assert_levels(&scratch, "out");
+    }
+    scratch.run("recluster run --min-size 100 -o out --force");
+    assert!(scratch.json("out/run.json")["metrics"]["modularity"].as_f64().unwrap() > 0.6);
+    scratch
+        .run("cluster edges.csv --dimensions 16 -k 5 --min-size 95 --max-size 105 -o out --force");
+    assert!(
+        sizes(&scratch, "out").len() == 5
+            && sizes(&scratch, "out").iter().all(|size| (95..=105).contains(size))
+    );
+    for (options, words) in [
+        ("--min-size 9 --max-size 8", "--min-size 9 is above --max-size 8"),
+        ("--min-size 0", "--min-size cannot be 0"),
+        ("--min-size 501", "no number of clusters holds 500 nodes"),
+        ("--min-size 260 --max-size 300", "no number of clusters holds 500 nodes"),
+        ("-k 3 --max-size 100", "make 5 to 500 clusters"),
+        ("--method bagc -k 3 --max-size 400", "does not go with --method bagc"),
+    ] {
+        scratch.refuses(&format!("cluster edges.csv {options} -o bad"), words);
+    }
+}
+
+#[test]
+fn the_unplaced_stay_apart_in_later_runs() {
+    let scratch = with_nested_run();
+    let newer = scratch.text("edges.csv") + "new,a0\nx,y\nfriend,5\n";
+    scratch.file("newer.csv", newer);
+    scratch.run("assign run newer.csv -o assigned");
+    scratch.run("cluster newer.csv --dimensions 16 --seed 1 --previous run -o next");
+    let unplaced = column(&scratch, "run/profiles.csv", 0).pop().unwrap();
+    for run in ["assigned", "next"] {
+        let table = rows(&scratch.text(&format!("{run}/clusters.csv")));
+        for id in ["new", "x", "a3", "friend"] {
+            let row = table.iter().find(|row| row[0] == id).unwrap();
+            assert_eq!(
+                (row[1] == unplaced, row[2] == "none"),
+                (id != "friend", id != "friend"),
+                "{id} of {run}"
+            );
+        }
+        assert_eq!(column(&scratch, &format!("{run}/profiles.csv"), 1).last().unwrap(), "unplaced");
+    }
+    assert_levels(&scratch, "next");
+    assert!(scratch.json("next/run.json")["changes"]["moved_nodes"].as_u64().unwrap() < 5);
+}
