@@ -57,8 +57,8 @@ def time_recluster(name: str, folder: Path, job: str, scratch: Path) -> None:
     print_row([name, f"`{job}`", f"{training:.2f}", f"{again:.2f}", f"{again / training:.0%}"])
 
 
-def moved_share(folder: Path, scratch: Path) -> float:
-    kithmap(scratch / "run", "cluster", *files(folder), "-k", 10)
+def moved_share(folder: Path, scratch: Path, options: list[str]) -> float:
+    kithmap(scratch / "run", "cluster", *files(folder), *options)
     job = ["cluster", *files(folder), "--seed", 1, "--previous", scratch / "run"]
     record = kithmap(scratch / "next", *job)
     return float(record["changes"]["moved_nodes"] / record["nodes"])
@@ -75,9 +75,10 @@ def main() -> None:
         for name in ["cora", "citeseer", "amazon-photo"]:
             runs = [purities(options.data / name, seed, scratch) for seed in range(options.seeds)]
             print_row([name, *(f"{mean(figures):.3f}" for figures in zip(*runs, strict=True))])
-        print_header("Set", "Moved by another seed")
+        print_header("Set", "Moved without `-k`", "With `-k 10`")
         for name in ["cora", "air-routes", "amazon-photo", "dblp10k"]:
-            print_row([name, f"{moved_share(options.data / name, scratch):.1%}"])
+            shares = [moved_share(options.data / name, scratch, k) for k in ([], ["-k", "10"])]
+            print_row([name, *(f"{share:.1%}" for share in shares)])
         print_header("Graph", "First run", "Its seconds", "`recluster`", "Share")
         for name in ["cora", "air-routes", "amazon-photo", "dblp10k"]:
             time_recluster(name, options.data / name, "cluster", scratch)
