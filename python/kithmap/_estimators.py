@@ -168,7 +168,7 @@ class Clusterer(Estimator):
 class Cluster(Clusterer):
     """Finds clusters that are well linked and alike inside.
 
-    `n_clusters` is a number, the least and the most to choose from, or None to leave it to the data.
+    `n_clusters` is a number, the least and the most to choose from, or None to have it found.
     After `fit`: `labels_`, `confidences_`, `levels_` and `embedding_` have an entry for each of
     `ids_`, and `profiles_` one for each cluster.
     """
