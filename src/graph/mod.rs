@@ -52,7 +52,7 @@ pub struct Graph {
     /// For a map, which uses them up.
     pub(crate) matrices: Vec<Matrix>,
     pub attributes: Attributes,
-    /// True classes, for scoring alone; [`MISSING`] where a node has none.
+    /// True classes, for scoring alone; `u32::MAX` where a node has none.
     pub labels: Option<Vec<u32>>,
     pub(crate) cleaning: Cleaning,
 }
