@@ -1,7 +1,7 @@
 //! How sure each node is of each cluster.
 
-use ndarray::parallel::prelude::*;
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis};
+use rayon::prelude::*;
 
 use crate::best::{highest, rival};
 use crate::compute::dense::is_zero;
@@ -62,24 +62,16 @@ impl<'a> Gaussians<'a> {
     }
 }
 
-/// For each node, the posterior of its own cluster, averaged over the views.
-pub fn confidences(views: &[ArrayView2<'_, f32>], clusters: &[u32], k: usize) -> Vec<f32> {
-    let models: Vec<_> =
-        views.iter().map(|view| Gaussians::fit(view.view(), clusters, k)).collect();
-    let mut confidences = ndarray::Array1::zeros(clusters.len());
-    confidences.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(
-        |(block, mut confidences)| {
-            let nodes = block * BLOCK..block * BLOCK + confidences.len();
-            for model in &models {
-                let mut posteriors = model.logits(nodes.clone());
-                for (index, mut row) in posteriors.outer_iter_mut().enumerate() {
-                    softmax(row.view_mut());
-                    let cluster = clusters[nodes.start + index] as usize;
-                    let posterior = row.get(cluster).copied().unwrap_or(1.0 / k as f32);
-                    confidences[index] += posterior / models.len() as f32;
-                }
-            }
-        },
-    );
-    confidences.to_vec()
+/// For each node, the posterior of its cluster.
+pub fn confidences(view: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Vec<f32> {
+    let model = Gaussians::fit(view, clusters, k);
+    let of_block = |(block, clusters): (usize, &[u32])| {
+        let mut posteriors = model.logits(block * BLOCK..block * BLOCK + clusters.len());
+        let of_node = |(mut row, &cluster): (ArrayViewMut1<'_, f32>, &u32)| {
+            softmax(row.view_mut());
+            row.get(cluster as usize).copied().unwrap_or(1.0 / k as f32)
+        };
+        Vec::from_iter(posteriors.outer_iter_mut().zip(clusters).map(of_node))
+    };
+    clusters.par_chunks(BLOCK).enumerate().flat_map_iter(of_block).collect()
 }

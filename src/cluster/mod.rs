@@ -126,7 +126,7 @@ pub fn cluster(
         Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,
         Clusterer::Kmeans => kmeans::kmeans(points.view(), k, KMEANS_TRIES, seed),
     };
-    let found_confidences = beliefs::confidences(&[points.view()], &found, k);
+    let found_confidences = beliefs::confidences(points.view(), &found, k);
     drop(points);
     let mut clusters = vec![MISSING; graph.node_count()];
     let mut confidences = vec![1.0 / k as f32; graph.node_count()];

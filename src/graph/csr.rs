@@ -109,10 +109,15 @@ impl Csr {
     /// Unchanged, a few huge weights would be all that an optimiser or an eigenvector sees.
     pub(crate) fn tempered_weights(&self) -> Option<Vec<f64>> {
         let weights = self.weights()?;
-        // The geometric mean, which one huge weight cannot sway.
-        let typical =
-            (weights.iter().map(|weight| weight.ln()).sum::<f64>() / weights.len() as f64).exp();
-        Some(weights.iter().map(|weight| (weight / typical).ln_1p().clamp(1e-9, 2.0)).collect())
+        let logarithms = weights.iter().map(|weight| weight.ln());
+        // That of the geometric mean, which one huge weight cannot sway.
+        let typical = logarithms.clone().sum::<f64>() / weights.len() as f64;
+        let squares: f64 = logarithms.clone().map(|logarithm| (logarithm - typical).powi(2)).sum();
+        // Over many orders of magnitude, half of the edges would count for nothing.
+        let spread = (squares / weights.len() as f64).sqrt().max(1.0);
+        let temper =
+            |logarithm: f64| ((logarithm - typical) / spread).exp().ln_1p().clamp(1e-9, 2.0);
+        Some(logarithms.map(temper).collect())
     }
 
     /// The same links with those weights.

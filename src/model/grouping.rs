@@ -42,6 +42,9 @@ impl Grouping {
             clustering: clustering.clone(),
             names: names.clone(),
             next_number: *next_number,
+            // A given k leaves neither levels nor a cluster of the unplaced.
+            is_picked: self.asked != K::Auto
+                && (self.levels.is_some() || clustering.unplaced().is_some()),
         }
     }
 
@@ -68,8 +71,7 @@ impl Grouping {
                 "this cut into {k} clusters was forced, and is no better than chance: the data show no groups"
             ),
             (Structure::Weak, false) => {
-                "the groups are weak: they beat chance, but many nodes could as well be in another"
-                    .to_owned()
+                "the groups are weak: many nodes could as well be in another".to_owned()
             }
             (Structure::Weak | Structure::Clear, true) => format!(
                 "this cut into {k} clusters was forced: the data support fewer, so some of its borders are no better than chance"

@@ -75,7 +75,11 @@ impl Run<'_> {
 
     pub(super) fn cluster(&mut self, basis: Basis, asked: K) -> Result<Outcome> {
         self.cluster_by(basis, |Basis { graph, settings, trained, .. }, previous, observer| {
-            Ok((cut(graph, trained, &asked, settings.sizes, previous, observer)?, asked))
+            let cut = cut(graph, trained, &asked, settings.sizes, previous, observer)?;
+            let keeps_level =
+                cut.levels.is_some() && previous.is_some_and(|previous| previous.is_picked);
+            let asked = if keeps_level { K::Fixed(cut.clustering.placed_count()) } else { asked };
+            Ok((cut, asked))
         })
     }
 
@@ -159,7 +163,7 @@ impl Basis {
                 ],
             ));
         };
-        let (clustering, contributions) = solver.adopt(clusters, &shown);
+        let (clustering, contributions) = solver.adopt(clusters, &shown, support.structure);
         drop(solver);
         let asked = K::Fixed(clustering.placed_count());
         let levels = Some(Levels { chosen: level, ..levels });
@@ -204,6 +208,10 @@ impl Basis {
         let solver = Solver::new(&self.graph, &fused.views, &embedding, fused.seed, observer);
         let (parts, mut support) = solver.divide(&members, k, sizes)?;
         observer.note(match parts.k {
+            1 if *k != K::Auto || sizes != Sizes::default() => {
+                format!("found no parts of cluster {number} within the bounds, so it stays whole")
+                    .into()
+            }
             1 => message![
                 "nothing beats chance within cluster {number}, so it stays whole; ",
                 Setting::K,
@@ -215,16 +223,20 @@ impl Basis {
         divisions[cluster] = parts;
         let divided =
             Partition { clusters: old.clusters.clone(), k: old.sizes.len() }.divided(&divisions);
-        let (clustering, contributions) = solver.adopt(&divided.clusters, old);
-        drop(solver);
 
         if let Some(whole) = saved.support {
             support.structure = whole.structure;
             support.is_forced |= whole.is_forced;
         }
+        let (clustering, contributions) = solver.adopt(&divided.clusters, old, support.structure);
+        drop(solver);
         // The finer levels were not made for these parts, and need not nest in them.
         let levels = saved.levels.map(|Levels { mut clusters, chosen }| {
-            clusters.truncate(chosen + usize::from(divided.k > old.sizes.len()));
+            if divided.k == old.sizes.len() {
+                clusters[chosen].clone_from(&clustering.clusters);
+                return Levels { clusters, chosen };
+            }
+            clusters.truncate(chosen + 1);
             clusters.push(clustering.clusters.clone());
             Levels { chosen: clusters.len() - 1, clusters }
         });

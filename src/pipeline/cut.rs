@@ -8,7 +8,7 @@ use ndarray::Array2;
 use crate::best::best;
 use crate::cluster::baselines::{Baseline, bagc::bagc, sa_cluster::sa_cluster};
 use crate::cluster::choose_k::{self, Candidate};
-use crate::cluster::fused::{self, Contribution, Levels, Solution, Solver, Support};
+use crate::cluster::fused::{self, Contribution, Earlier, Levels, Solution, Solver, Support};
 use crate::cluster::{self, Clustering, Placement, beliefs, points};
 use crate::compute::dense;
 use crate::error::{Error, ErrorKind, Result};
@@ -151,8 +151,11 @@ impl Cutter<'_> {
         let embedding = fused.embedding();
         let solver = Solver::new(graph, &fused.views, &embedding, fused.seed, observer);
         let Some(clusterer) = fused.clusterer else {
-            let earlier = previous.map(|previous| previous.clusters_of(graph));
-            let solution = solver.solve(asked, sizes, earlier.as_deref())?;
+            let earlier = previous.map(|previous| Earlier {
+                clusters: previous.clusters_of(graph),
+                is_picked: previous.is_picked,
+            });
+            let solution = solver.solve(asked, sizes, earlier.as_ref())?;
             drop(solver);
             return Ok(Cut::of_solution(solution, embedding));
         };
@@ -216,7 +219,7 @@ impl Cutter<'_> {
         }
         let k = self.best_k(&k_evidence, &range);
         let clusters = of_nodes(k);
-        let confidences = beliefs::confidences(&[embedding.view()], &clusters, k);
+        let confidences = beliefs::confidences(embedding.view(), &clusters, k);
         let placements = vec![Placement::Map; clusters.len()];
         let (clustering, _) = Clustering::ordered(embedding, clusters, placements, confidences, k);
         Ok(Cut::plain(clustering, k_evidence, Arc::clone(embedding)))
@@ -269,7 +272,7 @@ impl Cutter<'_> {
             let placed = Vec::from_iter(links.nodes().filter(is_placed));
             let which = match placed.iter().all(|&node| links.degree(node) == 0) {
                 true => "without links",
-                false if cut.support.is_some() => "of tiny islands",
+                false if cut.support.is_some() => "with no link to a sizeable group",
                 false => "without a path to any medoid",
             };
             if !placed.is_empty() {

@@ -146,7 +146,10 @@ impl<'a> Run<'a> {
 
     /// Makes the clusters keep the numbers and names of `previous`. Returns the k that it asked for.
     pub fn follow(&mut self, previous: &Model) -> Result<K> {
-        self.previous = Some(previous.as_previous()?);
+        let is_picked = self.previous.insert(previous.as_previous()?).is_picked;
+        if is_picked && self.settings.require_fused_cut(Setting::Level).is_ok() {
+            return Ok(K::Auto);
+        }
         Ok(previous.require_grouping()?.asked.clone())
     }
 

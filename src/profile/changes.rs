@@ -19,6 +19,8 @@ pub struct Previous {
     pub names: Vec<Name>,
     /// The first number that no run in this line has used.
     pub next_number: u32,
+    /// The user picked its clusters as a level, or by dividing one, and gave no k.
+    pub is_picked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

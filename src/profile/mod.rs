@@ -68,8 +68,9 @@ pub struct Findings {
 }
 
 impl Findings {
-    /// `described` has each node's cluster, unless profiles leave the node out. A cluster keeps its entry of `names`, unless that is empty. `is_trained` tells whether an
-    /// attribute in use took part in training.
+    /// `described` has each node's cluster, unless profiles leave the node out. A cluster keeps its
+    /// entry of `names`, unless that is empty. `is_trained` tells whether an attribute in use
+    /// took part in training.
     pub(crate) fn new(
         graph: &Graph,
         vectors: &Array2<f32>,
@@ -125,7 +126,10 @@ impl Findings {
                 medoid: graph.ids.get(medoid).to_owned(),
                 typical: typical.into_iter().map(|node| graph.ids.get(node).to_owned()).collect(),
                 nearest,
-                traits: traits::traits(&attributes, &members),
+                traits: match Some(cluster) == clustering.unplaced() || k == 1 {
+                    true => Vec::new(),
+                    false => traits::traits(&attributes, &members),
+                },
             }
         };
         let mut profiles: Vec<_> =

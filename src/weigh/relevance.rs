@@ -13,6 +13,8 @@ const ROUNDING: f64 = 1e-6;
 const STRUCTURE_ROUNDS: usize = 120;
 /// A graph whose walks branch less than this has hardly any cycles.
 const LEAST_BRANCHING: f64 = 1.2;
+/// The edges for each node in a forest whose trees have four nodes on average.
+const LARGE_TREES: f64 = 0.75;
 
 /// How much more alike linked nodes are than the ends of two different edges.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +54,15 @@ impl Assortativity {
 pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativity> {
     let key = Key::new(seed, Purpose::Relevance, 0);
     let stride = links.edge_count().div_ceil(MOST_PAIRS).max(1);
-    let edges: Vec<_> = links.edges().step_by(stride).collect();
+    let edges: Vec<_> = links.edges().step_by(stride).map(|(a, b, _)| (a, b)).collect();
+    let beyond = |(number, &(a, b)): (u32, &(NodeId, NodeId))| {
+        [(a, b), (b, a)].map(|(from, through)| {
+            let others = links.neighbours(through);
+            (from, others[below(key.draw(number, 2), others.len() as u32) as usize])
+        })
+    };
+    let two_steps_apart =
+        Vec::from_iter((0..).zip(&edges).flat_map(beyond).filter(|(a, b)| a != b));
     let any_end = |pair: u32, draw: u32| {
         links.targets()[below(key.draw(pair, draw), links.targets().len() as u32) as usize]
     };
@@ -62,10 +72,11 @@ pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativi
     let pairs = Vec::from_iter(pairs.filter(|(a, b)| a != b));
     let measure = |attribute| {
         let rows = Encoder::fit(attribute, graph.node_count()).likeness_rows();
-        Assortativity::between(
-            edges.iter().filter_map(|&(a, b, _)| cosine(rows.row(a), rows.row(b))),
-            pairs.iter().filter_map(|&(a, b)| cosine(rows.row(a), rows.row(b))),
-        )
+        let likeness = |&(a, b): &(NodeId, NodeId)| cosine(rows.row(a), rows.row(b));
+        // On a two-sided graph, a column of one side is never at both ends of an edge.
+        let is_at_both_ends = edges.iter().any(|edge| likeness(edge).is_some());
+        let near = if is_at_both_ends { &edges } else { &two_steps_apart };
+        Assortativity::between(near.iter().filter_map(likeness), pairs.iter().filter_map(likeness))
     };
     Vec::from_iter(graph.attributes.used()).into_par_iter().map(measure).collect()
 }
@@ -99,8 +110,8 @@ impl Moments {
 }
 
 /// Whether the links hold more structure than a random graph's. In one, the second eigenvalue
-/// of the non-backtracking walk is at most the square root of the first. A graph with
-/// hardly any cycles, where this cannot tell, counts as structured.
+/// of the non-backtracking walk is at most the square root of the first. That cannot tell in a
+/// graph with hardly any cycles, which counts as structured if it joins most nodes into large trees.
 pub fn has_structure(links: &Csr, seed: u64) -> bool {
     let key = Key::new(seed, Purpose::Relevance, 1);
     // For each node: two vectors, now and one round ago. Orthogonal iteration gives their growth.
@@ -140,6 +151,9 @@ pub fn has_structure(links: &Csr, seed: u64) -> bool {
     let [first, second] = growth.map(f64::exp);
     // A finite random graph overshoots the bound, and a small one by more.
     let margin = 1.03 + (links.node_count() as f64).sqrt().recip();
-    let is_like_random = first > LEAST_BRANCHING && second <= margin * first.sqrt();
-    !is_like_random
+    if first > LEAST_BRANCHING {
+        let is_like_random = second <= margin * first.sqrt();
+        return !is_like_random;
+    }
+    links.edge_count() as f64 >= LARGE_TREES * links.node_count() as f64
 }

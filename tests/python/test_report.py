@@ -81,7 +81,7 @@ def test_search_and_hover_name_a_nodes_cluster(browser, run):
     node, cluster, _ = browser.find_element(By.ID, "tip").text.split("\n")
     assert cluster == f"cluster {clusters[node]}: {names[clusters[node]]}"
     text = browser.find_element(By.TAG_NAME, "main").text
-    assert f"kithmap cluster {FILES} -o out" in text and "Silhouette" in text
+    assert f"kithmap cluster {FILES} -o out" in text and "How many clusters" in text
 
 
 def test_five_hundred_clusters_of_long_ids_fit(browser, run):

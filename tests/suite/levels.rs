@@ -165,3 +165,57 @@ fn the_unplaced_stay_apart_in_later_runs() {
     assert_levels(&scratch, "next");
     assert!(scratch.json("next/run.json")["changes"]["moved_nodes"].as_u64().unwrap() < 5);
 }
+
+fn clique(nodes: std::ops::Range<usize>) -> String {
+    let first = nodes.start;
+    nodes.flat_map(|a| (first..a).map(move |b| format!("{a},{b}\n"))).collect()
+}
+
+fn pairs(count: usize) -> String {
+    (0..count).map(|pair| format!("a{pair},b{pair}\n")).collect()
+}
+
+#[test]
+fn nodes_that_nothing_places_break_no_bound() {
+    let scratch = Scratch::new();
+    scratch.file("one.csv", clique(0..20) + &pairs(5));
+    scratch.run("cluster one.csv --max-size 20 -o one");
+    assert_eq!(sizes(&scratch, "one"), [20, 10]);
+    scratch.file("two.csv", clique(0..20) + &clique(20..32) + &pairs(10));
+    scratch.run("cluster two.csv -k 2 -o two");
+    scratch.run("recluster two --within 0 --max-size 25 -o parts");
+    assert_eq!(sizes(&scratch, "two"), [40, 12]);
+    assert!(sizes(&scratch, "parts").iter().all(|&size| size <= 25));
+}
+
+#[test]
+fn assign_places_every_node_that_has_a_link_to_a_cluster() {
+    let (scratch, edges) = (Scratch::new(), clique(0..25) + &clique(25..37) + &pairs(1));
+    scratch.file("edges.csv", &edges);
+    scratch.file("newer.csv", edges + "new,3\na0,30\n");
+    scratch.run("cluster edges.csv -o run");
+    scratch.run("assign run newer.csv -o newer");
+    assert_eq!(sizes(&scratch, "run"), [25, 12, 2]);
+    assert_eq!(sizes(&scratch, "newer"), [26, 14]);
+}
+
+#[test]
+fn a_picked_level_stands_in_later_runs_and_no_level_is_forced() {
+    let scratch = with_nested_run();
+    for level in [0, 1] {
+        scratch.run(&format!("recluster run --level {level} -o line --force"));
+        let picked = sizes(&scratch, "line");
+        for seed in [1, 2] {
+            scratch.run(&format!(
+                "cluster edges.csv --dimensions 16 --seed {seed} --previous line -o line --force"
+            ));
+            assert_eq!(sizes(&scratch, "line"), picked);
+            assert_levels(&scratch, "line");
+        }
+        scratch.run(&format!("recluster run -k {} -o given --force", picked.len() - 1));
+        assert_eq!(scratch.json("given/run.json")["forced"], false);
+    }
+    scratch.run("recluster run --level 0 -o coarse");
+    scratch.run("recluster coarse --within 0 -k 1 -o whole");
+    assert_eq!(scratch.text("whole/levels.csv"), scratch.text("run/levels.csv"));
+}

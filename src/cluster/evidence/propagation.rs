@@ -25,7 +25,7 @@ const TURNS: usize = 7;
 const NODES_A_TASK: usize = 64;
 const FIRST_BELIEF: f32 = 0.9;
 /// Attributes take a count for each value and cluster, and are left out beyond this many.
-const MOST_COUNTS: usize = 1 << 26;
+const MOST_COUNTS: usize = 1 << 24;
 const AFFINITIES: [f64; 2] = [1e-3, 0.999];
 
 pub struct Posterior {

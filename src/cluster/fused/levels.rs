@@ -7,6 +7,7 @@ use crate::cluster::chance::{
     MOST_SHUFFLED_EDGES, beats_shuffles, is_nearly_a_forest, tie_evidence,
 };
 use crate::cluster::choose_k::ladder;
+use crate::cluster::connect::connected;
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
 use crate::cluster::evidence::Evidence;
 use crate::cluster::leiden::leiden;
@@ -90,6 +91,7 @@ pub fn finer(evidence: &Evidence<'_>, partition: &Partition, seed: u64) -> Parti
             && beats_shuffles(network, network.modularity(&parts), seed)
         {
             true => parts,
+            false if evidence.has_only_links() => connected(network, &supported),
             false => supported,
         }
     };

@@ -18,6 +18,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 pub use contributions::{Contribution, Source};
+pub use search::Earlier;
 pub use solution::{Solution, Solver};
 
 use super::Clustering;
@@ -37,7 +38,7 @@ const RESULT_WEIGHT: f32 = 0.5;
 pub enum Structure {
     /// The clusters explain more of the data than it takes to list their members.
     Clear,
-    /// They beat chance, but many nodes could as well be elsewhere.
+    /// There are groups, but many nodes could as well be elsewhere.
     Weak,
     /// Nothing beats chance.
     None,

@@ -2,6 +2,8 @@
 
 use ndarray::{CowArray, Ix2};
 
+use super::Structure;
+use crate::cluster::chance::is_nearly_a_forest;
 use crate::cluster::connect::connected;
 use crate::cluster::discriminant::{Discriminant, explained_variance};
 use crate::cluster::evidence::{Evidence, Summary};
@@ -38,6 +40,11 @@ pub struct Refined {
 }
 
 impl Refined {
+    /// For one that has been chosen.
+    pub fn structure(&self) -> Structure {
+        if self.saving > 0.0 { Structure::Clear } else { Structure::Weak }
+    }
+
     /// What decides among the partitions that the data do not rule out.
     pub fn merit(&self) -> f64 {
         self.stability * self.explained.unwrap_or(1.0)
@@ -178,7 +185,8 @@ impl<'a> Refiner<'a> {
         self.finish(clusters)
     }
 
-    fn finish(&self, clusters: Vec<u32>) -> Refined {
+    /// Measures the clusters. Where only links count and k is free, each is first made connected.
+    pub fn finish(&self, clusters: Vec<u32>) -> Refined {
         let partition = Partition::from_labels(clusters);
         match !self.keeps_k && self.evidence.has_only_links() && partition.k > 1 {
             true => self.measure(connected(&self.evidence.links, &partition)),
@@ -209,12 +217,22 @@ fn restore_fallen(clusters: &mut [u32], start: &[u32], mut stands: Vec<bool>) {
 }
 
 /// Each node's posterior probability of its cluster.
-pub fn confidences(evidence: &Evidence<'_>, partition: &Partition) -> Vec<f32> {
+pub fn confidences(
+    evidence: &Evidence<'_>,
+    partition: &Partition,
+    structure: Structure,
+) -> Vec<f32> {
     if partition.k == 1 {
         return vec![1.0; partition.clusters.len()];
     }
-    let posterior =
-        evidence.propagate(&partition.clusters, partition.k, 0.0, judging_rounds(evidence));
+    let after = |rounds| evidence.propagate(&partition.clusters, partition.k, 0.0, rounds);
+    let mut posterior = after(judging_rounds(evidence));
+    // Beliefs drift away from clusters that the likelihood cannot speak for, such as a tree's
+    // branches. A node is then judged by its neighbours as they are.
+    let is_forest = evidence.has_only_links() && is_nearly_a_forest(&evidence.links);
+    if structure != Structure::None && (is_forest || posterior.log_evidence <= 0.0) {
+        posterior = after(1);
+    }
     let power = if evidence.joint.is_some() { POWER_WITH_FEATURES } else { 1.0 };
     let probability = |(node, &cluster): (NodeId, &u32)| {
         let raw = posterior.probability(node, cluster);

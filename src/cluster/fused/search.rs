@@ -34,10 +34,18 @@ const PATIENCE: usize = 2;
 /// Words cost so much to fit that too few clusters show nothing, so the search goes this far at least.
 const LEAST_TRIED_WITH_FEATURES: usize = 8;
 
+/// The clusters of an earlier run.
+#[derive(Clone)]
+pub struct Earlier {
+    /// Each node's, or [`MISSING`].
+    pub clusters: Vec<u32>,
+    /// The user picked them as a level, so they stand however stable others are.
+    pub is_picked: bool,
+}
+
 pub struct Search<'a> {
     pub evidence: &'a Evidence<'a>,
-    /// Each node's cluster in an earlier run, or [`MISSING`].
-    pub earlier: Option<Vec<u32>>,
+    pub earlier: Option<Earlier>,
     pub seed: u64,
     pub observer: &'a dyn Observer,
 }
@@ -94,7 +102,7 @@ impl Search<'_> {
         let chooser = self.chooser(true);
         let mut chosen = chooser.choose(all).expect("every view gives a cut");
 
-        let mut supported_k = evidence.merge_by_chance(&chosen.partition).0.k;
+        let mut supported_k = self.supported_count(&chosen.partition);
         let mut structure = Structure::Clear;
         // Only a free search finds weak groups, and small ones that the embedding has blurred.
         if supported_k == 1 || supported_k < k && evidence.joint.is_some() {
@@ -120,6 +128,24 @@ impl Search<'_> {
         Ok(Found { partition: chosen.partition, support, k_evidence: Vec::new(), finer: None })
     }
 
+    /// How many of the clusters are more than chance. Those that the whole graph would merge are
+    /// tested again as a graph of their own, as the parts of a finer level are.
+    fn supported_count(&self, partition: &Partition) -> usize {
+        let (merged, _) = self.evidence.merge_by_chance(partition);
+        if merged.k == 1 || merged.k == partition.k {
+            return merged.k;
+        }
+        let members = merged.members();
+        let count = |group: u32| {
+            let nodes = members.of(group);
+            let parts = Partition::from_labels(
+                nodes.iter().map(|&node| partition.cluster_of(node)).collect(),
+            );
+            if parts.k == 1 { 1 } else { self.evidence.among(nodes).merge_by_chance(&parts).0.k }
+        };
+        (0..merged.k as u32).into_par_iter().map(count).sum()
+    }
+
     /// The best partition of any number of clusters. The views are cut at the numbers in `range`.
     fn free(&self, range: RangeInclusive<usize>) -> Result<Found> {
         let (evidence, refiner) = (self.evidence, Refiner::new(self.evidence, false, self.seed));
@@ -128,8 +154,15 @@ impl Search<'_> {
         let is_forest = evidence.has_only_links() && is_nearly_a_forest(&evidence.links);
         let mut all = Vec::new();
         if !is_forest {
-            let optimised =
-                optimum.iter().cloned().chain(self.most_stable_merger(&refiner)).collect();
+            // An island is a group, even beside a graph that has none.
+            let islands = Some(evidence.network().components())
+                .filter(|islands| evidence.has_only_links() && islands.k > 1);
+            let optimised = optimum
+                .iter()
+                .cloned()
+                .chain(self.most_stable_merger(&refiner))
+                .chain(islands)
+                .collect();
             all = self.refine_all(&refiner, optimised, cuts, |start| {
                 self.refine_and_merge(&refiner, start)
             })?;
@@ -156,8 +189,12 @@ impl Search<'_> {
         };
         if let Some((earlier, k)) = self.earlier_clusters(Some(&chosen.partition)) {
             let mut kept = refiner.keep_to(&earlier, k);
+            if self.earlier.as_ref().is_some_and(|earlier| earlier.is_picked) {
+                let support = Support { structure: chosen.structure(), is_forced: false };
+                return Ok(Found { partition: kept.partition, support, k_evidence, finer: None });
+            }
             if kept.saving > 0.0 && !is_forest {
-                kept = refiner.measure(evidence.merge_by_chance(&kept.partition).0);
+                kept = refiner.finish(evidence.merge_by_chance(&kept.partition).0.clusters);
             }
             if kept.partition.k > 1 {
                 chosen = self.chooser(false).prefer(kept, chosen);
@@ -185,8 +222,7 @@ impl Search<'_> {
             chosen = divided;
             next_level = finer(evidence, &chosen.partition, self.seed);
         }
-        let structure = if chosen.saving > 0.0 { Structure::Clear } else { Structure::Weak };
-        let support = Support { structure, is_forced: false };
+        let support = Support { structure: chosen.structure(), is_forced: false };
         Ok(Found { partition: chosen.partition, support, k_evidence, finer: Some(next_level) })
     }
 
@@ -314,7 +350,7 @@ impl Search<'_> {
     /// The earlier clusters that still have nodes, numbered from 0, and their number. A cluster of
     /// `fresh` that has mostly new nodes is added to them.
     fn earlier_clusters(&self, fresh: Option<&Partition>) -> Option<(Vec<u32>, usize)> {
-        let mut clusters = self.earlier.clone()?;
+        let mut clusters = self.earlier.as_ref()?.clusters.clone();
         let first_free = clusters.iter().filter(|&&cluster| cluster != MISSING).max()? + 1;
         if let Some(fresh) = fresh {
             let votes = clusters.iter().map(|&cluster| if cluster == MISSING { 1.0 } else { -1.0 });

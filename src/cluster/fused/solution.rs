@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::contributions::{Contribution, contributions};
 use super::gather::{Gathered, gather, placeable};
 use super::refine::confidences;
-use super::search::{Found, Search};
+use super::search::{Earlier, Found, Search};
 use super::{Levels, Structure, Support, levels, sizes};
 use crate::best::highest;
 use crate::cluster::choose_k::Candidate;
@@ -67,20 +67,23 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Clusters all nodes. `earlier` has each one's cluster in an earlier run, or is missing.
-    pub fn solve(&self, k: &K, sizes: Sizes, earlier: Option<&[u32]>) -> Result<Solution> {
+    /// Clusters all nodes.
+    pub fn solve(&self, k: &K, sizes: Sizes, earlier: Option<&Earlier>) -> Result<Solution> {
         let all = &self.gathered.evidence;
         let placed = placeable(all);
         let searched = searchable(all, &placed, k, sizes);
         among(all, &searched, |evidence| {
             let Found { partition, support, k_evidence, finer } =
                 self.search(evidence, k, sizes, earlier)?;
-            if support.structure == Structure::None && partition.k == 1 {
+            if support.structure == Structure::None
+                && partition.k == 1
+                && all.node_count() <= sizes.most()
+            {
                 let whole = Partition::whole(all.node_count());
                 let levels = (*k == K::Auto)
                     .then(|| Levels { clusters: vec![whole.clusters.clone()], chosen: 0 });
                 let (clustering, contributions) =
-                    self.complete(all, &whole, &placed, Leftovers::IntoLargest);
+                    self.complete(all, &whole, &placed, Leftovers::IntoLargest, support.structure);
                 return Ok(Solution { clustering, levels, support, k_evidence, contributions });
             }
             let leftovers = if *k == K::Auto { Leftovers::Apart } else { Leftovers::IntoLargest };
@@ -94,14 +97,19 @@ impl<'a> Solver<'a> {
             });
             self.observer.proceed()?;
             let (clustering, contributions) =
-                self.complete(evidence, &partition, &placed, leftovers);
+                self.complete(evidence, &partition, &placed, leftovers, support.structure);
             Ok(Solution { clustering, levels, support, k_evidence, contributions })
         })
     }
 
     /// A partition that was found before, such as another level. The nodes of `saved` that nothing
     /// placed stay so.
-    pub fn adopt(&self, clusters: &[u32], saved: &Clustering) -> (Clustering, Vec<Contribution>) {
+    pub fn adopt(
+        &self,
+        clusters: &[u32],
+        saved: &Clustering,
+        structure: Structure,
+    ) -> (Clustering, Vec<Contribution>) {
         let is_placed = |&node: &NodeId| !saved.placements[node as usize].is_arbitrary();
         let placed = Vec::from_iter(self.graph.links.nodes().filter(is_placed));
         let leftovers =
@@ -111,7 +119,7 @@ impl<'a> Solver<'a> {
         let partition =
             Partition::from_labels(kept.iter().map(|&node| clusters[node as usize]).collect());
         among(&self.gathered.evidence, &kept, |evidence| {
-            self.complete(evidence, &partition, &placed, leftovers)
+            self.complete(evidence, &partition, &placed, leftovers, structure)
         })
     }
 
@@ -119,7 +127,9 @@ impl<'a> Solver<'a> {
     /// first, and what the data say for the parts.
     pub fn divide(&self, members: &[NodeId], k: &K, sizes: Sizes) -> Result<(Partition, Support)> {
         among(&self.gathered.evidence, members, |inside| {
-            let searched = searchable(inside, &placeable(inside), k, sizes);
+            // Members that nothing places join the largest part, where they could break a bound.
+            let placed = if sizes == Sizes::default() { placeable(inside) } else { Vec::new() };
+            let searched = searchable(inside, &placed, k, sizes);
             let found = among(inside, &searched, |evidence| self.search(evidence, k, sizes, None))?;
             let mut parts = vec![0; members.len()];
             for (&member, part) in searched.iter().zip(found.partition.by_size().clusters) {
@@ -147,10 +157,12 @@ impl<'a> Solver<'a> {
         evidence: &Evidence<'_>,
         k: &K,
         bounds: Sizes,
-        earlier: Option<&[u32]>,
+        earlier: Option<&Earlier>,
     ) -> Result<Found> {
-        let earlier = earlier
-            .map(|clusters| evidence.nodes.iter().map(|&node| clusters[node as usize]).collect());
+        let earlier = earlier.map(|earlier| Earlier {
+            clusters: evidence.nodes.iter().map(|&node| earlier.clusters[node as usize]).collect(),
+            ..*earlier
+        });
         let k = bounds.narrow(k, evidence.node_count());
         let mut found =
             Search { evidence, earlier, seed: self.seed, observer: self.observer }.run(&k)?;
@@ -201,6 +213,7 @@ impl<'a> Solver<'a> {
         partition: &Partition,
         placed: &[NodeId],
         leftovers: Leftovers,
+        structure: Structure,
     ) -> (Clustering, Vec<Contribution>) {
         let nodes = self.graph.node_count();
         let clusters = self.of_all_nodes(evidence, partition, leftovers);
@@ -220,7 +233,9 @@ impl<'a> Solver<'a> {
                 Placement::Attributes
             };
         }
-        for (&node, confidence) in evidence.nodes.iter().zip(confidences(evidence, partition)) {
+        for (&node, confidence) in
+            evidence.nodes.iter().zip(confidences(evidence, partition, structure))
+        {
             if !placements[node as usize].is_arbitrary() {
                 all_confidences[node as usize] = confidence;
             }

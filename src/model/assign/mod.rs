@@ -72,7 +72,13 @@ impl<'a> Classifier<'a> {
             self.judge.verdict(standing, Subject::Newer(node));
         let weights =
             if placement == Placement::Links { &self.with_links } else { &self.without_links };
-        let probabilities = regression::probabilities(&scores, weights);
+        let mut probabilities = regression::probabilities(&scores, weights);
+        // A link to a cluster places a node, however many are unplaced.
+        if let Some(unplaced) = self.unplaced.filter(|_| placement == Placement::Links) {
+            probabilities += f32::MIN_POSITIVE;
+            probabilities[unplaced] = 0.0;
+            probabilities /= probabilities.sum();
+        }
         let (likeliest, _) = highest(&probabilities);
         let cluster =
             if placement == Placement::Size { self.unplaced.unwrap_or(0) } else { likeliest };
@@ -127,14 +133,22 @@ impl Model {
         let mut confidences = carried(&earlier, &old.confidences, 0.0);
         let new_nodes: Vec<NodeId> =
             graph.links.nodes().filter(|&node| earlier[node as usize].is_none()).collect();
+        // An unplaced node has no cluster to keep, and may have gained a link to one.
+        let is_open = |&node: &NodeId| {
+            earlier[node as usize].is_none() || placements[node as usize] == Placement::Nowhere
+        };
+        let open_nodes = Vec::from_iter(graph.links.nodes().filter(is_open));
         for round in 1..=MOST_ROUNDS {
             observer.proceed()?;
             let decisions: Vec<_> =
-                new_nodes.par_iter().map(|&node| classifier.decide(&standing, node)).collect();
+                open_nodes.par_iter().map(|&node| classifier.decide(&standing, node)).collect();
             let mut reaches_more = false;
-            for (&node, decision) in new_nodes.iter().zip(decisions) {
+            for (&node, decision) in open_nodes.iter().zip(decisions) {
                 let Decision { cluster, probability, vector, placement } = decision;
                 let node = node as usize;
+                if earlier[node].is_some() && placement != Placement::Links {
+                    continue;
+                }
                 reaches_more |= placements[node] != placement;
                 placements[node] = placement;
                 confidences[node] = probability;

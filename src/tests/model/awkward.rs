@@ -344,3 +344,35 @@ fn levels_are_the_same_at_any_thread_count() {
         assert!(one.clustering() == five.clustering() && one.levels() == five.levels());
     }
 }
+
+#[test]
+fn an_island_is_found_beside_noise_and_a_tree_has_sure_branches() {
+    let ring = (0..12).map(|node| format!("{},{}\n", 400 + node, 400 + (node + 1) % 12));
+    let edges = Groups::new(&[400], 4, 1.0).edges + &String::from_iter(ring);
+    assert_eq!(sizes(&cluster(&graph(&edges, ""), K::Auto)), [400, 12]);
+    let stars = (2..40).map(|leaf| format!("{},{leaf}\n", leaf % 2));
+    let outcome = cluster(&graph(&(String::from_iter(stars) + "0,1\n"), ""), K::Auto);
+    assert_eq!(sizes(&outcome), [20, 20]);
+    assert!(outcome.model.clustering().unwrap().confidences.iter().all(|&sure| sure > 0.7));
+}
+
+#[test]
+fn links_that_cannot_judge_a_column_do_not_drop_it() {
+    let mut few_links = Groups::new(&[60; 3], 0, 0.0);
+    few_links.edges = "0,70\n5,130\n80,81\n".to_owned();
+    let with_columns = few_links.with_table("a,b,c,d", |group, random| {
+        let mut cell = |_| if random.random_bool(0.9) { group } else { random.random_range(0..3) };
+        [0; 4].map(|column| format!("v{}", cell(column))).join(",")
+    });
+    assert!(nmi(&cluster(&with_columns, K::Auto)) > 0.9);
+
+    // Only the films, from 200 on, have a genre.
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let views = (0..1200).map(|view| {
+        format!("{},{}\n", view % 200, 200 + view % 4 + 4 * random.random_range(0..25))
+    });
+    let genres = (200..300).map(|film| format!("{film},g{}\n", film % 4));
+    let two_sided =
+        graph(&String::from_iter(views), &format!("id,genre\n{}", String::from_iter(genres)));
+    assert_eq!(crate::weigh::Balance::new(&two_sided, None, 0).attributes[0].weight, 1.0);
+}

@@ -14,6 +14,7 @@ fn splits_merges_arrivals_and_departures_are_told_apart() {
         clustering(runs.iter().flat_map(|&(cluster, count)| vec![cluster; count]).collect()).1
     };
     let previous = Previous {
+        is_picked: false,
         ids: nodes(0..200).ids,
         clustering: runs(&[(4, 10), (0, 70), (1, 50), (2, 40), (3, 30)]),
         names: ["a", "b", "c", "d", "e"]
