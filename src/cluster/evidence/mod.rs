@@ -25,7 +25,8 @@ pub struct Evidence<'a> {
     /// If features count: the links and the similar nodes as one graph.
     pub joint: Option<Network>,
     pub attributes: Vec<Draws>,
-    /// Each has a row for every node of the graph. The first is the embedding.
+    /// Each has a row for every node of the graph. The first is the embedding, and if
+    /// columns count, the last is theirs.
     pub views: Vec<&'a Array2<f32>>,
 }
 

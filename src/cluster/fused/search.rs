@@ -111,6 +111,16 @@ impl Search<'_> {
                 structure = free.support.structure;
             }
             supported_k = supported_k.max(free.partition.k);
+            // Refining has then only fitted noise. The columns' values at least mean something.
+            if structure == Structure::None
+                && evidence.joint.is_none()
+                && !evidence.attributes.is_empty()
+            {
+                let by_columns = cut(evidence.views.len() - 1)?;
+                if by_columns.k == k {
+                    chosen = refiner.measure(by_columns);
+                }
+            }
             if free.partition.k >= k && k > 1 {
                 let rival =
                     refiner.measure(propose::merged(evidence.network(), &free.partition, k));

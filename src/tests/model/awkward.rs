@@ -376,3 +376,10 @@ fn links_that_cannot_judge_a_column_do_not_drop_it() {
         graph(&String::from_iter(views), &format!("id,genre\n{}", String::from_iter(genres)));
     assert_eq!(crate::weigh::Balance::new(&two_sided, None, 0).attributes[0].weight, 1.0);
 }
+
+#[test]
+fn a_forced_cut_follows_a_column_rather_than_the_noise_in_the_links() {
+    let planted =
+        Planted { link_noise: 0.9, columns: 1, column_noise: 0.4, ..Planted::new(4000, 20_000, 8) };
+    assert!(nmi(&cluster(&planted.graph().unwrap(), K::Fixed(8))) > 0.3);
+}
