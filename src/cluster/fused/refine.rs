@@ -147,6 +147,17 @@ impl<'a> Refiner<'a> {
                 stands[cluster as usize] |= posterior.probability(node, cluster) > 0.5;
             }
             restore_fallen(&mut clusters, &start.clusters, stands);
+            // A proposal from the links put the nodes without any just anywhere.
+            let (links, mut counts) = (&self.evidence.links, sizes(&clusters, start.k));
+            for node in links.nodes().filter(|&node| links.arcs(node).is_empty()) {
+                let (cluster, likeliest) =
+                    (&mut clusters[node as usize], posterior.clusters[node as usize]);
+                if counts[*cluster as usize] > 1 {
+                    counts[*cluster as usize] -= 1;
+                    counts[likeliest as usize] += 1;
+                    *cluster = likeliest;
+                }
+            }
         }
         let refined = self.finish(clusters);
         // Beside partitions that only have a saving, the evidence would be unfair.
