@@ -13,7 +13,7 @@ fn sum_at(row: u32, vector: u32) -> vec4f {
     ));
 }
 
-fn move_row(row: u32, lane: u32) {
+fn move_row(row: u32, lane: u32, team: Team) {
     let factor = frame.parameters.rate * scalings_load(row, 1u);
     var squares = vec4f();
     for (var vector = lane; vector < VECTORS; vector += SUM_LANES) {
@@ -21,7 +21,7 @@ fn move_row(row: u32, lane: u32) {
         squares += movement * movement;
     }
     let clip = frame.parameters.clip;
-    let cut = clip / max(clip, sqrt(dot(sum_over_lanes(squares, lane), vec4f(1.0))));
+    let cut = clip / max(clip, sqrt(dot(sum_over_lanes(squares, lane, team), vec4f(1.0))));
     for (var vector = lane; vector < VECTORS; vector += SUM_LANES) {
         weights_store(row, vector, weights_load(row, vector) + sum_at(row, vector) * (factor * cut));
         sums_store(row, sum_index(vector, 0u), 0);
@@ -32,8 +32,8 @@ fn move_row(row: u32, lane: u32) {
 }
 
 @compute @workgroup_size(SUM_LANES)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let group = group_number(id);
+fn main(team: Team, @builtin(local_invocation_index) lane: u32) {
+    let group = group_number(team.id);
     if group >= frame.groups {
         return;
     }
@@ -58,7 +58,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     }
     // The load makes the loop uniform, as the barriers in sum_over_lanes need.
     for (var bits = workgroupUniformLoad(&touched_bits); bits != 0u; bits &= bits - 1u) {
-        move_row(first_row + firstTrailingBit(bits), lane);
+        move_row(first_row + firstTrailingBit(bits), lane, team);
     }
     finish(group, lane);
 }

@@ -1,4 +1,4 @@
-// Counter-based random numbers; twin of src/rng.rs.
+// Counter-based random numbers; twin of src/compute/rng.rs.
 
 fn mix_bits(value: u32) -> u32 {
     var x = value;

@@ -84,6 +84,13 @@ fn fetch(row: u32, vector: u32) -> vec4f {
     return weights_load(row, vector);
 }
 
+// The same, but the product makes the lane wait for the row here. Otherwise it would wait where the
+// row is first used, inside the loop, and there for the fetch that runs ahead as well.
+fn fetch_now(row: u32, vector: u32) -> vec4f {
+    let exists = row != NO_ROW && vector < VECTORS;
+    return weights_load(select(0u, row, exists), min(vector, VECTORS - 1u)) * f32(exists);
+}
+
 fn deliver(destination: Listed, vector: u32, gradient: vec4f) {
     if destination.row != NO_ROW && vector < VECTORS {
         let rounded = vec4i(round(gradient * destination.scale));
@@ -100,8 +107,8 @@ fn coefficients(dots: vec4f, weights: vec4f) -> vec4f {
 }
 
 @compute @workgroup_size(SUM_LANES)
-fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let group = group_number(id);
+fn main(team: Team, @builtin(local_invocation_index) lane: u32) {
+    let group = group_number(team.id);
     if group >= frame.groups {
         return;
     }
@@ -117,13 +124,13 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     var next: Slices;
     for (var slice = 0u; slice < SLICES; slice++) { // unrolled
         let vector = slice * SUM_LANES + lane;
-        next[slice] = fetch(streamed_rows[0].row, vector);
+        next[slice] = fetch_now(streamed_rows[0].row, vector);
         for (var quad = 0u; quad < QUADS; quad++) { // unrolled
             held[quad * SLICES + slice] = mat4x4f(
-                fetch(held_rows[4u * quad].row, vector),
-                fetch(held_rows[4u * quad + 1u].row, vector),
-                fetch(held_rows[4u * quad + 2u].row, vector),
-                fetch(held_rows[4u * quad + 3u].row, vector),
+                fetch_now(held_rows[4u * quad].row, vector),
+                fetch_now(held_rows[4u * quad + 1u].row, vector),
+                fetch_now(held_rows[4u * quad + 2u].row, vector),
+                fetch_now(held_rows[4u * quad + 3u].row, vector),
             );
         }
     }
@@ -143,7 +150,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
                 for (var slice = 0u; slice < SLICES; slice++) { // unrolled
                     dots += streamed_values[slice] * held[quad * SLICES + slice];
                 }
-                let c = coefficients(sum_over_lanes(dots, lane), pair_weights[streamed * QUADS + quad]);
+                let c = coefficients(sum_over_lanes(dots, lane, team), pair_weights[streamed * QUADS + quad]);
                 for (var slice = 0u; slice < SLICES; slice++) { // unrolled
                     let partner = streamed_values[slice];
                     gradient[slice] += held[quad * SLICES + slice] * c;

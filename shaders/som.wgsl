@@ -1,5 +1,5 @@
 // One node for each invocation: finds its nearest unit, and adds it to that unit's sums.
-// Twin of src/som/batch/cpu.rs.
+// Goes with nearest.wgsl; twin of src/som/batch/cpu.rs.
 
 struct Parameters {
     first_node: u32,
@@ -17,6 +17,23 @@ fn add_to_sum(cell: u32, value: i32) {
     }
 }
 
+// The node's first entry, and their end.
+var<private> first: u32;
+var<private> end: u32;
+
+// The table gives distances, and the search is for the highest product.
+fn block_products(block: u32) -> Products {
+    var products = Products();
+    for (var entry = first; entry < end; entry++) {
+        let feature = entries_load(entry, 0u);
+        let value = bitcast<f32>(entries_load(entry, 1u));
+        for (var quad = 0u; quad < QUADS; quad++) { // unrolled
+            products[quad] -= value * table_load(feature, QUADS * block + quad);
+        }
+    }
+    return products;
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let group = group_number(id);
@@ -24,29 +41,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
         return;
     }
     let node = frame.parameters.first_node + group * LANES + lane;
-    let first = offsets_load(node, 0u);
-    let end = offsets_load(node + 1u, 0u);
-    var winner = 0u;
-    var least = 3e38;
-    for (var block = 0u; block < BLOCKS; block++) {
-        var distances: array<vec4f, QUADS>;
-        for (var quad = 0u; quad < QUADS; quad++) { // unrolled
-            distances[quad] = vec4f();
-        }
-        for (var entry = first; entry < end; entry++) {
-            let feature = entries_load(entry, 0u);
-            let value = bitcast<f32>(entries_load(entry, 1u));
-            for (var quad = 0u; quad < QUADS; quad++) { // unrolled
-                distances[quad] += value * table_load(feature, QUADS * block + quad);
-            }
-        }
-        for (var unit = 0u; unit < BLOCK_UNITS; unit++) { // unrolled
-            if distances[unit / 4u][unit % 4u] < least {
-                least = distances[unit / 4u][unit % 4u];
-                winner = BLOCK_UNITS * block + unit;
-            }
-        }
-    }
+    first = offsets_load(node, 0u);
+    end = offsets_load(node + 1u, 0u);
+    forget_matches(-3e38);
+    search(0u, UNITS, NO_MATCH);
+    let winner = min(matches[0].row, UNITS - 1u);
     winners_store(node, 0u, winner);
     for (var entry = first; entry < end; entry++) {
         let value = bitcast<f32>(entries_load(entry, 1u)) * frame.parameters.scale;

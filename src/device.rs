@@ -111,14 +111,23 @@ impl Device {
         }
     }
 
+    /// As `--device` spells it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Reference => "reference",
+            Self::Cpu(_) => "cpu",
+            Self::Gpu(gpu) => gpu.adapter.kind().name(),
+        }
+    }
+
     pub fn record(&self) -> DeviceRecord {
-        let (kind, name) = match self {
-            Self::Reference => ("reference", "plain reference".to_owned()),
+        let name = match self {
+            Self::Reference => "plain reference".to_owned(),
             Self::Cpu(instructions) => {
-                ("cpu", format!("{} ({})", crate::machine::cpu_name(), instructions.name()))
+                format!("{} ({})", crate::machine::cpu_name(), instructions.name())
             }
-            Self::Gpu(gpu) => (gpu.adapter.kind().name(), gpu.adapter.name()),
+            Self::Gpu(gpu) => gpu.adapter.name(),
         };
-        DeviceRecord { kind, name }
+        DeviceRecord { kind: self.kind(), name }
     }
 }

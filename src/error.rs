@@ -49,6 +49,12 @@ impl Error {
         Self::new(ErrorKind::Input, problem, remedy)
     }
 
+    pub(crate) fn not_finite() -> Self {
+        let remedy =
+            message!["Run `kithmap devices --check`, and try another ", Setting::Device, "."];
+        Self::new(ErrorKind::Compute, "training gave values that are not finite", remedy)
+    }
+
     pub(crate) fn no_edges() -> Self {
         let remedy = "Loops and edges of weight 0 are dropped; `kithmap inspect` counts them.";
         Self::input("the graph has no edge to walk along", remedy)

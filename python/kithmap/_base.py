@@ -46,7 +46,7 @@ class Estimator:
     """The parameters are the command line's options; docs/python.md lists the exceptions."""
 
     dimensions: int = 128
-    num_walks: int = 10
+    num_walks: int | None = None
     walk_length: int = 40
     window_size: int = 5
     negatives: int = 5

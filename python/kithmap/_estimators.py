@@ -261,6 +261,8 @@ def load(folder: str | os.PathLike[str]) -> Cluster | Embed | Map:
     if isinstance(settings.get("view_weights"), dict):
         settings["view_weights"] = settings["view_weights"]["fixed"]
     settings["random_state"] = settings["seed"]
+    if run["budgeted"]:
+        settings["num_walks"] = None
     settings |= cut_parameters(run)
     model.set_params(
         **{name: settings[name] for name in model.get_params().keys() & settings.keys()}

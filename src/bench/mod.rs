@@ -1,6 +1,7 @@
 //! Times the shipped kernels on a device, after checking them against the reference.
 
 mod bandwidth;
+mod operations;
 mod stopwatch;
 mod variants;
 
@@ -15,14 +16,18 @@ use crate::device::{Device, DeviceChoice, DeviceRecord, DeviceSettings};
 use crate::embed::check;
 use crate::embed::skipgram::{Training, reference};
 use crate::embed::walk::{self, Walks};
-use crate::embed::{EmbedSettings, Memory, Objective};
+use crate::embed::{Budget, EmbedSettings, Memory, Objective};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::message::{Message, Setting, message};
 use crate::pipeline::Run;
 use crate::progress::{Observer, Silent};
-use crate::settings::Settings;
+use crate::settings::{Method, Settings};
+use crate::views::RANK;
+use crate::views::check::{QUICK_CHECK, check_views};
 use crate::weigh::{Steps, Transitions};
+pub use bandwidth::measure as copy_bandwidth;
+use operations::{time_neighbours, time_optimiser, time_smoothing};
 
 /// A sweep starts no variant later than this after the benchmark began.
 const SWEEP_DEADLINE: Duration = Duration::from_secs(210);
@@ -35,6 +40,9 @@ pub enum Task {
     Walks,
     Negative,
     Hierarchical,
+    Smoothing,
+    Neighbours,
+    Optimiser,
     Job,
 }
 
@@ -54,14 +62,18 @@ pub struct BenchSettings {
 pub struct Timing {
     pub task: Task,
     pub variant: Option<String>,
-    pub tokens_per_second: f64,
+    pub tokens_per_second: Option<f64>,
+    /// Of smoothing and of the search for similar nodes.
+    pub rows_per_second: Option<f64>,
     /// True pairs of a centre and a context.
     pub pairs_per_second: Option<f64>,
     /// The least traffic that the work needs; and that over the device's copy bandwidth.
     pub least_bytes_per_second: Option<f64>,
     pub bandwidth_share: Option<f64>,
-    /// Of the whole job.
+    /// Of the optimiser and of the whole job.
     pub seconds: Option<f64>,
+    /// What the optimiser reached.
+    pub modularity: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -109,12 +121,19 @@ impl<'a> Bench<'a> {
     /// A device that fails its check is an error, and is not timed.
     pub fn run(&self, device: &Device) -> Result<DeviceReport> {
         let (backend, record) = (device.backend(), device.record());
-        let memory = Memory::estimate(self.graph, &self.settings.job.embed, backend);
+        let memory = Memory::estimate(
+            self.graph,
+            self.graph.node_count(),
+            &self.settings.job.embed,
+            backend,
+        );
         memory.check(backend)?;
         crate::machine::forget_peak_memory();
         self.observer.note(format!("checking {}: {}", record.kind, record.name));
         let mut outcomes = Vec::new();
         check::check_small(backend, &mut |outcome| outcomes.push(outcome))?;
+        let width = self.settings.job.embed.dimensions as usize;
+        check_views(backend, QUICK_CHECK, width, &mut |outcome| outcomes.push(outcome))?;
         outcomes.iter().try_for_each(|outcome| outcome.require(&record.name))?;
 
         let mut report = DeviceReport {
@@ -125,6 +144,7 @@ impl<'a> Bench<'a> {
             peak_memory_bytes: None,
             gpu_memory_bytes: memory.gpu,
         };
+        let (links, brief) = (&self.graph.links, self.settings.duration / 2);
         for &task in &self.settings.tasks {
             self.observer.note(format!("timing {}", task.name()));
             match task {
@@ -133,12 +153,24 @@ impl<'a> Bench<'a> {
                 Task::Hierarchical => {
                     self.time_objective(device, Objective::Hierarchical, &mut report)?
                 }
+                Task::Smoothing => {
+                    report.timings.push(time_smoothing(links, width, backend, brief)?)
+                }
+                Task::Neighbours => {
+                    report.timings.push(time_neighbours(links.node_count(), RANK, backend, brief)?)
+                }
+                Task::Optimiser if matches!(device, Device::Gpu(_)) => {
+                    report.left_out.push(message!["the optimiser runs on the CPU"])
+                }
+                Task::Optimiser => {
+                    report.timings.push(time_optimiser(links, self.settings.job.embed.seed))
+                }
                 Task::Job => self.time_job(device, &mut report)?,
             }
         }
         report.peak_memory_bytes = crate::machine::peak_memory();
         // Last, so that its large buffers do not count as the work's memory.
-        report.copy_bytes_per_second = bandwidth::measure(backend, self.settings.duration / 4)?;
+        report.copy_bytes_per_second = copy_bandwidth(backend, self.settings.duration / 4)?;
         for timing in &mut report.timings {
             timing.bandwidth_share =
                 timing.least_bytes_per_second.map(|bytes| bytes / report.copy_bytes_per_second);
@@ -197,10 +229,15 @@ impl<'a> Bench<'a> {
 
     fn time_job(&self, device: &Device, report: &mut DeviceReport) -> Result<()> {
         let job = &self.settings.job;
-        let tokens = job.embed.tokens(self.graph.links.linked_nodes().count()) as f64;
+        let linked = self.graph.links.linked_nodes().count();
+        let tokens = match job.method {
+            Method::Fused => Budget::new(&job.embed, linked, job.may_coarsen(self.graph)).tokens(),
+            _ => job.embed.tokens(linked),
+        } as f64;
         let training =
             report.timings.iter().find(|timing| timing.task == job.embed.objective.into());
-        let expected = training.map_or(0.0, |timing| tokens / timing.tokens_per_second);
+        let expected =
+            training.and_then(|timing| timing.tokens_per_second).map_or(0.0, |rate| tokens / rate);
         if expected > JOB_TIMINGS * self.settings.duration.as_secs_f64() {
             report.left_out.push(message![
                 "the whole job would take over {expected:.0} s; ",
@@ -255,10 +292,16 @@ fn time_training(training: &Training<'_>, device: &Device, duration: Duration) -
 
 impl Timing {
     fn new(task: Task, tokens_per_second: f64) -> Self {
+        Self { tokens_per_second: Some(tokens_per_second), ..Self::of(task) }
+    }
+
+    fn of(task: Task) -> Self {
         Self {
             task,
             variant: None,
-            tokens_per_second,
+            tokens_per_second: None,
+            rows_per_second: None,
+            modularity: None,
             pairs_per_second: None,
             least_bytes_per_second: None,
             bandwidth_share: None,
@@ -268,10 +311,13 @@ impl Timing {
 }
 
 impl Task {
-    pub const NAMED: [(&str, Self); 4] = [
+    pub const NAMED: [(&str, Self); 7] = [
         ("walks", Self::Walks),
         ("negative", Self::Negative),
         ("hierarchical", Self::Hierarchical),
+        ("smoothing", Self::Smoothing),
+        ("neighbours", Self::Neighbours),
+        ("optimiser", Self::Optimiser),
         ("job", Self::Job),
     ];
 
@@ -280,6 +326,9 @@ impl Task {
             Self::Walks => "walks",
             Self::Negative => Objective::Negative.name(),
             Self::Hierarchical => Objective::Hierarchical.name(),
+            Self::Smoothing => "smoothing",
+            Self::Neighbours => "nearest rows",
+            Self::Optimiser => "the optimiser",
             Self::Job => "the whole job",
         }
     }

@@ -153,13 +153,19 @@ fn table(report: &DeviceReport) -> String {
         let name = match (&timing.variant, timing.seconds) {
             (Some(variant), _) => format!("  {variant}"),
             (None, Some(seconds)) => format!("{}, in {seconds:.2} s", timing.task.name()),
+            (None, None) if timing.rows_per_second.is_some() => {
+                format!("{} (rows)", timing.task.name())
+            }
             (None, None) => timing.task.name().to_owned(),
         };
         let share =
             timing.bandwidth_share.map_or(String::new(), |share| format!("{:.0}%", 100.0 * share));
+        if let Some(modularity) = timing.modularity {
+            return format!("  {name}, to a modularity of {modularity:.4}");
+        }
         row([
             &name,
-            &rate(timing.tokens_per_second),
+            &timing.tokens_per_second.or(timing.rows_per_second).map_or(String::new(), rate),
             &timing.pairs_per_second.map_or(String::new(), rate),
             &share,
         ])

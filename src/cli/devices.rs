@@ -10,6 +10,8 @@ use crate::device::{Device, GPU_FROM_TOKENS};
 use crate::embed::check::{self, Verdict};
 use crate::error::{Error, Result};
 use crate::som::check::check_epoch;
+use crate::views::RANK;
+use crate::views::check::{FULL_CHECK, check_views};
 use crate::words::{count, grouped};
 
 pub fn run(arguments: &DevicesArguments, console: &Console) -> Result<()> {
@@ -40,6 +42,7 @@ pub fn run(arguments: &DevicesArguments, console: &Console) -> Result<()> {
     };
     check::check_small(device.backend(), &mut report)?;
     check::check_full_size(device.backend(), &mut report)?;
+    check_views(device.backend(), FULL_CHECK, RANK, &mut report)?;
     check_epoch(device.backend(), &mut report)?;
     result.and(printed)
 }

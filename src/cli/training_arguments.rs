@@ -32,9 +32,9 @@ impl MethodArguments {
 
 #[derive(Debug, Args)]
 pub struct WalkArguments {
-    /// Walks from each node
-    #[arg(long, value_name = "N", default_value_t = EmbedSettings::default().num_walks)]
-    num_walks: u32,
+    /// Walks from each node [default: 10; fused trains on a budget that falls with the graph's size]
+    #[arg(long, value_name = "N")]
+    num_walks: Option<u32>,
     /// Steps in each walk
     #[arg(long, value_name = "N", default_value_t = EmbedSettings::default().walk_length)]
     walk_length: u32,

@@ -15,13 +15,6 @@ pub const MOST_SHUFFLED_EDGES: usize = 1 << 14;
 const SHUFFLES: u32 = 12;
 const SWAPS_AN_EDGE: usize = 6;
 const STANDARD_DEVIATIONS: f64 = 3.5;
-/// A graph with fewer edges than this for each node has hardly any cycles.
-const FOREST_DENSITY: f64 = 1.1;
-
-/// Any tree can be cut into well-knit pieces, and none of its cuts is likelier than chance.
-pub fn is_nearly_a_forest(network: &Network) -> bool {
-    (network.edge_count() as f64) < FOREST_DENSITY * network.node_count() as f64
-}
 
 /// Whether `modularity` is above what optimising finds in random graphs with the same degrees and weights.
 pub fn beats_shuffles(network: &Network, modularity: f64, seed: u64) -> bool {

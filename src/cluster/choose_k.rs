@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::kmeans::{Merger, lloyd, sample, seeds};
+use super::partition::Partition;
+use crate::compute::dense::values;
 use crate::compute::groups::sums_of;
 use crate::compute::rng::{Purpose, sequence};
 
@@ -49,12 +51,7 @@ pub struct MergedCells {
 
 impl MergedCells {
     /// `None` if there are fewer points than the range asks for.
-    pub fn new(
-        points: ArrayView2<'_, f32>,
-        range: RangeInclusive<usize>,
-        seed: u64,
-    ) -> Option<Self> {
-        let sample = sample(points, *range.end(), seed);
+    pub fn new(sample: Array2<f32>, range: RangeInclusive<usize>, seed: u64) -> Option<Self> {
         let most = Some((*range.end()).min(sample.nrows())).filter(|most| most >= range.start())?;
         let count = (3 * most).min(most + 300).min(sample.nrows());
         let first = seeds(sample.view(), count, &mut sequence(seed, Purpose::Means, 0));
@@ -74,7 +71,8 @@ pub fn evidence(
     range: RangeInclusive<usize>,
     seed: u64,
 ) -> Vec<Candidate> {
-    let Some(MergedCells { sample, centres, .. }) = MergedCells::new(points, range, seed) else {
+    let sample = sample(points, *range.end(), seed);
+    let Some(MergedCells { sample, centres, .. }) = MergedCells::new(sample, range, seed) else {
         return Vec::new();
     };
     let judge = |centres: Array2<f32>| {
@@ -89,15 +87,58 @@ pub fn evidence(
 /// in linear time.
 pub fn silhouette(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> f64 {
     let (sums, sizes) = sums_of(points, clusters, k);
-    let products = points.dot(&sums.t());
-    let of_point = |(products, &cluster): (ndarray::ArrayView1<'_, f32>, &u32)| {
-        let cluster = cluster as usize;
-        let within = 1.0 - (products[cluster] - 1.0) / (sizes[cluster] - 1.0);
-        let others = (0..k).filter(|&other| other != cluster && sizes[other] > 0.0);
-        let between =
-            others.map(|other| 1.0 - products[other] / sizes[other]).fold(f32::INFINITY, f32::min);
+    mean_silhouette(&sums.dot(&points.t()), clusters, &sizes)
+}
+
+/// `products` has a row for each cluster, with its sum's product with each point.
+fn mean_silhouette(products: &Array2<f32>, clusters: &[u32], sizes: &[f32]) -> f64 {
+    // For each point, the highest mean cosine with another cluster.
+    let mut rivals = vec![f32::NEG_INFINITY; clusters.len()];
+    for ((other, products), &size) in
+        (0..).zip(products.outer_iter()).zip(sizes).filter(|(_, size)| **size > 0.0)
+    {
+        let (products, share) = (products.as_standard_layout(), size.recip());
+        for ((rival, product), &cluster) in
+            rivals.iter_mut().zip(values(products.view())).zip(clusters)
+        {
+            let cosine = product * share;
+            *rival = if cluster != other && cosine > *rival { cosine } else { *rival };
+        }
+    }
+    let of_point = |(point, (&cluster, rival)): (usize, (&u32, f32))| {
+        let size = sizes[cluster as usize];
+        let within = 1.0 - (products[(cluster as usize, point)] - 1.0) / (size - 1.0);
+        let between = 1.0 - rival;
         Some(f64::from((between - within) / between.max(within)))
-            .filter(|width| width.is_finite() && sizes[cluster] > 1.0)
+            .filter(|width| width.is_finite() && size > 1.0)
     };
-    products.outer_iter().zip(clusters).filter_map(of_point).sum::<f64>() / clusters.len() as f64
+    clusters.iter().zip(rivals).enumerate().filter_map(of_point).sum::<f64>()
+        / clusters.len() as f64
+}
+
+/// The silhouettes of many groupings of the same cells, which share one matrix product.
+pub struct CellSilhouettes<'a> {
+    cells: &'a [u32],
+    sizes: Vec<f32>,
+    /// A row for each cell, with its sum's product with each point.
+    products: Array2<f32>,
+}
+
+impl<'a> CellSilhouettes<'a> {
+    pub fn new(points: ArrayView2<'_, f32>, cells: &'a [u32], count: usize) -> Self {
+        let (sums, sizes) = sums_of(points, cells, count);
+        let mut products = Array2::zeros((count, points.nrows()));
+        ndarray::linalg::general_mat_mul(1.0, &sums, &points.t(), 0.0, &mut products);
+        Self { cells, sizes, products }
+    }
+
+    pub fn of(&self, grouping: &Partition) -> f64 {
+        let (products, _) = sums_of(self.products.view(), &grouping.clusters, grouping.k);
+        let mut sizes = vec![0.0; grouping.k];
+        (0..)
+            .zip(&self.sizes)
+            .for_each(|(cell, size)| sizes[grouping.cluster_of(cell) as usize] += size);
+        let clusters = Vec::from_iter(self.cells.iter().map(|&cell| grouping.cluster_of(cell)));
+        mean_silhouette(&products, &clusters, &sizes)
+    }
 }

@@ -6,10 +6,12 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::points::spread_seeds;
-use crate::compute::dense::{is_zero, normalise};
+use crate::compute::Backend;
+use crate::compute::dense::{is_zero, normalise, select};
 use crate::compute::groups::sums_of;
-use crate::compute::nearest::nearest;
+use crate::compute::nearest::{nearest, nearest_centres};
 use crate::compute::rng::{Purpose, sequence};
+use crate::error::Result;
 use crate::graph::MISSING;
 
 const SAMPLE_ROUNDS: usize = 30;
@@ -17,27 +19,58 @@ const FINAL_ROUNDS: usize = 3;
 /// Merging takes cubic time.
 const MOST_MERGED: usize = 600;
 
-/// Rows that stand for all: those that are not zero, or a sample of them that suits `k`.
-pub fn sample(points: ArrayView2<'_, f32>, k: usize, seed: u64) -> Array2<f32> {
-    let seen: Vec<usize> = (0..points.nrows()).filter(|&row| !is_zero(points.row(row))).collect();
-    let rows = seen.sample(
-        &mut sequence(seed, Purpose::Means, u32::MAX),
-        (100 * k).clamp(8192, 32_768).max(2 * k),
-    );
-    points.select(Axis(0), &rows.copied().collect::<Vec<_>>())
+/// So many rows stand for all in a search for `k` clusters.
+pub fn sample_size(k: usize) -> usize {
+    (100 * k).clamp(8192, 32_768).max(2 * k)
 }
 
-/// First centres, from so many of the rows that each has a few dozen.
+/// At most so many of the `seen` rows, at random.
+pub fn sample_among(seen: &[u32], count: usize, seed: u64) -> Vec<u32> {
+    seen.sample(&mut sequence(seed, Purpose::Means, u32::MAX), count).copied().collect()
+}
+
+/// A sample of the points that are not zero, which suits `k`.
+pub fn sample(points: ArrayView2<'_, f32>, k: usize, seed: u64) -> Array2<f32> {
+    let seen = (0..points.nrows() as u32).filter(|&row| !is_zero(points.row(row as usize)));
+    select(points, &sample_among(&Vec::from_iter(seen), sample_size(k), seed))
+}
+
+/// First centres, from so many of the rows that each has about a dozen.
 pub fn seeds(rows: ArrayView2<'_, f32>, k: usize, random: &mut impl Rng) -> Array2<f32> {
-    let some = rows.slice(s![..;(rows.nrows() / (32 * k).max(2048)).max(1), ..]);
+    let some = rows.slice(s![..;(rows.nrows() / (10 * k).max(2048)).max(1), ..]);
     some.select(Axis(0), &spread_seeds(some, k, random))
 }
 
 /// The best of several tries. There are fewer than `k` clusters only if there are too few distinct rows.
 pub fn kmeans(points: ArrayView2<'_, f32>, k: usize, tries: u32, seed: u64) -> Vec<u32> {
-    let rows = sample(points, k, seed);
+    kmeans_on(Backend::cpu(), points, k, tries, seed).expect("the CPU cannot fail")
+}
+
+/// The same, with the rounds over all points on `backend`.
+pub fn kmeans_on(
+    backend: Backend<'_>,
+    points: ArrayView2<'_, f32>,
+    k: usize,
+    tries: u32,
+    seed: u64,
+) -> Result<Vec<u32>> {
+    let Some(centres) = best_centres(&sample(points, k, seed), k, tries, seed) else {
+        return Ok(vec![MISSING; points.nrows()]);
+    };
+    let mut clusters = nearest_centres(points, centres.view(), backend)?;
+    for _ in 1..FINAL_ROUNDS {
+        let moved = centres_of(points, &clusters, centres.nrows());
+        clusters = nearest_centres(points, moved.view(), backend)?;
+    }
+    let unseen = clusters.iter_mut().zip(points.outer_iter()).filter(|(_, row)| is_zero(*row));
+    unseen.for_each(|(cluster, _)| *cluster = MISSING);
+    Ok(clusters)
+}
+
+/// Those of the best of several tries; `None` if there are no rows.
+pub fn best_centres(rows: &Array2<f32>, k: usize, tries: u32, seed: u64) -> Option<Array2<f32>> {
     if rows.nrows() == 0 {
-        return vec![MISSING; points.nrows()];
+        return None;
     }
     let k = k.min(rows.nrows());
     let attempt = |number: u32| {
@@ -57,23 +90,13 @@ pub fn kmeans(points: ArrayView2<'_, f32>, k: usize, tries: u32, seed: u64) -> V
         (loss, centres_of(rows.view(), &clusters, k))
     };
     let attempts: Vec<_> = (0..tries).into_par_iter().map(attempt).collect();
-    let (_, centres) = attempts.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).expect("some tries");
-    settle(points, centres)
+    attempts.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centres)| centres)
 }
 
-/// A few rounds from a partition, in which some rows may have no cluster.
-pub fn polish(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Vec<u32> {
-    settle(points, centres_of(points, clusters, k))
-}
-
-fn settle(points: ArrayView2<'_, f32>, centres: Array2<f32>) -> Vec<u32> {
-    let (mut clusters, _) = lloyd(points, centres, FINAL_ROUNDS);
-    clusters
-        .iter_mut()
-        .zip(points.outer_iter())
-        .filter(|(_, row)| is_zero(*row))
-        .for_each(|(cluster, _)| *cluster = MISSING);
-    clusters
+/// The centres after a few rounds from a partition.
+pub fn polish(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Array2<f32> {
+    let (clusters, _) = lloyd(points, centres_of(points, clusters, k), FINAL_ROUNDS - 1);
+    centres_of(points, &clusters, k)
 }
 
 /// As `points::centres`, but faster, since the rows have unit length already.
@@ -121,10 +144,11 @@ impl Merger {
     /// The centres once `k` clusters are left.
     pub fn merge_to(&mut self, k: usize) -> Array2<f32> {
         while self.alive.len() > k {
-            let product = |a: usize, b: usize| self.products[(a, b)];
+            let squares = self.products.diag().to_vec();
+            let lengths = Vec::from_iter(squares.iter().map(|square| square.sqrt()));
             let cost = |&(a, b): &(usize, usize)| {
-                product(a, a).sqrt() + product(b, b).sqrt()
-                    - (product(a, a) + product(b, b) + 2.0 * product(a, b)).max(0.0).sqrt()
+                lengths[a] + lengths[b]
+                    - (squares[a] + squares[b] + 2.0 * self.products[(b, a)]).max(0.0).sqrt()
             };
             let pairs =
                 (0..self.alive.len()).flat_map(|at| self.alive[..at].iter().map(move |&a| (a, at)));

@@ -4,6 +4,7 @@ pub mod baselines;
 pub mod beliefs;
 pub mod chance;
 pub mod choose_k;
+pub mod coarsen;
 pub mod connect;
 pub mod dendrogram;
 mod discriminant;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use kmedoids::kmedoids;
 use points::medoids;
 
+use crate::compute::Backend;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, MISSING, NodeId};
 use crate::message::{Setting, message};
@@ -117,6 +119,7 @@ pub fn cluster(
     is_seen: impl Fn(NodeId) -> bool,
     (clusterer, k): (Clusterer, usize),
     seed: u64,
+    backend: Backend<'_>,
     observer: &dyn Observer,
 ) -> Result<Clustering> {
     check_k(graph, k)?;
@@ -124,7 +127,7 @@ pub fn cluster(
     let points = points::unit_rows(vectors, &seen);
     let found = match clusterer {
         Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,
-        Clusterer::Kmeans => kmeans::kmeans(points.view(), k, KMEANS_TRIES, seed),
+        Clusterer::Kmeans => kmeans::kmeans_on(backend, points.view(), k, KMEANS_TRIES, seed)?,
     };
     let found_confidences = beliefs::confidences(points.view(), &found, k);
     drop(points);

@@ -7,19 +7,17 @@ use rayon::prelude::*;
 
 use super::partition::Partition;
 use super::tally::Tally;
-use crate::graph::{Csr, MISSING, NodeId};
+use crate::graph::{Csr, MISSING, NodeId, SparseRows, components};
 
 /// From this share of all pairs on, the edges that are absent tell something too.
 const DENSE: f64 = 0.1;
 /// As a share of the mean weight. Equal weights on all pairs have none.
 const LEAST_DISPERSION: f64 = 0.02;
-const ROWS_A_TASK: usize = 512;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Network {
-    offsets: Vec<usize>,
     /// Each edge is two arcs. Loops are left out.
-    arcs: Vec<(NodeId, f32)>,
+    arcs: SparseRows,
     /// The weight at each node, with that of its loops.
     pub strengths: Vec<f64>,
     /// Their sum: twice the edges' weight.
@@ -34,8 +32,10 @@ impl Network {
         let tempered = links.tempered_weights();
         let weight = |arc: usize| tempered.as_ref().map_or(1.0, |weights| weights[arc]);
         let arc_count = links.targets().len();
-        let sum: f64 = (0..arc_count).map(weight).sum();
-        let squares: f64 = (0..arc_count).map(|arc| weight(arc).powi(2)).sum();
+        let [sum, squares] = [1, 2].map(|power| match &tempered {
+            Some(weights) => weights.iter().map(|weight| weight.powi(power)).sum(),
+            None => arc_count as f64,
+        });
         // The variance of a pair's weight over its mean, as in quasi-Poisson regression.
         let linked = links.linked_nodes().count() as f64;
         let pairs = linked * (linked - 1.0);
@@ -56,7 +56,7 @@ impl Network {
     /// its weight to similar nodes. So neither a hub nor the denser of the two graphs dominates.
     pub fn joined_with(&self, similar: &Csr, similar_share: f64) -> Self {
         let count = self.node_count();
-        let scale = (self.arcs.len() + similar.targets().len()) as f64 / (2 * count) as f64;
+        let scale = (self.arcs.entry_count() + similar.targets().len()) as f64 / (2 * count) as f64;
         let of_link = |node: NodeId| (1.0 - similar_share) / self.strengths[node as usize];
         let of_similar = |node: NodeId| similar_share / similar.degree(node) as f64;
         Self::from_rows(
@@ -85,75 +85,74 @@ impl Network {
     }
 
     /// `fill` appends a node's arcs, with the help of a thread's `scratch`.
-    fn from_rows<S>(
+    fn from_rows<S: Send>(
         nodes: usize,
         scratch: impl Fn() -> S + Sync + Send,
         fill: impl Fn(&mut S, NodeId, &mut Vec<(NodeId, f32)>) + Sync + Send,
     ) -> Self {
-        let rows_a_task = nodes.div_ceil(64).clamp(1, ROWS_A_TASK);
-        let fill_block = |scratch: &mut S, first: usize| {
-            let (mut arcs, mut degrees) = (Vec::new(), Vec::new());
-            for node in first..nodes.min(first + rows_a_task) {
-                let start = arcs.len();
-                fill(scratch, node as NodeId, &mut arcs);
-                // An empty `sum` would be -0.
-                let strength = arcs[start..].iter().fold(0.0, |sum, arc| sum + f64::from(arc.1));
-                degrees.push((arcs.len() - start, strength));
-            }
-            (arcs, degrees)
-        };
-        let firsts = (0..nodes).into_par_iter().step_by(rows_a_task);
-        let blocks: Vec<_> = firsts.with_min_len(8).map_init(scratch, fill_block).collect();
-        let mut network = Self { offsets: vec![0], ..Self::default() };
-        network.arcs.reserve_exact(blocks.iter().map(|block| block.0.len()).sum());
-        for (arcs, degrees) in blocks {
-            let mut end = network.arcs.len();
-            for (degree, strength) in degrees {
-                end += degree;
-                network.offsets.push(end);
-                network.strengths.push(strength);
-                network.volume += strength;
-            }
-            network.arcs.extend(arcs);
-        }
-        network
+        let arcs = SparseRows::from_fn((nodes, nodes), scratch, fill);
+        // An empty `sum` would be -0.
+        let strength = |node| arcs.row(node).iter().fold(0.0, |sum, arc| sum + f64::from(arc.1));
+        let strengths: Vec<f64> =
+            (0..nodes as NodeId).into_par_iter().with_min_len(2048).map(strength).collect();
+        let volume = strengths.iter().fold(0.0, |sum, strength| sum + strength);
+        Self { arcs, strengths, volume, reverse_arcs: OnceLock::new() }
     }
 
     /// The graph of the clusters.
     pub fn aggregated(&self, partition: &Partition) -> Self {
         let (members, k) = (partition.members(), partition.k);
-        let network = Self::from_rows(
-            k,
+        let arcs = SparseRows::from_fn(
+            (k, k),
             || Tally::new(k),
             |tally, cluster, arcs| {
-                for &node in members.of(cluster) {
-                    for &(other, weight) in self.arcs(node) {
-                        tally.add(partition.cluster_of(other), weight.into());
-                    }
+                let coming = members.from(cluster);
+                for (index, &node) in members.of(cluster).iter().enumerate() {
+                    self.look_ahead(&coming[index..]);
+                    tally.add_all(self.arcs_to(node, &partition.clusters));
                 }
                 let outward = tally.drain().filter(|&(other, _)| other != cluster);
                 arcs.extend(outward.map(|(other, weight)| (other, weight as f32)));
             },
         );
-        Self { strengths: partition.sums(&self.strengths), volume: self.volume, ..network }
+        let strengths = partition.sums(&self.strengths);
+        Self { arcs, strengths, volume: self.volume, reverse_arcs: OnceLock::new() }
+    }
+
+    /// A node's arcs, with their targets' clusters for their targets.
+    #[inline]
+    pub fn arcs_to(&self, node: NodeId, clusters: &[u32]) -> impl Iterator<Item = (u32, f64)> {
+        self.arcs(node).iter().map(|&(other, weight)| (clusters[other as usize], weight.into()))
+    }
+
+    /// Asks the cache for the arcs of the nodes that come a little after the first of these.
+    #[inline]
+    pub fn look_ahead(&self, coming: &[NodeId]) {
+        self.arcs.look_ahead(coming);
     }
 
     /// The graph among `nodes`, which are sorted, and are numbered by their order.
     pub fn among(&self, nodes: &[NodeId]) -> Self {
         // A table for all nodes would cost more than it saves for each of many small clusters.
-        let mut indices = Vec::new();
-        if 64 * nodes.len() > self.node_count() {
-            indices = vec![MISSING; self.node_count()];
-            (0..).zip(nodes).for_each(|(index, &node)| indices[node as usize] = index);
+        if 64 * nodes.len() <= self.node_count() {
+            return self.among_by(nodes, |node| Some(nodes.binary_search(&node).ok()? as NodeId));
         }
-        let index_of = |node: NodeId| match indices.get(node as usize) {
-            Some(&index) => (index != MISSING).then_some(index),
-            None => nodes.binary_search(&node).ok().map(|index| index as NodeId),
-        };
+        let mut indices = vec![MISSING; self.node_count()];
+        (0..).zip(nodes).for_each(|(index, &node)| indices[node as usize] = index);
+        self.among_by(nodes, |node| Some(indices[node as usize]).filter(|&index| index != MISSING))
+    }
+
+    /// The same, where `index_of` finds a node among `nodes`.
+    pub fn among_by(
+        &self,
+        nodes: &[NodeId],
+        index_of: impl Fn(NodeId) -> Option<NodeId> + Sync,
+    ) -> Self {
         Self::from_rows(
             nodes.len(),
             || (),
             |(), index, arcs| {
+                self.look_ahead(&nodes[index as usize..]);
                 let all = self.arcs(nodes[index as usize]).iter();
                 arcs.extend(all.filter_map(|&(other, weight)| Some((index_of(other)?, weight))));
             },
@@ -165,7 +164,7 @@ impl Network {
     }
 
     pub fn edge_count(&self) -> usize {
-        self.arcs.len() / 2
+        self.arcs.entry_count() / 2
     }
 
     pub fn nodes(&self) -> Range<NodeId> {
@@ -174,25 +173,25 @@ impl Network {
 
     #[inline]
     pub fn arcs(&self, node: NodeId) -> &[(NodeId, f32)] {
-        &self.arcs[self.arc_range(node)]
+        self.arcs.row(node)
     }
 
     /// The numbers of a node's arcs.
     #[inline]
     pub fn arc_range(&self, node: NodeId) -> Range<usize> {
-        self.offsets[node as usize]..self.offsets[node as usize + 1]
+        self.arcs.offsets()[node as usize]..self.arcs.offsets()[node as usize + 1]
     }
 
     /// For each arc, the number of the one that leads back. Only for the links and their subgraphs,
     /// whose arcs are sorted by target.
     pub fn reverse_arcs(&self) -> &[u32] {
         self.reverse_arcs.get_or_init(|| {
-            let mut next = self.offsets.clone();
+            let mut next = Vec::from_iter(self.arcs.offsets().iter().map(|&first| first as u32));
             let claim = |&(target, _): &(NodeId, f32)| {
                 next[target as usize] += 1;
-                next[target as usize] as u32 - 1
+                next[target as usize] - 1
             };
-            self.arcs.iter().map(claim).collect()
+            self.arcs.entries().iter().map(claim).collect()
         })
     }
 
@@ -239,31 +238,17 @@ impl Network {
 
     /// The connected pieces of the clusters.
     pub fn pieces(&self, partition: &Partition) -> Partition {
-        let (mut pieces, mut k) = (vec![MISSING; self.node_count()], 0);
-        let mut waiting = Vec::new();
-        for root in self.nodes() {
-            if pieces[root as usize] != MISSING {
-                continue;
-            }
-            pieces[root as usize] = k;
-            waiting.push(root);
-            while let Some(node) = waiting.pop() {
-                for &(other, _) in self.arcs(node) {
-                    if pieces[other as usize] == MISSING
-                        && partition.cluster_of(other) == partition.cluster_of(root)
-                    {
-                        pieces[other as usize] = k;
-                        waiting.push(other);
-                    }
-                }
-            }
-            k += 1;
-        }
-        Partition { clusters: pieces, k: k as usize }
+        self.joined_by(|[a, b]| partition.cluster_of(a) == partition.cluster_of(b))
     }
 
     pub fn components(&self) -> Partition {
-        self.pieces(&Partition::whole(self.node_count()))
+        self.joined_by(|_| true)
+    }
+
+    fn joined_by(&self, joins: impl Fn([NodeId; 2]) -> bool) -> Partition {
+        let edges = self.edges().map(|(ends, _)| ends).filter(|&ends| joins(ends));
+        let (clusters, k) = components(self.node_count(), edges);
+        Partition { clusters, k }
     }
 }
 

@@ -19,6 +19,22 @@ impl Members {
     pub fn of(&self, cluster: u32) -> &[NodeId] {
         &self.nodes[self.offsets[cluster as usize]..self.offsets[cluster as usize + 1]]
     }
+
+    /// Those of a cluster and of all later ones.
+    pub fn from(&self, cluster: u32) -> &[NodeId] {
+        &self.nodes[self.offsets[cluster as usize]..]
+    }
+
+    /// For each node, its cluster and its index among that cluster's members.
+    pub fn addresses(&self) -> Vec<[u32; 2]> {
+        let mut addresses = vec![[0, 0]; self.nodes.len()];
+        for cluster in 0..self.offsets.len() as u32 - 1 {
+            for (index, &node) in (0..).zip(self.of(cluster)) {
+                addresses[node as usize] = [cluster, index];
+            }
+        }
+        addresses
+    }
 }
 
 impl Partition {
@@ -106,12 +122,18 @@ impl Partition {
     }
 
     pub fn members(&self) -> Members {
+        self.members_in(0..self.clusters.len() as NodeId)
+    }
+
+    /// With each cluster's nodes in this order of all nodes.
+    pub fn members_in(&self, order: impl Iterator<Item = NodeId>) -> Members {
         let mut offsets = vec![0];
         for size in self.sizes() {
             offsets.push(offsets[offsets.len() - 1] + size);
         }
         let (mut next, mut nodes) = (offsets.clone(), vec![0; self.clusters.len()]);
-        for (node, &cluster) in (0..).zip(&self.clusters) {
+        for node in order {
+            let cluster = self.cluster_of(node);
             nodes[next[cluster as usize]] = node;
             next[cluster as usize] += 1;
         }

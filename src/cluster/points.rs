@@ -1,12 +1,14 @@
 //! Points of unit length, whose distance is 1 less their cosine.
 
+use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 use rand::RngExt;
 use rand::rand_core::Rng;
 use rayon::prelude::*;
 
 use crate::best::best;
-use crate::compute::dense::normalise;
+use crate::compute::compact::Compact;
+use crate::compute::dense::{dot, length, normalise, values};
 use crate::compute::groups::weighted_sums;
 use crate::compute::nearest::distance;
 
@@ -15,14 +17,14 @@ pub fn unit_rows(vectors: &Array2<f32>, rows: &[u32]) -> Array2<f32> {
     let mut points = Array2::zeros((rows.len(), vectors.ncols()));
     points.outer_iter_mut().into_par_iter().zip(rows).for_each(|(mut point, &row)| {
         let row = vectors.row(row as usize);
-        point.scaled_add(row.dot(&row).sqrt().max(f32::MIN_POSITIVE).recip(), &row);
+        point.scaled_add(length(row).max(f32::MIN_POSITIVE).recip(), &row);
     });
     points
 }
 
 /// With a `centre` of unit length; 0 for a zero row.
 pub fn cosine(row: ArrayView1<'_, f32>, centre: ArrayView1<'_, f32>) -> f32 {
-    row.dot(&centre) / row.dot(&row).sqrt().max(1e-12)
+    dot(values(row), values(centre)) / length(row).max(1e-12)
 }
 
 /// Each cluster's rows. Those whose cluster is not below `k` are in none.
@@ -39,7 +41,7 @@ pub fn members(clusters: &[u32], k: usize) -> Vec<Vec<u32>> {
 /// Each cluster's mean direction, at unit length. The rows may have any length.
 pub fn centres(vectors: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Array2<f32> {
     let (mut centres, _) =
-        weighted_sums(vectors, clusters, k, |row| row.dot(&row).sqrt().max(1e-12).recip());
+        weighted_sums(vectors, clusters, k, |row| length(row).max(1e-12).recip());
     normalise(&mut centres);
     centres
 }
@@ -48,14 +50,39 @@ pub fn centres(vectors: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Arra
 /// in line with the members' mean direction, so it takes linear time.
 pub fn medoids(vectors: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Vec<u32> {
     let centres = centres(vectors, clusters, k);
+    let closeness = |row: u32, cluster| cosine(vectors.row(row as usize), centres.row(cluster));
+    closest_members(clusters, k, closeness)
+}
+
+/// The same, for rows of unit length.
+pub fn compact_medoids(vectors: &Compact, clusters: &[u32], k: usize) -> Vec<u32> {
+    let centres = vectors.centres(clusters, k);
+    let cosines = vectors.products(clusters.len(), |row| {
+        let cluster = clusters[row] as usize;
+        (cluster < k).then(|| (row as u32, centres.row(cluster)))
+    });
+    closest_members(clusters, k, |row, _| cosines[row as usize])
+}
+
+fn closest_members(
+    clusters: &[u32],
+    k: usize,
+    closeness: impl Fn(u32, usize) -> f32 + Sync,
+) -> Vec<u32> {
     let central = |(cluster, members): (usize, Vec<u32>)| {
-        best(members, |&row| cosine(vectors.row(row as usize), centres.row(cluster))).unwrap_or(0)
+        best(members, |&row| closeness(row, cluster)).unwrap_or(0)
     };
     members(clusters, k).into_par_iter().enumerate().map(central).collect()
 }
 
 pub fn distances_to(points: ArrayView2<'_, f32>, point: ArrayView1<'_, f32>) -> Vec<f32> {
-    points.dot(&point).iter().copied().map(distance).collect()
+    let (mut distances, point) = (vec![0.0; points.nrows()], values(point));
+    dispatch!(Level::new(), _ => {
+        for (row, found) in points.outer_iter().zip(&mut distances) {
+            *found = distance(dot(values(row), point));
+        }
+    });
+    distances
 }
 
 /// k distinct points, each drawn in proportion to its distance from the earlier ones (k-means++).

@@ -8,7 +8,7 @@ use super::partition::Partition;
 use crate::compute::rng::{Key, Purpose, unit};
 use crate::graph::NodeId;
 
-const WALKS: [usize; 2] = [1 << 15, 1 << 18];
+const WALKS: [usize; 2] = [1 << 15, 1 << 17];
 const WALKS_A_NODE: usize = 32;
 
 /// The ends of a fixed sample of walks, and how many walks have each pair. All partitions are judged by the same ones, so that chance

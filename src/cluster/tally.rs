@@ -4,21 +4,31 @@ pub struct Tally {
     sums: Vec<f64>,
     /// In the order in which they first came, so that ties fall alike on every run.
     keys: Vec<u32>,
+    key_count: usize,
 }
 
 impl Tally {
     pub fn new(key_count: usize) -> Self {
-        Self { sums: vec![0.0; key_count], keys: Vec::new() }
+        Self { sums: vec![0.0; key_count], keys: vec![0; key_count + 1], key_count: 0 }
     }
 
     /// `amount` is not negative.
     #[inline]
     pub fn add(&mut self, key: u32, amount: f64) {
-        let sum = &mut self.sums[key as usize];
-        if *sum == 0.0 && amount > 0.0 {
-            self.keys.push(key);
+        self.add_all([(key, amount)]);
+    }
+
+    #[inline]
+    pub fn add_all(&mut self, amounts: impl IntoIterator<Item = (u32, f64)>) {
+        let (sums, keys, mut count) = (&mut self.sums[..], &mut self.keys[..], self.key_count);
+        for (key, amount) in amounts {
+            // Whether a key is new cannot be predicted, so nothing branches on it.
+            let sum = &mut sums[key as usize];
+            keys[count] = key;
+            count += usize::from((sum.to_bits() == 0) & (amount > 0.0));
+            *sum += amount;
         }
-        *sum += amount;
+        self.key_count = count;
     }
 
     #[inline]
@@ -29,6 +39,7 @@ impl Tally {
     /// Empties the tally, if it is run to its end.
     #[inline]
     pub fn drain(&mut self) -> impl Iterator<Item = (u32, f64)> {
-        self.keys.drain(..).map(|key| (key, std::mem::take(&mut self.sums[key as usize])))
+        let keys = self.keys[..std::mem::take(&mut self.key_count)].iter();
+        keys.map(|&key| (key, std::mem::take(&mut self.sums[key as usize])))
     }
 }

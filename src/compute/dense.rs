@@ -1,15 +1,18 @@
 //! Dense linear algebra whose rounding does not depend on the number of threads.
 
+use std::ops::Range;
+
 use ndarray::parallel::prelude::*;
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 
 use super::factor::eigen;
+use super::simd::zeroed_on_huge_pages;
 
 /// A shorter row is what rounding leaves of a zero one.
-const LEAST_LENGTH: f32 = 1e-5;
+pub const LEAST_LENGTH: f32 = 1e-5;
 const BLOCK: usize = 1024;
 /// Principal components are found from about this many rows.
-const COMPONENT_ROWS: usize = 1 << 15;
+pub const COMPONENT_ROWS: usize = 1 << 14;
 
 /// A row of an array that is stored by rows.
 #[inline]
@@ -27,27 +30,93 @@ pub fn is_zero(row: ArrayView1<'_, f32>) -> bool {
     row.iter().all(|&value| value == 0.0)
 }
 
-/// Scales each row to unit length. A zero row stays zero.
-pub fn normalise(rows: &mut Array2<f32>) {
-    rows.outer_iter_mut().into_par_iter().for_each(|mut row| {
-        let length = row.dot(&row).sqrt();
-        row *= if length > LEAST_LENGTH { length.recip() } else { 0.0 };
-    });
+#[inline(always)]
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    sum_of_pairs(a, b, |a, b| a * b)
 }
 
-/// Centres the rows that are not zero, and scales them to unit length.
-pub fn standardise(rows: &mut Array2<f32>) {
-    let (mut sum, mut count) = (Array1::<f64>::zeros(rows.ncols()), 0.0);
+/// In sixteen sums without fused multiply-adds, so every instruction set gives the same bits.
+#[inline(always)]
+pub fn sum_of_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    let ((a_lines, a_rest), (b_lines, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (a, b) in a_lines.iter().zip(b_lines) {
+        for lane in 0..16 {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    // Seeing how the sums are folded, the compiler would vectorise the loop in pairs.
+    let sums = std::hint::black_box(sums);
+    let quarter: [f32; 4] = std::array::from_fn(|lane| {
+        (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12])
+    });
+    let rest = a_rest.iter().zip(b_rest).fold(0.0, |sum, (&a, &b)| sum + term(a, b));
+    (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]) + rest
+}
+
+/// Scales each row to unit length. A zero row stays zero.
+pub fn normalise(rows: &mut Array2<f32>) {
+    rows.outer_iter_mut().into_par_iter().for_each(normalise_row);
+}
+
+#[inline]
+pub fn length(row: ArrayView1<'_, f32>) -> f32 {
+    row.to_slice().map_or_else(|| row.dot(&row), |values| dot(values, values)).sqrt()
+}
+
+pub fn normalise_row(mut row: ArrayViewMut1<'_, f32>) {
+    let length = length(row.view());
+    row *= if length > LEAST_LENGTH { length.recip() } else { 0.0 };
+}
+
+/// That of the rows that are not zero.
+pub fn mean(rows: ArrayView2<'_, f32>) -> Array1<f32> {
+    let (mut sum, mut count) = (Array1::<f64>::zeros(rows.ncols()), 0.0_f64);
     for row in rows.outer_iter().filter(|row| !is_zero(*row)) {
         sum.zip_mut_with(&row, |sum, &value| *sum += f64::from(value));
         count += 1.0;
     }
-    let mean = sum.mapv(|sum| (sum / count) as f32);
+    sum.mapv(|sum| (sum / count.max(1.0)) as f32)
+}
+
+/// Centres the rows that are not zero, and scales them to unit length.
+pub fn standardise(rows: &mut Array2<f32>) {
+    let mean = mean(rows.view());
     rows.outer_iter_mut()
         .into_par_iter()
         .filter(|row| !is_zero(row.view()))
         .for_each(|mut row| row -= &mean);
     normalise(rows);
+}
+
+pub fn is_finite(rows: &Array2<f32>) -> bool {
+    // Without an early exit, the loop is vectorised.
+    let blocks = rows.axis_chunks_iter(Axis(0), BLOCK).into_par_iter();
+    blocks.all(|block| block.fold(true, |all, value| all & value.is_finite()))
+}
+
+/// In parallel: `fill` gets a range of rows, and those rows, which start at zero.
+pub fn from_blocks(
+    rows: usize,
+    width: usize,
+    fill: impl Fn(Range<usize>, ArrayViewMut2<'_, f32>) + Sync,
+) -> Array2<f32> {
+    let mut result = Array2::from_shape_vec((rows, width), zeroed_on_huge_pages(rows * width))
+        .expect("whole rows");
+    let blocks = result.axis_chunks_iter_mut(Axis(0), BLOCK / 4).into_par_iter().enumerate();
+    blocks.for_each(|(number, block)| {
+        fill(number * BLOCK / 4..number * BLOCK / 4 + block.nrows(), block);
+    });
+    result
+}
+
+/// These rows of `rows`.
+pub fn select(rows: ArrayView2<'_, f32>, numbers: &[u32]) -> Array2<f32> {
+    from_blocks(numbers.len(), rows.ncols(), |range, mut block| {
+        for (mut row, &number) in block.outer_iter_mut().zip(&numbers[range]) {
+            row.assign(&rows.row(number as usize));
+        }
+    })
 }
 
 pub fn product(rows: ArrayView2<'_, f32>, by: ArrayView2<'_, f32>) -> Array2<f32> {
@@ -76,27 +145,36 @@ pub fn right_singular_vectors(rows: ArrayView2<'_, f32>) -> (Array2<f32>, Vec<f3
     (vectors.mapv(|entry| entry as f32), singular_values)
 }
 
-/// Views side by side, each times its weight, on their first `dimensions` principal components and at
-/// unit length. Further dimensions than they have stay zero.
+/// For each of some views, what its rows are multiplied by, so that the products add up to the views
+/// side by side, each times its weight, on their first `dimensions` principal components. Further
+/// dimensions than they have stay zero. `samples` holds the same rows of each.
+pub fn projections(samples: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) -> Vec<Array2<f32>> {
+    let parts = Vec::from_iter(samples.iter().map(|(sample, weight)| sample * *weight));
+    let wide = ndarray::concatenate(Axis(1), &Vec::from_iter(parts.iter().map(|part| part.view())));
+    let (components, _) = right_singular_vectors(wide.expect("equally many rows").view());
+    let (kept, mut first) = (dimensions.min(components.ncols()), 0);
+    let of_view = |(sample, weight): &(ArrayView2<'_, f32>, f32)| {
+        let mut projection = Array2::zeros((sample.ncols(), dimensions));
+        let part = components.slice(s![first..first + sample.ncols(), ..kept]);
+        projection.slice_mut(s![.., ..kept]).scaled_add(*weight, &part);
+        first += sample.ncols();
+        projection
+    };
+    samples.iter().map(of_view).collect()
+}
+
+/// The views under their [`projections`], at unit length.
 pub fn join(views: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) -> Array2<f32> {
     let nodes = views[0].0.nrows();
-    let side_by_side = |rows: ndarray::Slice| {
-        let parts: Vec<_> =
-            views.iter().map(|(view, weight)| &view.slice_axis(Axis(0), rows) * *weight).collect();
-        ndarray::concatenate(Axis(1), &Vec::from_iter(parts.iter().map(|part| part.view())))
-            .expect("equally many rows")
-    };
-    let sample =
-        side_by_side(ndarray::Slice::new(0, None, nodes.div_ceil(COMPONENT_ROWS) as isize));
-    let (components, _) = right_singular_vectors(sample.view());
-    let kept = dimensions.min(components.ncols());
-    let mut joined = Array2::zeros((nodes, dimensions));
-    joined.axis_chunks_iter_mut(Axis(0), BLOCK).into_par_iter().enumerate().for_each(
-        |(block, mut rows)| {
-            let wide = side_by_side((block * BLOCK..block * BLOCK + rows.nrows()).into());
-            rows.slice_mut(s![.., ..kept]).assign(&wide.dot(&components.slice(s![.., ..kept])));
-        },
-    );
+    let step = nodes.div_ceil(COMPONENT_ROWS).max(1);
+    let samples = views.iter().map(|(view, weight)| (view.slice(s![..;step, ..]), *weight));
+    let projections = projections(&Vec::from_iter(samples), dimensions);
+    let mut joined = from_blocks(nodes, dimensions, |rows, mut block| {
+        for ((view, _), projection) in views.iter().zip(&projections) {
+            let rows = view.slice_axis(Axis(0), rows.clone().into());
+            ndarray::linalg::general_mat_mul(1.0, &rows, projection, 1.0, &mut block);
+        }
+    });
     normalise(&mut joined);
     joined
 }

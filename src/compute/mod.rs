@@ -3,18 +3,23 @@
 //! Nothing here knows of graphs, and no result depends on the number of threads. Tests compare
 //! each operation with its plain twin in `reference`.
 
+pub mod compact;
 pub mod dense;
 pub mod factor;
 pub mod gpu;
 pub mod groups;
 pub mod nearest;
+pub mod pool;
 #[cfg(test)]
 pub mod reference;
 pub mod rng;
 pub mod simd;
+pub mod smoothing;
 pub mod softmax;
 pub mod sparse;
+pub mod sparse_rows;
 pub mod subspace;
+pub mod vectors;
 
 use gpu::Gpu;
 use simd::InstructionSet;
@@ -25,4 +30,11 @@ pub enum Backend<'a> {
     Reference,
     Cpu(InstructionSet),
     Gpu(&'a Gpu),
+}
+
+impl Backend<'_> {
+    /// For work that is too small to be worth a GPU.
+    pub fn cpu() -> Self {
+        Self::Cpu(InstructionSet::best())
+    }
 }

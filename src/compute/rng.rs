@@ -30,6 +30,8 @@ pub enum Purpose {
     Stability,
     Shuffles,
     Words,
+    Coarsening,
+    Spread,
 }
 
 /// A sequential generator for work on one thread. ChaCha gives the same numbers everywhere.

@@ -28,7 +28,6 @@ impl InstructionSet {
         sets.collect()
     }
 
-    #[cfg(test)]
     pub fn best() -> Self {
         Self::available()[0]
     }

@@ -4,31 +4,23 @@
 //! not be stored. A row's terms are added in the order of its entries and without fused
 //! multiply-adds, so every instruction set gives the same bits.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 use ndarray::parallel::prelude::*;
-use ndarray::{Array2, ArrayView2, Axis, NdFloat};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, NdFloat};
 
 use super::dense::{values, values_mut};
 use super::simd::prefetch;
+use super::sparse_rows::SparseRows;
 
 /// A thread lists the entries of at most this many rows at a time.
 const MOST_BLOCK_ROWS: usize = 256;
 /// The dense row of the entry this far ahead is asked for early.
 const ENTRIES_AHEAD: usize = 16;
-/// The hardware fetches the rest of a longer row by itself.
-const MOST_FETCHED_VALUES: usize = 144;
+/// A smaller dense matrix stays in the cache, and prefetching it only costs time.
+const CACHED_VALUES: usize = 1 << 17;
 const VALUES_IN_A_LINE: usize = 16;
-
-/// The product of a sparse matrix of `row_count` rows with `dense`.
-pub fn product<Entries: IntoIterator<Item = (u32, f32)>>(
-    row_count: usize,
-    entries_of: impl Fn(u32) -> Entries + Sync,
-    dense: ArrayView2<'_, f32>,
-) -> Array2<f32> {
-    let mut result = Array2::zeros((row_count, dense.ncols()));
-    add_product(&mut result, |_, _| {}, entries_of, dense);
-    result
-}
 
 /// Adds the product to `result`. `prepare` first gets each row of `result` with its number, so
 /// that clearing or scaling it takes no further pass over memory.
@@ -47,14 +39,15 @@ pub fn add_product<Entries: IntoIterator<Item = (u32, f32)>>(
     let blocks = result.axis_chunks_iter_mut(Axis(0), block_rows).into_par_iter().enumerate();
     blocks.for_each_init(Block::default, |block, (number, mut sums)| {
         block.entries.clear();
-        block.row_ends.clear();
+        block.offsets.clear();
+        block.offsets.push(0);
         for (row, sum) in (number * block_rows..).zip(sums.outer_iter_mut()) {
             prepare(row, values_mut(sum));
             // Chained iterators run much faster under `for_each` than under `extend`.
             entries_of(row as u32).into_iter().for_each(|entry| block.entries.push(entry));
-            block.row_ends.push(block.entries.len());
+            block.offsets.push(block.entries.len());
         }
-        block.add_product(sums.as_slice_mut().expect("the result is stored by rows"), dense);
+        add_entries(sums, &block.offsets, &block.entries, dense);
     });
 }
 
@@ -81,29 +74,71 @@ pub(super) fn add_scaled<T: NdFloat>(sum: &mut [T], factor: T, row: &[T]) {
 #[derive(Default)]
 struct Block {
     entries: Vec<(u32, f32)>,
-    row_ends: Vec<usize>,
+    offsets: Vec<usize>,
 }
 
-impl Block {
-    fn add_product(&self, sums: &mut [f32], dense: &[f32]) {
-        let width = sums.len() / self.row_ends.len();
-        let fetched_lines = width.min(MOST_FETCHED_VALUES).div_ceil(VALUES_IN_A_LINE);
-        dispatch!(Level::new(), _ => {
-            let mut start = 0;
-            for (row, &end) in self.row_ends.iter().enumerate() {
-                let sum = &mut sums[row * width..][..width];
-                for index in start..end {
-                    if let Some(&(coming, _)) = self.entries.get(index + ENTRIES_AHEAD) {
-                        let first = dense.as_ptr().wrapping_add(coming as usize * width);
-                        for line in 0..fetched_lines {
-                            prefetch(first.wrapping_add(line * VALUES_IN_A_LINE));
-                        }
+/// Adds the product of some `rows` of a stored matrix to `sums`, on this thread.
+pub fn add_rows_product(
+    sums: ArrayViewMut2<'_, f32>,
+    matrix: &SparseRows,
+    rows: Range<usize>,
+    dense: ArrayView2<'_, f32>,
+) {
+    let dense = dense.as_slice().expect("the layout is standard");
+    add_entries(sums, &matrix.offsets()[rows.start..=rows.end], matrix.entries(), dense);
+}
+
+/// Each row's entries lie between two `offsets`.
+fn add_entries(
+    mut sums: ArrayViewMut2<'_, f32>,
+    offsets: &[usize],
+    entries: &[(u32, f32)],
+    dense: &[f32],
+) {
+    let width = sums.ncols();
+    dispatch!(Level::new(), _ => {
+        for (sum, ends) in sums.outer_iter_mut().zip(offsets.windows(2)) {
+            let mut row = Row { entries, range: ends[0]..ends[1], dense, width, done: 0 };
+            let sum = values_mut(sum);
+            row.add_in_parts_of::<80>(sum);
+            row.add_in_parts_of::<64>(sum);
+            row.add_in_parts_of::<48>(sum);
+            row.add_in_parts_of::<16>(sum);
+            row.add_in_parts_of::<4>(sum);
+            row.add_in_parts_of::<1>(sum);
+        }
+    });
+}
+
+/// One row's product, of which so many columns are `done`.
+struct Row<'a> {
+    entries: &'a [(u32, f32)],
+    range: Range<usize>,
+    dense: &'a [f32],
+    width: usize,
+    done: usize,
+}
+
+impl Row<'_> {
+    /// The sums of so many columns stay in registers.
+    #[inline(always)]
+    fn add_in_parts_of<const COLUMNS: usize>(&mut self, sum: &mut [f32]) {
+        while let Some(part) = sum[self.done..].first_chunk_mut::<COLUMNS>() {
+            let (mut sums, dense) = (*part, &self.dense[self.done.min(self.dense.len())..]);
+            for index in self.range.clone() {
+                if let Some(&(coming, _)) = self.entries.get(index + ENTRIES_AHEAD)
+                    && dense.len() > CACHED_VALUES
+                {
+                    let first = dense.as_ptr().wrapping_add(coming as usize * self.width);
+                    for line in 0..COLUMNS.div_ceil(VALUES_IN_A_LINE) {
+                        prefetch(first.wrapping_add(line * VALUES_IN_A_LINE));
                     }
-                    let (column, value) = self.entries[index];
-                    add_scaled(sum, value, &dense[column as usize * width..][..width]);
                 }
-                start = end;
+                let (column, value) = self.entries[index];
+                add_scaled(&mut sums, value, &dense[column as usize * self.width..][..COLUMNS]);
             }
-        });
+            *part = sums;
+            self.done += COLUMNS;
+        }
     }
 }

@@ -93,7 +93,7 @@ fn biased_and_directed(graph: &Graph) -> Transitions {
 fn small_graph() -> Result<(Graph, EmbedSettings)> {
     Ok((
         Planted::new(400, 1200, 4).graph()?,
-        EmbedSettings { num_walks: 1, ..EmbedSettings::default() },
+        EmbedSettings { num_walks: Some(1), ..EmbedSettings::default() },
     ))
 }
 
@@ -132,13 +132,35 @@ pub fn check_steps(backend: Backend<'_>, objective: Objective) -> Result<Verdict
     })
 }
 
+/// Checks a few steps with a job's own settings, which is quick enough to precede it.
+pub fn check_few_steps(backend: Backend<'_>, job: &EmbedSettings, bias: Bias) -> Result<Verdict> {
+    const STEPS_OF_WALKS: u32 = 4;
+    let (graph, usual) = small_graph()?;
+    let walk_length = job.walk_length.min(usual.walk_length);
+    let settings = EmbedSettings { num_walks: Some(1), epochs: 1, walk_length, ..*job };
+    let transitions = Transitions::biased(&Steps::along(&graph.links, None), bias);
+    let walks = Walks::new(&transitions, &settings)?;
+    let mut batching = Batching::new(&walks, &settings);
+    batching.walks = STEPS_OF_WALKS * batching.tiles;
+    let frequencies = walks.frequencies(Backend::Reference, &Silent)?;
+    let mut training = Training::with_batching(&walks, &settings, &frequencies, batching);
+    // From the usual start, so few steps would hardly move a row.
+    training.start_range = (settings.dimensions as f32).sqrt().recip();
+    let strays = walk_difference(&walks, backend)?;
+    Ok(Verdict {
+        name: format!("{}: a few steps", settings.objective.name()),
+        difference: if strays > 0.0 { 1.0 } else { training_difference(&training, backend)? },
+        tolerance: TOLERANCE,
+    })
+}
+
 /// Checks steps of the largest size on a graph with a hub, where thousands of tiles add to the
 /// same rows at once.
 pub fn check_full_size(backend: Backend<'_>, report: &mut dyn FnMut(Verdict)) -> Result<()> {
     let planted = Planted { hub_degree: 6000, ..Planted::new(8000, 14_000, 8) };
     let transitions = weighted(&planted.graph()?)?;
     for objective in [Objective::Negative, Objective::Hierarchical] {
-        let settings = EmbedSettings { objective, num_walks: 1, ..EmbedSettings::default() };
+        let settings = EmbedSettings { objective, num_walks: Some(1), ..EmbedSettings::default() };
         let walks = Walks::new(&transitions, &settings)?;
         let mut batching = Batching::new(&walks, &settings);
         batching.tiles = MAX_TILES;

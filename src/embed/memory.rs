@@ -20,8 +20,13 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// For the whole job, the graph and the clustering included.
-    pub fn estimate(graph: &Graph, settings: &EmbedSettings, backend: Backend<'_>) -> Self {
+    /// For the whole job, the graph and the clustering included, if so many nodes are `trained` on.
+    pub fn estimate(
+        graph: &Graph,
+        trained: usize,
+        settings: &EmbedSettings,
+        backend: Backend<'_>,
+    ) -> Self {
         let (nodes, arcs) = (graph.node_count() as u64, graph.links.targets().len() as u64);
         let row = 4 * u64::from(settings.dimensions);
         let features = graph
@@ -34,6 +39,8 @@ impl Memory {
             + nodes * (32 + 8 * graph.attributes.values.len() as u64)
             + arc * arcs
             + 8 * features;
+        // Clustering holds the embedding, and a copy of unit length or the views.
+        let (clustering, nodes) = (2 * nodes * row, trained as u64);
         // Alias slots, and at most as much again for a bias; and starts, frequencies, scalings, and the noise or the tree.
         let tables = 20 * arcs + 48 * nodes;
         let (training, gpu) = match backend {
@@ -56,8 +63,7 @@ impl Memory {
                 )
             }
         };
-        // Clustering holds the embedding and a copy of unit length.
-        Self { host: resident + (tables + training).max(2 * nodes * row), gpu }
+        Self { host: resident + (tables + training).max(clustering), gpu }
     }
 
     pub fn check(self, backend: Backend<'_>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! `Transitions -> Embedding`: random walks and SkipGram, by one algorithm on three back ends.
 
+mod budget;
 pub mod check;
 mod memory;
 mod settings;
@@ -8,11 +9,13 @@ pub mod walk;
 
 use ndarray::{Array2, s};
 
+pub use budget::Budget;
 pub use memory::Memory;
 pub use settings::{EmbedSettings, MAX_WINDOW, Objective};
 
 use crate::compute::Backend;
-use crate::error::{Error, ErrorKind, Result};
+use crate::compute::vectors::Vectors;
+use crate::error::Result;
 use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::weigh::Transitions;
@@ -21,27 +24,29 @@ use walk::Walks;
 
 const SHORT_WALKS: f64 = 0.25;
 
-#[derive(Clone, Debug)]
-pub struct Embedding {
+#[derive(Debug)]
+pub struct Embedding<'g> {
     /// One row for each node. A node without links keeps its tiny random start.
-    pub vectors: Array2<f32>,
+    pub vectors: Vectors<'g>,
     /// Walk positions trained on.
     pub tokens: u64,
 }
 
-pub fn embed(
+pub fn embed<'g>(
     transitions: &Transitions,
     settings: &EmbedSettings,
-    backend: Backend<'_>,
+    backend: Backend<'g>,
     observer: &dyn Observer,
-) -> Result<Embedding> {
+) -> Result<Embedding<'g>> {
     let walks = Walks::new(transitions, settings)?;
     let frequencies = walks.frequencies(backend, observer)?;
     let training = Training::new(&walks, settings, &frequencies);
-    let mut vectors = training.run(backend, walks.node_count(), observer)?;
+    let mut vectors = training.train(backend, walks.node_count(), observer)?;
     let mut tokens = training.batching.tokens();
     if transitions.has_dead_ends {
-        place_unreached(transitions, &frequencies, &mut vectors);
+        let mut floats = vectors.into_floats()?;
+        place_unreached(transitions, &frequencies, &mut floats);
+        vectors = Vectors::Floats(floats);
         let filled = frequencies.iter().copied().map(f64::from).sum::<f64>()
             / (walks.counted() as usize * walks.tokens()) as f64;
         tokens = (tokens as f64 * filled).round() as u64;
@@ -55,15 +60,6 @@ pub fn embed(
                 Setting::Directed
             ]);
         }
-    }
-    if !vectors.iter().all(|value| value.is_finite()) {
-        let remedy =
-            message!["Run `kithmap devices --check`, and try another ", Setting::Device, "."];
-        return Err(Error::new(
-            ErrorKind::Compute,
-            "training gave values that are not finite",
-            remedy,
-        ));
     }
     Ok(Embedding { vectors, tokens })
 }

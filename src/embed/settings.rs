@@ -7,6 +7,7 @@ use crate::message::Setting;
 
 const MAX_DIMENSIONS: u32 = 512;
 pub const MAX_WINDOW: u32 = 20;
+const USUAL_WALKS: u32 = 10;
 
 /// SkipGram's output layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,8 +33,8 @@ impl Objective {
 pub struct EmbedSettings {
     pub objective: Objective,
     pub dimensions: u32,
-    /// Walks from each node.
-    pub num_walks: u32,
+    /// Walks from each node. Without a number, the fused method trains on a budget, and others take 10.
+    pub num_walks: Option<u32>,
     /// Steps in a walk, which has one more node than that.
     pub walk_length: u32,
     pub window_size: u32,
@@ -49,7 +50,7 @@ impl Default for EmbedSettings {
         Self {
             objective: Objective::Negative,
             dimensions: 128,
-            num_walks: 10,
+            num_walks: None,
             walk_length: 40,
             window_size: 5,
             negatives: 5,
@@ -62,16 +63,20 @@ impl Default for EmbedSettings {
 impl EmbedSettings {
     pub fn check(&self) -> Result<()> {
         check_range(Setting::Dimensions, self.dimensions, 2..=MAX_DIMENSIONS)?;
-        check_range(Setting::NumWalks, self.num_walks, 1..=100_000)?;
+        check_range(Setting::NumWalks, self.walks_a_node(), 1..=100_000)?;
         check_range(Setting::WalkLength, self.walk_length, 1..=5_000)?;
         check_range(Setting::WindowSize, self.window_size, 1..=MAX_WINDOW)?;
         check_range(Setting::Negatives, self.negatives, 1..=64)?;
         check_range(Setting::Epochs, self.epochs, 1..=1_000)
     }
 
+    pub fn walks_a_node(&self) -> u32 {
+        self.num_walks.unwrap_or(USUAL_WALKS)
+    }
+
     /// The walk positions that training visits, for this many linked nodes.
     pub fn tokens(&self, linked_nodes: usize) -> u64 {
-        let factors = [self.num_walks, self.walk_length + 1, self.epochs];
+        let factors = [self.walks_a_node(), self.walk_length + 1, self.epochs];
         factors.into_iter().map(u64::from).fold(linked_nodes as u64, u64::saturating_mul)
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{MISSING, NodeId};
+use super::NodeId;
 
 /// Each edge is two arcs, one from either end. A node's arcs are sorted by target.
 #[derive(Clone, Debug, PartialEq)]
@@ -153,24 +153,7 @@ impl Csr {
 
     /// Each node's connected component, numbered from 0, and how many there are.
     pub(crate) fn components(&self) -> (Vec<u32>, usize) {
-        let mut components = vec![MISSING; self.node_count()];
-        let (mut waiting, mut count) = (Vec::new(), 0);
-        for root in self.nodes() {
-            if components[root as usize] != MISSING {
-                continue;
-            }
-            components[root as usize] = count;
-            waiting.push(root);
-            while let Some(node) = waiting.pop() {
-                for &next in self.neighbours(node) {
-                    if std::mem::replace(&mut components[next as usize], count) == MISSING {
-                        waiting.push(next);
-                    }
-                }
-            }
-            count += 1;
-        }
-        (components, count as usize)
+        super::components(self.node_count(), self.edges().map(|(a, b, _)| [a, b]))
     }
 
     /// Links from their arrays; `None` unless those are a simple undirected graph's.

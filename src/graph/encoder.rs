@@ -74,22 +74,24 @@ impl<'a> Encoder<'a> {
 
     /// What the amounts of a code are multiplied by, unless the attribute is dense.
     pub fn weight(&self, code: u32) -> f64 {
-        let damping = match self.scales() {
-            FeatureScales::Sparse(dampings) => dampings[code as usize],
-            FeatureScales::Dense(_) => 1.0,
-        };
-        damping * f64::from(self.idf(code))
+        match self.scales() {
+            FeatureScales::Sparse(weights) => weights[code as usize],
+            FeatureScales::Dense(_) => self.idf(code).into(),
+        }
     }
 
     fn scales(&self) -> &FeatureScales {
         self.scales.get_or_init(|| {
-            let Attribute::Features(features) = self.attribute else {
-                return FeatureScales::Sparse(vec![1.0; self.frequencies.len()]);
+            let with_idf = |dampings: Vec<f64>| {
+                let weights =
+                    (0..).zip(dampings).map(|(code, damping)| damping * f64::from(self.idf(code)));
+                FeatureScales::Sparse(weights.collect())
             };
-            DenseScales::fit(features).map_or_else(
-                || FeatureScales::Sparse(self.dampings(&features.rows)),
-                FeatureScales::Dense,
-            )
+            let Attribute::Features(features) = self.attribute else {
+                return with_idf(vec![1.0; self.frequencies.len()]);
+            };
+            DenseScales::fit(features)
+                .map_or_else(|| with_idf(self.dampings(&features.rows)), FeatureScales::Dense)
         })
     }
 

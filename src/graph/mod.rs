@@ -3,6 +3,7 @@
 mod attributes;
 mod builder;
 mod columns;
+mod components;
 mod csr;
 mod edge_rows;
 mod encoder;
@@ -13,11 +14,11 @@ pub mod number;
 mod quantities;
 mod raw_table;
 mod schema;
-mod sparse;
 
 pub use attributes::{Attribute, AttributeKind, AttributeName, Attributes};
 pub use builder::{BuildSettings, Cleaning, GraphBuilder, Join, Repeats, Source};
 pub use columns::{Column, MISSING, Texts, Values};
+pub use components::components;
 pub use csr::Csr;
 pub use edge_rows::{EdgeKind, Layer};
 pub use encoder::{Encoded, Encoder, UnitVectors, Weighting, side_by_side};
@@ -29,7 +30,8 @@ pub use schema::{
     CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, PLACED_BY, Schema, UNIT,
     bin_of, category_key,
 };
-pub use sparse::SparseRows;
+
+pub use crate::compute::sparse_rows::SparseRows;
 
 /// A node's index in sorted id order, so that the order of the input's rows cannot matter.
 pub type NodeId = u32;

@@ -33,7 +33,7 @@ pub(crate) const PROFILES: &str = "profiles.csv";
 #[derive(Clone, Debug)]
 pub struct Model {
     pub graph: Arc<Graph>,
-    /// As the user gave them.
+    /// As the user gave them, with the number of walks that was made.
     pub settings: Settings,
     /// A row for each node, as results show them.
     pub embedding: Arc<Array2<f32>>,
@@ -71,6 +71,11 @@ pub(crate) struct Origin {
     pub reading: Vec<String>,
     /// The ids were given as whole numbers, not as text.
     pub has_integer_ids: bool,
+    /// The number of walks was left to the fused method.
+    pub is_budgeted: bool,
+    /// The embedding is that of a file in format 1, and so does not follow from the views.
+    #[serde(skip)]
+    pub has_old_embedding: bool,
 }
 
 impl Model {

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
+use crate::cluster::Clustering;
+use crate::cluster::fused::drawn_together;
+use crate::profile::layout::NodeLayout;
 use crate::settings::{Clusterer, Method, Settings};
 use crate::som::SomMap;
 use crate::views::Views;
@@ -13,7 +16,7 @@ pub type Vectors = Arc<Array2<f32>>;
 
 #[derive(Debug)]
 pub enum Trained {
-    Fused(FusedViews),
+    Fused(Box<FusedViews>),
     AaCluster(WalkEmbedding),
     Deepwalk(WalkEmbedding),
     /// A baseline has nothing to train: all its work is in the cut.
@@ -35,18 +38,19 @@ pub struct FusedViews {
     /// Clusters the embedding directly, in place of the method's last step.
     pub clusterer: Option<Clusterer>,
     pub seed: u64,
-    /// `None` after opening a file that holds the vectors only as they were drawn together.
-    joined: Option<Vectors>,
 }
 
 impl FusedViews {
-    pub fn new(settings: &Settings, views: Views, joined: Option<Vectors>) -> Self {
-        Self { views, clusterer: settings.clusterer, seed: settings.embed.seed, joined }
+    pub fn new(settings: &Settings, views: Views) -> Self {
+        Self { views, clusterer: settings.clusterer, seed: settings.embed.seed }
     }
 
-    /// The views joined.
-    pub fn embedding(&self) -> Vectors {
-        self.joined.clone().unwrap_or_else(|| Arc::new(self.views.joined()))
+    /// The vectors that results show, with these clusters or without any.
+    pub fn shown(&self, clustering: Option<&Clustering>) -> Vectors {
+        Arc::new(match clustering.filter(|_| self.clusterer.is_none()) {
+            Some(clustering) => drawn_together(&self.views.embedding, clustering),
+            None => self.views.embedding.expanded(),
+        })
     }
 }
 
@@ -80,12 +84,20 @@ impl Trained {
     /// Vectors that know nothing of any clusters. A baseline has none.
     pub fn embedding(&self) -> Option<Vectors> {
         match self {
-            Self::Fused(fused) => Some(fused.embedding()),
+            Self::Fused(fused) => Some(fused.shown(None)),
             Self::AaCluster(WalkEmbedding { embedding, .. })
             | Self::Deepwalk(WalkEmbedding { embedding, .. })
             | Self::Som { embedding, .. } => Some(Arc::clone(embedding)),
             Self::SaCluster { .. } | Self::Bagc { .. } => None,
         }
+    }
+
+    /// That of [`Self::embedding`].
+    pub fn layout(&self, seed: u64) -> Option<NodeLayout> {
+        let Some(Views { embedding, .. }) = self.views() else {
+            return self.embedding().map(|embedding| NodeLayout::new(&embedding, seed));
+        };
+        Some(NodeLayout::of_rows(embedding.row_count(), |nodes| embedding.select(nodes), seed))
     }
 
     pub fn fused(&self) -> Option<&FusedViews> {

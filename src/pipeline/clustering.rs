@@ -6,6 +6,7 @@ use super::cut::{Cut, cut};
 use super::{Outcome, Run};
 use crate::cluster::fused::{Levels, Solution, Solver};
 use crate::cluster::partition::Partition;
+use crate::compute::Backend;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
@@ -14,7 +15,7 @@ use crate::profile::Name;
 use crate::profile::changes::Previous;
 use crate::profile::layout::NodeLayout;
 use crate::progress::{Observer, Stage};
-use crate::settings::{K, Recut, Settings, Sizes};
+use crate::settings::{Clusterer, K, Recut, Settings, Sizes};
 use crate::words::count;
 
 /// What a model keeps from one cut to the next.
@@ -30,7 +31,8 @@ pub(super) struct Basis {
 impl Run<'_> {
     /// Cuts a model again, without training. Given a [`K`] or a range, it does as a fresh run would.
     pub fn recluster(&mut self, model: Model, how: impl Into<Recut>) -> Result<Outcome> {
-        let Model { graph, mut settings, embedding, state, origin } = model;
+        let Model { graph, mut settings, embedding, state, mut origin } = model;
+        origin.has_old_embedding = false;
         // Freed first, since it is as large as its successor.
         drop(embedding);
         let (trained, saved, layout) = match state {
@@ -58,47 +60,62 @@ impl Run<'_> {
             Recut::Afresh(k, _) => self.cluster(basis, k),
             Recut::Level(level) => {
                 basis.settings.require_fused_cut(Setting::Level)?;
-                self.cluster_by(basis, |basis, _, observer| {
-                    basis.take_level(saved, level, observer)
+                self.cluster_by(basis, |basis, _, _, observer| {
+                    basis.take_level(saved.clone(), level, observer)
                 })
             }
             Recut::Within(number, k, sizes) => {
                 basis.settings.require_fused_cut(Setting::Within)?;
                 let saved = saved.ok_or_else(Grouping::absent)?;
-                self.previous = Some(saved.as_previous(&basis.graph));
-                self.cluster_by(basis, |basis, _, observer| {
-                    basis.divide(saved, number, &k, sizes, observer)
+                self.previous = Some(Arc::new(saved.as_previous(&basis.graph)));
+                self.cluster_by(basis, |basis, _, _, observer| {
+                    basis.divide(saved.clone(), number, &k, sizes, observer)
                 })
             }
         }
     }
 
     pub(super) fn cluster(&mut self, basis: Basis, asked: K) -> Result<Outcome> {
-        self.cluster_by(basis, |Basis { graph, settings, trained, .. }, previous, observer| {
-            let cut = cut(graph, trained, &asked, settings.sizes, previous, observer)?;
-            let keeps_level =
-                cut.levels.is_some() && previous.is_some_and(|previous| previous.is_picked);
-            let asked = if keeps_level { K::Fixed(cut.clustering.placed_count()) } else { asked };
-            Ok((cut, asked))
-        })
+        self.cluster_by(
+            basis,
+            |Basis { graph, settings, trained, .. }, previous, backend, observer| {
+                let cut = cut(graph, trained, &asked, settings.sizes, previous, backend, observer)?;
+                let keeps_level =
+                    cut.levels.is_some() && previous.is_some_and(|previous| previous.is_picked);
+                let asked = if keeps_level {
+                    K::Fixed(cut.clustering.placed_count())
+                } else {
+                    asked.clone()
+                };
+                Ok((cut, asked))
+            },
+        )
     }
 
     /// `find` gives the cut, and the k that a later run which follows this one is to ask for.
     fn cluster_by(
         &mut self,
         basis: Basis,
-        find: impl FnOnce(&Basis, Option<&Previous>, &dyn Observer) -> Result<(Cut, K)>,
+        find: impl Fn(&Basis, Option<&Previous>, Backend<'_>, &dyn Observer) -> Result<(Cut, K)> + Sync,
     ) -> Result<Outcome> {
         let (model, findings, changes) = self.stage(Stage::Cluster, |run| {
-            let previous = run.previous.as_ref();
-            let (cut, asked) = find(&basis, previous, run.observer)?;
-            let Cut { clustering, k_evidence, contributions, vectors, support, levels } = cut;
-            let Basis { graph, settings, trained, layout, origin } = basis;
-            let layout = layout.unwrap_or_else(|| {
+            let (previous, observer, seed) =
+                (run.previous.clone(), run.observer, basis.settings.embed.seed);
+            let previous = previous.as_deref();
+            let (cut, layout) = run.on_device(|device| {
                 // The picture must not take the clusters for granted, as the cut's vectors may.
-                let embedding = trained.embedding();
-                NodeLayout::new(embedding.as_ref().unwrap_or(&vectors), settings.embed.seed)
-            });
+                let layout = || basis.layout.clone().or_else(|| basis.trained.layout(seed));
+                let (cut, layout) =
+                    rayon::join(|| find(&basis, previous, device.backend(), observer), layout);
+                Ok((cut?, layout))
+            })?;
+            let (Cut { clustering, k_evidence, contributions, vectors, support, levels }, asked) =
+                cut;
+            let Basis { graph, settings, trained, origin, .. } = basis;
+            if support.is_some() || settings.clusterer == Some(Clusterer::Kmeans) {
+                run.devices.neighbours.get_or_insert(run.device.kind());
+            }
+            let layout = layout.unwrap_or_else(|| NodeLayout::new(&vectors, seed));
             let k = clustering.sizes.len();
             let (names, next_number) = (vec![Name::default(); k], k as u32);
             let mut grouping = Grouping {
@@ -134,8 +151,8 @@ impl Basis {
         level: usize,
         observer: &dyn Observer,
     ) -> Result<(Cut, K)> {
-        let (fused, embedding) = (self.fused(), self.fused().embedding());
-        let solver = Solver::new(&self.graph, &fused.views, &embedding, fused.seed, observer);
+        let fused = self.fused();
+        let solver = Solver::new(&self.graph, &fused.views, fused.seed, Backend::cpu(), observer);
         let (shown, levels, support) = match saved {
             Some(Grouping { clustering, levels: Some(levels), support: Some(support), .. }) => {
                 (clustering, levels, support)
@@ -169,7 +186,7 @@ impl Basis {
         let levels = Some(Levels { chosen: level, ..levels });
         let solution =
             Solution { clustering, levels, support, k_evidence: Vec::new(), contributions };
-        Ok((Cut::of_solution(solution, embedding), asked))
+        Ok((Cut::of_solution(solution, fused), asked))
     }
 
     /// The saved clusters, with that of `number` divided.
@@ -204,8 +221,8 @@ impl Basis {
         super::cut::check_range(k)?;
         sizes.check_fit(k, members.len())?;
 
-        let (fused, embedding) = (self.fused(), self.fused().embedding());
-        let solver = Solver::new(&self.graph, &fused.views, &embedding, fused.seed, observer);
+        let fused = self.fused();
+        let solver = Solver::new(&self.graph, &fused.views, fused.seed, Backend::cpu(), observer);
         let (parts, mut support) = solver.divide(&members, k, sizes)?;
         observer.note(match parts.k {
             1 if *k != K::Auto || sizes != Sizes::default() => {
@@ -243,6 +260,6 @@ impl Basis {
         let asked = K::Fixed(clustering.placed_count());
         let solution =
             Solution { clustering, levels, support, k_evidence: Vec::new(), contributions };
-        Ok((Cut::of_solution(solution, embedding), asked))
+        Ok((Cut::of_solution(solution, fused), asked))
     }
 }

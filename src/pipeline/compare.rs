@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use super::cut::{Cut, cut};
 use super::{Goal, Run};
+use crate::compute::Backend;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::metrics::Metrics;
@@ -36,14 +37,21 @@ impl Run<'_> {
     fn trials(&mut self, mut graph: Graph, ks: &[usize]) -> Result<Vec<Trial>> {
         let started = Instant::now();
         let goal = ks.last().map_or(Goal::Embedding, |&k| K::Fixed(k).into());
-        let trained = self.train(&mut graph, &goal)?;
+        let (trained, _) = self.train(&mut graph, &goal)?;
         let training_seconds = started.elapsed().as_secs_f64();
         self.stage(Stage::Cluster, |run| {
             let trial = |&k: &usize| {
                 let started = Instant::now();
                 let keeper = NoteKeeper { observer: run.observer, notes: Mutex::default() };
-                let Cut { clustering, .. } =
-                    cut(&graph, &trained, &K::Fixed(k), Sizes::default(), None, &keeper)?;
+                let Cut { clustering, .. } = cut(
+                    &graph,
+                    &trained,
+                    &K::Fixed(k),
+                    Sizes::default(),
+                    None,
+                    Backend::cpu(),
+                    &keeper,
+                )?;
                 let clustering_seconds = started.elapsed().as_secs_f64();
                 Ok(Trial {
                     method: run.settings.method.name(),

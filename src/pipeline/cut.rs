@@ -8,9 +8,9 @@ use ndarray::Array2;
 use crate::best::best;
 use crate::cluster::baselines::{Baseline, bagc::bagc, sa_cluster::sa_cluster};
 use crate::cluster::choose_k::{self, Candidate};
-use crate::cluster::fused::{self, Contribution, Earlier, Levels, Solution, Solver, Support};
+use crate::cluster::fused::{Contribution, Earlier, Levels, Solution, Solver, Support};
 use crate::cluster::{self, Clustering, Placement, beliefs, points};
-use crate::compute::dense;
+use crate::compute::{Backend, dense};
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
@@ -54,10 +54,10 @@ impl Cut {
         }
     }
 
-    /// With the vectors of `embedding` drawn towards the clusters.
-    pub fn of_solution(solution: Solution, embedding: Vectors) -> Self {
+    /// With the embedding drawn towards the clusters.
+    pub fn of_solution(solution: Solution, fused: &FusedViews) -> Self {
         let Solution { clustering, levels, support, k_evidence, contributions } = solution;
-        let vectors = Arc::new(fused::drawn_together(Arc::unwrap_or_clone(embedding), &clustering));
+        let vectors = fused.shown(Some(&clustering));
         Self { clustering, k_evidence, contributions, vectors, support: Some(support), levels }
     }
 }
@@ -111,10 +111,11 @@ pub fn cut(
     k: &K,
     sizes: Sizes,
     previous: Option<&Previous>,
+    backend: Backend<'_>,
     observer: &dyn Observer,
 ) -> Result<Cut> {
     let method = trained.method();
-    let cutter = Cutter { graph, range: possible(graph, method, k)?, previous, observer };
+    let cutter = Cutter { graph, range: possible(graph, method, k)?, previous, backend, observer };
     sizes.check_fit(k, graph.node_count())?;
     let least = *cutter.range.start();
     let cut = match trained {
@@ -126,7 +127,8 @@ pub fn cut(
         Trained::Bagc { seed } => cutter.complete(bagc(graph, least, *seed, observer)?, method),
         Trained::Som { map, embedding } => cutter.cut_map(map, embedding, k)?,
     };
-    if !cut.clustering.confidences.iter().chain(&*cut.vectors).all(|number| number.is_finite()) {
+    let confidences = &cut.clustering.confidences;
+    if !(confidences.iter().all(|number| number.is_finite()) && dense::is_finite(&cut.vectors)) {
         return Err(Error::new(
             ErrorKind::Compute,
             "clustering gave values that are not finite",
@@ -142,14 +144,14 @@ struct Cutter<'a> {
     /// The numbers of clusters to choose among.
     range: RangeInclusive<usize>,
     previous: Option<&'a Previous>,
+    backend: Backend<'a>,
     observer: &'a dyn Observer,
 }
 
 impl Cutter<'_> {
     fn cut_views(&self, fused: &FusedViews, asked: &K, sizes: Sizes) -> Result<Cut> {
-        let &Self { graph, previous, observer, .. } = self;
-        let embedding = fused.embedding();
-        let solver = Solver::new(graph, &fused.views, &embedding, fused.seed, observer);
+        let &Self { graph, previous, backend, observer, .. } = self;
+        let solver = Solver::new(graph, &fused.views, fused.seed, backend, observer);
         let Some(clusterer) = fused.clusterer else {
             let earlier = previous.map(|previous| Earlier {
                 clusters: previous.clusters_of(graph),
@@ -157,13 +159,21 @@ impl Cutter<'_> {
             });
             let solution = solver.solve(asked, sizes, earlier.as_ref())?;
             drop(solver);
-            return Ok(Cut::of_solution(solution, embedding));
+            return Ok(Cut::of_solution(solution, fused));
         };
+        let embedding = fused.shown(None);
         let is_seen =
             |node| graph.links.degree(node) > 0 || !dense::is_zero(embedding.row(node as usize));
         let (k, k_evidence) = self.choose_k(&embedding, is_seen, fused.seed);
-        let clustering =
-            cluster::cluster(graph, &embedding, is_seen, (clusterer, k), fused.seed, observer)?;
+        let clustering = cluster::cluster(
+            graph,
+            &embedding,
+            is_seen,
+            (clusterer, k),
+            fused.seed,
+            backend,
+            observer,
+        )?;
         let contributions = solver.contributions(&clustering);
         Ok(Cut { contributions, ..Cut::plain(clustering, k_evidence, Arc::clone(&embedding)) })
     }
@@ -172,8 +182,15 @@ impl Cutter<'_> {
         let &WalkEmbedding { ref embedding, clusterer, seed } = walks;
         let is_seen = |node| self.graph.links.degree(node) > 0;
         let (k, k_evidence) = self.choose_k(embedding, is_seen, seed);
-        let clustering =
-            cluster::cluster(self.graph, embedding, is_seen, (clusterer, k), seed, self.observer)?;
+        let clustering = cluster::cluster(
+            self.graph,
+            embedding,
+            is_seen,
+            (clusterer, k),
+            seed,
+            self.backend,
+            self.observer,
+        )?;
         Ok(Cut::plain(clustering, k_evidence, Arc::clone(embedding)))
     }
 

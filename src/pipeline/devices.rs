@@ -1,33 +1,40 @@
 //! Which device a run's work goes to.
 
 use super::Run;
+use crate::compute::Backend;
 use crate::device::{Device, DeviceChoice};
+use crate::embed::check::Verdict;
 use crate::error::{Error, ErrorKind, Result};
 
+/// Compares a little of a job's work on a back end with the reference, and reports each verdict.
+pub(super) type Check<'c> = &'c dyn Fn(Backend<'_>, &mut dyn FnMut(Verdict)) -> Result<()>;
+
 impl Run<'_> {
-    /// Settles the device: a job of this many tokens, or one as hard, may go to a GPU.
-    pub(super) fn choose_device(&mut self, tokens: u64) {
-        if let Some(adapter) =
-            self.device_follows_size.then(|| Device::adapter_for(tokens)).flatten()
-        {
+    /// Settles the device: a job of this many tokens, or one as hard, may go to a GPU. Under
+    /// `auto`, that must first pass the `check`.
+    pub(super) fn choose_device(&mut self, tokens: u64, check: Check<'_>) -> Result<()> {
+        let wants_gpu = self.device_follows_size && !matches!(self.device, Device::Gpu(_));
+        if let Some(adapter) = wants_gpu.then(|| Device::adapter_for(tokens)).flatten() {
             match self.settings.device.gpu(adapter) {
                 Ok(device) => self.device = device,
-                Err(error) => self.note_takeover(&error),
+                Err(error) => self.hand_to_cpu(&error)?,
             }
         }
+        if self.may_fall_back() {
+            let mut verdicts = Vec::new();
+            let checked = check(self.device.backend(), &mut |verdict| verdicts.push(verdict));
+            let name = self.device.record().name;
+            let passed = verdicts.iter().try_for_each(|verdict| verdict.require(&name));
+            passed.and(checked).or_else(|error| self.hand_to_cpu(&error))?;
+        }
+        Ok(())
     }
 
     /// Runs `work` on the chosen device. Under `auto`, the CPU takes over from a GPU that fails.
     pub(super) fn on_device<T>(&mut self, work: impl Fn(&Device) -> Result<T>) -> Result<T> {
-        let is_auto = self.settings.device.device == DeviceChoice::Auto;
         match work(&self.device) {
-            Err(error)
-                if is_auto
-                    && matches!(self.device, Device::Gpu(_))
-                    && error.kind() == ErrorKind::Device =>
-            {
-                self.note_takeover(&error);
-                self.device = self.settings.device.cpu()?;
+            Err(error) if self.may_fall_back() && error.kind() == ErrorKind::Device => {
+                self.hand_to_cpu(&error)?;
                 work(&self.device)
             }
             result => result,
@@ -44,7 +51,14 @@ impl Run<'_> {
         })
     }
 
-    fn note_takeover(&self, error: &Error) {
+    fn may_fall_back(&self) -> bool {
+        self.settings.device.device == DeviceChoice::Auto && matches!(self.device, Device::Gpu(_))
+    }
+
+    /// For the rest of the run.
+    fn hand_to_cpu(&mut self, error: &Error) -> Result<()> {
         self.observer.note(format!("{}, so the CPU takes over", error.problem()));
+        (self.device, self.device_follows_size) = (self.settings.device.cpu()?, false);
+        Ok(())
     }
 }

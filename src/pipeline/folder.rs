@@ -6,7 +6,7 @@ use crate::model::{FILE_NAME, PROFILES};
 use crate::picture::{self, Picture};
 use crate::progress::Stage;
 use crate::words::count;
-use crate::write::{self, Destination, Draft, Export, Report};
+use crate::write::{self, Destination, Draft, Export, Fill, Report};
 
 impl Outcome {
     fn map_pictures(&self) -> Vec<Picture> {
@@ -49,40 +49,38 @@ impl Run<'_> {
     ) -> Result<Draft<'d>> {
         let observer = self.observer;
         self.stage(Stage::Write, |_| {
-            let (mut draft, pictures) = (destination.draft()?, outcome.map_pictures());
-            if let Some(report) = outcome.report_with(&pictures) {
-                draft.write("report.html", |file| file.write_all(report.as_bytes()))?;
+            let (mut draft, pictures) = (destination.draft()?, &outcome.map_pictures());
+            let (model, graph) = (&outcome.model, &*outcome.model.graph);
+            let mut files: Vec<(String, Fill<'_>)> = Vec::new();
+            let mut add = |name: &str, fill| files.push((name.to_owned(), fill));
+            // The largest first, so that the disk is busy while the rest are made.
+            add("embedding.npy", Box::new(|file| write::npy(file, &model.embedding, &graph.input_order)));
+            for Picture { name, svg } in pictures {
+                add(&format!("{name}.svg"), Box::new(move |file| writeln!(file, "{svg}")));
             }
-            for Picture { name, svg } in &pictures {
-                draft.write(&format!("{name}.svg"), |file| writeln!(file, "{svg}"))?;
-            }
-            let (model, graph) = (&outcome.model, &outcome.model.graph);
-            if let Some((findings, clustering)) = outcome.findings.as_ref().zip(model.clustering())
-            {
-                draft.write("clusters.csv", |file| write::clusters_csv(file, model))?;
-                draft.write(PROFILES, |file| write::profiles_csv(file, &findings.profiles))?;
+            if let Some((findings, clustering)) = outcome.findings.as_ref().zip(model.clustering()) {
+                add("report.html", Box::new(|file| file.write_all(outcome.report_with(pictures).unwrap_or_default().as_bytes())));
+                add(PROFILES, Box::new(|file| write::profiles_csv(file, &findings.profiles)));
                 if let Some(levels) = model.levels() {
-                    draft.write("levels.csv", |file| write::levels_csv(file, graph, &levels))?;
+                    add("levels.csv", Box::new(move |file| write::levels_csv(file, graph, &levels).map(drop)));
                 }
                 if let Some(changes) = &outcome.record.changes {
-                    draft.write("changes.csv", |file| write::changes_csv(file, changes))?;
-                    draft.write("moved.csv", |file| {
-                        write::moved_csv(file, graph, clustering, changes)
-                    })?;
+                    add("changes.csv", Box::new(|file| write::changes_csv(file, changes)));
+                    add("moved.csv", Box::new(|file| write::moved_csv(file, graph, clustering, changes).map(drop)));
                 }
             }
-            if let escaped @ 1.. = draft.write("ids.csv", |file| write::ids_csv(file, graph))? {
-                let ids = count(escaped, "id");
-                observer.note(format!(
-                    "put an apostrophe before {ids} that a spreadsheet would run as a formula"
-                ));
+            add(FILE_NAME, Box::new(|file| model.write(file)));
+            if outcome.findings.is_some() {
+                add("clusters.csv", Box::new(|file| write::clusters_csv(file, model).map(drop)));
             }
-            observer.proceed()?;
-            draft.write("embedding.npy", |file| {
-                write::npy(file, &model.embedding, &graph.input_order)
-            })?;
-            observer.proceed()?;
-            draft.write(FILE_NAME, |file| model.write(file))?;
+            add("ids.csv", Box::new(|file| {
+                if let escaped @ 1.. = write::ids_csv(file, graph)? {
+                    let ids = count(escaped, "id");
+                    observer.note(format!("put an apostrophe before {ids} that a spreadsheet would run as a formula"));
+                }
+                Ok(())
+            }));
+            draft.write_all(files, observer)?;
             for (_, export) in Export::NAMED.iter().filter(|(_, export)| exports.contains(export)) {
                 observer.proceed()?;
                 export.write(&mut draft, model)?;

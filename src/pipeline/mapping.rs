@@ -11,6 +11,7 @@ use crate::machine::check_memory;
 use crate::message::{Setting, message};
 use crate::model::Trained;
 use crate::progress::Stage;
+use crate::som::check::check_epoch;
 use crate::som::{EXACT_NODES, Form, Grid, MapSettings, MapTraining, Sides, WeightRule};
 use crate::views::map::{GraphView, MapView, ViewPlan};
 use crate::views::walk_view;
@@ -19,6 +20,8 @@ use crate::words::{count, quoted_list};
 
 /// A node of a batch map is about as much work for a GPU as this many tokens.
 const TOKENS_A_NODE: u64 = 40;
+/// The exact form takes about as long for each view as the batch form does for hundreds.
+const EXACT_VIEWS: usize = 32;
 
 impl Run<'_> {
     /// `k` is the fewest super-clusters that will be asked of it.
@@ -42,7 +45,7 @@ impl Run<'_> {
         let form = self.choose_form(asked, &plan, nodes);
         check(asked, &plan, form, grid, nodes, k)?;
         if asked.views.graph_view == GraphView::Walks {
-            self.prepare(graph, 0)?;
+            self.prepare_walks(graph)?;
         }
 
         let views = self.stage(Stage::Weigh, |run| {
@@ -84,7 +87,7 @@ impl Run<'_> {
             seed: settings.embed.seed,
         };
         if form == Form::Batch {
-            self.choose_device(TOKENS_A_NODE * nodes as u64);
+            self.choose_device(TOKENS_A_NODE * nodes as u64, &check_epoch)?;
         } else if matches!(self.device, Device::Gpu(_)) && self.tokens == 0 {
             observer.note("the exact form takes one node at a time, and runs on the CPU");
             self.device = settings.device.cpu()?;
@@ -92,6 +95,7 @@ impl Run<'_> {
         let (map, embedding) = self.stage(Stage::Embed, |run| {
             run.train_on_device(|device| training.run(device.backend(), observer))
         })?;
+        self.devices.neighbours = Some(self.device.kind());
         Ok(Trained::Som { map, embedding: Arc::new(embedding) })
     }
 
@@ -127,7 +131,8 @@ impl Run<'_> {
         let device = &self.settings.device;
         let wants_shaders = matches!(device.device, DeviceChoice::Gpu | DeviceChoice::Software)
             || device.adapter.is_some();
-        let suits_exact = nodes <= EXACT_NODES || plan.holds_all_pairs();
+        let suits_exact =
+            nodes <= EXACT_NODES && plan.names().len() <= EXACT_VIEWS || plan.holds_all_pairs();
         asked.form.unwrap_or(if asked.steps.is_some() || suits_exact && !wants_shaders {
             Form::Exact
         } else {

@@ -5,6 +5,7 @@ mod compare;
 mod cut;
 mod devices;
 mod folder;
+mod fusing;
 mod mapping;
 mod outcome;
 mod training;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use compare::compare;
-pub use outcome::{Outcome, Record};
+pub use outcome::{Devices, Outcome, Record};
 
 pub use crate::profile::{Findings, Profile, Trait};
 
@@ -64,8 +65,9 @@ pub struct Run<'a> {
     started: Instant,
     seconds: Vec<(&'static str, f64)>,
     tokens: u64,
+    devices: Devices,
     inspection: Option<Inspection>,
-    previous: Option<Previous>,
+    previous: Option<Arc<Previous>>,
     /// What repeats this run, for its report.
     pub command: Option<String>,
 }
@@ -84,6 +86,7 @@ impl<'a> Run<'a> {
             started,
             seconds: Vec::new(),
             tokens: 0,
+            devices: Devices::default(),
             inspection: None,
             previous: None,
             command: None,
@@ -146,7 +149,7 @@ impl<'a> Run<'a> {
 
     /// Makes the clusters keep the numbers and names of `previous`. Returns the k that it asked for.
     pub fn follow(&mut self, previous: &Model) -> Result<K> {
-        let is_picked = self.previous.insert(previous.as_previous()?).is_picked;
+        let is_picked = self.previous.insert(Arc::new(previous.as_previous()?)).is_picked;
         if is_picked && self.settings.require_fused_cut(Setting::Level).is_ok() {
             return Ok(K::Auto);
         }
@@ -161,8 +164,12 @@ impl<'a> Run<'a> {
             find_earlier(&previous.ids, &graph)?;
         }
         let goal = goal.into();
-        let trained = Arc::new(self.train(&mut graph, &goal)?);
-        let (graph, settings, origin) = (Arc::new(graph), self.settings.clone(), Origin::default());
+        let (trained, num_walks) = self.train(&mut graph, &goal)?;
+        let (graph, trained, mut settings) =
+            (Arc::new(graph), Arc::new(trained), self.settings.clone());
+        let is_budgeted = settings.method == Method::Fused && settings.embed.num_walks.is_none();
+        let origin = Origin { is_budgeted, ..Origin::default() };
+        settings.embed.num_walks = Some(num_walks);
         match goal {
             Goal::Clusters(k) => {
                 self.cluster(Basis { graph, settings, trained, layout: None, origin }, k)
@@ -183,22 +190,23 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A map uses up the graph's matrices.
-    fn train(&mut self, graph: &mut Graph, goal: &Goal) -> Result<Trained> {
+    /// Also returns the number of walks from each node. A map uses up the graph's matrices.
+    fn train(&mut self, graph: &mut Graph, goal: &Goal) -> Result<(Trained, u32)> {
         let mut least = 1;
         if let Goal::Clusters(k) = goal {
             least = *possible(graph, self.settings.method, k)?.start();
             self.settings.sizes.check_fit(k, graph.node_count())?;
         }
         let seed = self.settings.embed.seed;
-        match self.settings.method {
-            Method::Fused => self.train_views(graph).map(Trained::Fused),
+        let trained = match self.settings.method {
+            Method::Fused => return self.train_views(graph),
             Method::AaCluster => self.train_walks(graph).map(Trained::AaCluster),
             Method::Deepwalk => self.train_walks(graph).map(Trained::Deepwalk),
             Method::SaCluster => self.prepare_baseline(graph).map(|()| Trained::SaCluster { seed }),
             Method::Bagc => self.prepare_baseline(graph).map(|()| Trained::Bagc { seed }),
             Method::Som => self.train_map(graph, least),
-        }
+        };
+        Ok((trained?, self.settings.embed.walks_a_node()))
     }
 
     /// Places the new nodes of `graph` in the clusters of `saved`.

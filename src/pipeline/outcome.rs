@@ -52,13 +52,25 @@ pub struct Record {
     pub settings: Settings,
     pub commands: Vec<String>,
     pub device: DeviceRecord,
+    pub devices: Devices,
     pub threads: usize,
     pub tokens: u64,
+    /// Whether the number of walks was left to the fused method.
+    pub budgeted: bool,
     #[serde(serialize_with = "as_map")]
     pub seconds: Vec<(&'static str, f64)>,
     pub metrics: Option<Metrics>,
     /// What was read, if a graph was.
     pub input: Option<Inspection>,
+}
+
+/// The kind of device that ran each operation; `None` if the run had no need of it.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Devices {
+    pub skipgram: Option<&'static str>,
+    pub smoothing: Option<&'static str>,
+    /// Similar nodes, or else the nearest centres of k-means or of a map.
+    pub neighbours: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -113,7 +125,9 @@ impl Run<'_> {
             commands: model.origin.commands.clone(),
             device: self.device.record(),
             threads: rayon::current_num_threads(),
+            devices: self.devices,
             tokens: self.tokens,
+            budgeted: model.origin.is_budgeted,
             seconds: self.seconds(),
             metrics: findings.as_ref().map(|findings| findings.metrics.clone()),
             input: self.inspection.clone(),

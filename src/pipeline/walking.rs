@@ -78,6 +78,6 @@ impl Run<'_> {
             }
             Ok(())
         })?;
-        Ok(graph.node_count() as u64 * u64::from(self.settings.embed.num_walks))
+        Ok(graph.node_count() as u64 * u64::from(self.settings.embed.walks_a_node()))
     }
 }

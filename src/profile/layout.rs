@@ -5,14 +5,16 @@ use ndarray::Array2;
 use rand::seq::index;
 
 use crate::cluster::points::unit_rows;
-use crate::compute::dense;
+use crate::compute::compact::Compact;
 use crate::compute::nearest::nearest;
 use crate::compute::rng::{Key, Purpose, below, sequence, unit};
+use crate::compute::{Backend, dense};
 use crate::graph::NodeId;
+use crate::progress::Silent;
 use crate::views::nearest_nodes;
 
 pub const SAMPLE_NODES: usize = 5000;
-const DIMENSIONS: usize = 48;
+const DIMENSIONS: usize = 32;
 const NEIGHBOURS: usize = 10;
 const REPULSIONS: u32 = 4;
 /// Small samples can afford more rounds than the least.
@@ -32,11 +34,16 @@ pub struct NodeLayout {
 
 impl NodeLayout {
     pub fn new(vectors: &Array2<f32>, seed: u64) -> Self {
-        let (count, key) = (SAMPLE_NODES.min(vectors.nrows()), Key::new(seed, Purpose::Layout, 1));
-        let sample = index::sample(&mut sequence(seed, Purpose::Layout, 0), vectors.nrows(), count);
+        Self::of_rows(vectors.nrows(), |nodes| unit_rows(vectors, nodes), seed)
+    }
+
+    /// `rows_of` gives some of `all` nodes' vectors, at unit length.
+    pub fn of_rows(all: usize, rows_of: impl Fn(&[NodeId]) -> Array2<f32>, seed: u64) -> Self {
+        let (count, key) = (SAMPLE_NODES.min(all), Key::new(seed, Purpose::Layout, 1));
+        let sample = index::sample(&mut sequence(seed, Purpose::Layout, 0), all, count);
         let mut nodes: Vec<NodeId> = sample.into_iter().map(|node| node as NodeId).collect();
         nodes.sort_unstable();
-        let mut points = unit_rows(vectors, &nodes);
+        let mut points = rows_of(&nodes);
         dense::standardise(&mut points);
         let points = dense::join(&[(points.view(), 1.0)], DIMENSIONS.min(points.ncols()).max(2));
         let start = |(row, axis): (u32, u32)| {
@@ -46,8 +53,9 @@ impl NodeLayout {
         };
         let mut coordinates: Vec<[f32; 2]> =
             (0..count as u32).map(|row| [0, 1].map(|axis| start((row, axis)))).collect();
-        let pairs: Vec<_> =
-            nearest_nodes(&points, NEIGHBOURS.min(count.div_ceil(4)), seed).edges().collect();
+        let (view, neighbours) = (Compact::new(points.view()), NEIGHBOURS.min(count.div_ceil(4)));
+        let nearest = nearest_nodes(&view, neighbours, seed, Backend::cpu(), &Silent);
+        let pairs: Vec<_> = nearest.expect("the CPU cannot fail").edges().collect();
         let rounds = (ATTRACTIONS / pairs.len().max(1)).clamp(LEAST_ROUNDS, MOST_ROUNDS) as u32;
         for round in 0..rounds {
             let rate = 1.0 - round as f32 / rounds as f32;

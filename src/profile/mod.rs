@@ -77,13 +77,20 @@ impl Findings {
         clustering: &Clustering,
         described: &[u32],
         names: &[Name],
-        is_trained: impl Fn(&AttributeName) -> bool,
+        is_trained: impl Fn(&AttributeName) -> bool + Send,
     ) -> Self {
         let k = clustering.sizes.len();
-        let centres = centres(vectors.view(), described, k);
+        let ((centres, attributes), (mut links, metrics)) = rayon::join(
+            || (centres(vectors.view(), described, k), traits::Described::all(graph, is_trained)),
+            || {
+                rayon::join(
+                    || links_between(graph, described),
+                    || Metrics::new(graph, &clustering.clusters),
+                )
+            },
+        );
         let closeness =
             |node: NodeId, cluster: usize| cosine(vectors.row(node as usize), centres.row(cluster));
-        let mut links = links_between(graph, described);
         let (mut inside, mut outward) = (vec![0.0; k], vec![Vec::new(); k]);
         for &([a, b], weight) in &links {
             if a == b {
@@ -95,7 +102,6 @@ impl Findings {
         }
         links.retain(|([a, b], _)| a != b);
 
-        let attributes = traits::Described::all(graph, is_trained);
         let describe = |(cluster, members): (usize, Vec<NodeId>)| {
             let medoid = clustering.medoids[cluster];
             let others = members.iter().filter(|&&node| node != medoid);
@@ -156,7 +162,7 @@ impl Findings {
             profiles,
             links,
             borderline: unsure.into_iter().filter_map(borderline).collect(),
-            metrics: Metrics::new(graph, &clustering.clusters),
+            metrics,
         }
     }
 }

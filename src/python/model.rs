@@ -4,13 +4,14 @@ use std::io::Cursor;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 
 use super::input::{Input, parse};
 use super::job::Job;
+use crate::compute::dense;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
 use crate::message::{Setting, message};
@@ -234,8 +235,7 @@ impl Fitted {
 
     fn embedding<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f32>> {
         let Model { graph, embedding, .. } = &self.0.model;
-        let rows = Vec::from_iter(graph.input_order.iter().map(|&node| node as usize));
-        py.detach(|| embedding.select(Axis(0), &rows)).into_pyarray(py)
+        py.detach(|| dense::select(embedding.view(), &graph.input_order)).into_pyarray(py)
     }
 
     fn labels<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {

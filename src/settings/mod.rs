@@ -10,6 +10,7 @@ pub use crate::cluster::Clusterer;
 pub use crate::device::{DeviceChoice, DeviceSettings};
 pub use crate::embed::{EmbedSettings, Objective};
 use crate::error::{Error, Result, check_range};
+use crate::graph::Graph;
 use crate::message::{Setting, message};
 pub use crate::som::{Form, MapSettings, Schedule, Sides, Topology, WeightRule};
 pub use crate::views::map::{GraphView, ViewSettings};
@@ -160,6 +161,11 @@ impl Settings {
             message![setting, " does not go with ", other],
             message!["Leave it out, or cluster by the default method and its own last step."],
         ))
+    }
+
+    /// A coarser graph has neither the directions nor the triangles that some walks heed.
+    pub(crate) fn may_coarsen(&self, graph: &Graph) -> bool {
+        graph.outward.is_none() && self.bias == Bias::default()
     }
 
     pub fn new(method: Method) -> Self {

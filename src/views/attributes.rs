@@ -1,8 +1,11 @@
 //! The attributes as one dense view: TF-IDF, and a truncated SVD that keeps them sparse.
 
-use ndarray::Array2;
+use std::ops::Range;
 
-use crate::compute::rng::{Key, Purpose, unit};
+use ndarray::{Array1, Array2, ArrayViewMut2};
+
+use crate::compute::compact::Compact;
+use crate::compute::rng::{Key, Purpose, below, unit};
 use crate::compute::subspace::Subspace;
 use crate::compute::{dense, sparse};
 use crate::graph::{Attribute, Encoder, Graph, SparseRows};
@@ -10,32 +13,111 @@ use crate::graph::{Attribute, Encoder, Graph, SparseRows};
 pub const RANK: usize = 128;
 const SPARE_RANK: usize = 16;
 const ITERATIONS: usize = 4;
+/// The singular vectors are found from about so many rows, or from so many for each column.
+const SAMPLE_ROWS: usize = 1 << 15;
+const ROWS_A_COLUMN: usize = 4;
+/// A dense product takes so many multiply-adds in the time that a sparse one takes for one.
+const DENSE_SPEED: usize = 4;
+const MOST_GRAM_COLUMNS: usize = 1024;
 
 /// `weights` has one entry for each attribute in use; its part of a row has that squared length.
 pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> {
-    let matrix = weighted_rows(graph, weights);
-    let transposed = matrix.transposed();
+    let projection = Projection::new(graph, weights, seed);
+    let (rows, rank) = (graph.node_count(), projection.axes.ncols());
+    let mut view = dense::from_blocks(rows, rank, |nodes, block| projection.fill(nodes, block));
+    dense::normalise(&mut view);
+    view
+}
+
+/// The same, in bytes.
+pub fn compact_view(graph: &Graph, weights: &[f32], seed: u64) -> Compact {
+    let projection = Projection::new(graph, weights, seed);
+    let (rows, rank) = (graph.node_count(), projection.axes.ncols());
+    let mut view = Compact::from_blocks(rows, rank, |nodes, block| projection.fill(nodes, block));
+    view.normalise();
+    view
+}
+
+struct Projection {
+    matrix: SparseRows,
+    /// The right singular vectors, as columns.
+    axes: Array2<f32>,
+    mean: Array1<f32>,
+}
+
+impl Projection {
+    fn new(graph: &Graph, weights: &[f32], seed: u64) -> Self {
+        let matrix = weighted_rows(graph, weights);
+        let step = matrix.row_count().div_ceil(SAMPLE_ROWS.max(ROWS_A_COLUMN * matrix.width()));
+        // At random, since ids may repeat their pattern at any step.
+        let (key, mut sample) =
+            (Key::new(seed, Purpose::Views, 1), SparseRows::new(matrix.width()));
+        let sampled = graph
+            .links
+            .nodes()
+            .filter(|&node| step > 1 && below(key.draw(node, 0), step as u32) == 0);
+        sampled.for_each(|node| sample.push(matrix.row(node).iter().copied()));
+        let axes = singular_vectors(if step > 1 { &sample } else { &matrix }, seed);
+
+        let mut sums = Array1::<f64>::zeros(matrix.width());
+        matrix
+            .entries()
+            .iter()
+            .for_each(|&(column, value)| sums[column as usize] += f64::from(value));
+        let seen = matrix.rows().filter(|row| !row.is_empty()).count().max(1);
+        let mean = (sums / seen as f64).dot(&axes.mapv(f64::from)).mapv(|value| value as f32);
+        Self { matrix, axes, mean }
+    }
+
+    /// Centred, but for the nodes that have no value.
+    fn fill(&self, nodes: Range<usize>, mut block: ArrayViewMut2<'_, f32>) {
+        for (node, mut row) in nodes.clone().zip(block.outer_iter_mut()) {
+            let share = f32::from(!self.matrix.row(node as u32).is_empty());
+            row.zip_mut_with(&self.mean, |value, mean| *value = -share * mean);
+        }
+        sparse::add_rows_product(block, &self.matrix, nodes, self.axes.view());
+    }
+}
+
+fn singular_vectors(matrix: &SparseRows, seed: u64) -> Array2<f32> {
     let key = Key::new(seed, Purpose::Views, 0);
     let rank = (RANK + SPARE_RANK).min(matrix.width()).max(1);
     let start = Array2::from_shape_fn((matrix.width(), rank), |(value, column)| {
         unit(key.draw(value as u32, column as u32)) - 0.5
     });
     // The right singular vectors are the eigenvectors of matrixᵀ · matrix.
-    let iterate = |basis: &Array2<f32>| {
-        Subspace::spanned_by(&multiply(&transposed, &multiply(&matrix, basis)))
-    };
-    let mut subspace = iterate(&start);
+    let times_gram = gram_operator(matrix, rank);
+    let mut subspace = Subspace::spanned_by(&times_gram(&start));
     drop(start);
     for _ in 1..ITERATIONS {
-        subspace = iterate(&subspace.basis);
+        subspace = Subspace::spanned_by(&times_gram(&subspace.basis));
     }
-    let projected = {
-        let image = multiply(&matrix, &subspace.basis);
-        dense::inner_products(image.view(), image.view())
-    };
-    let mut view = multiply(&matrix, &subspace.eigenpairs(&projected, rank.min(RANK)).vectors);
-    dense::standardise(&mut view);
-    view
+    let projected =
+        dense::inner_products(subspace.basis.view(), times_gram(&subspace.basis).view());
+    subspace.eigenpairs(&projected, rank.min(RANK)).vectors
+}
+
+type Operator<'a> = Box<dyn Fn(&Array2<f32>) -> Array2<f32> + 'a>;
+
+/// Multiplies `rank` columns by matrixᵀ · matrix. If the matrix is narrow and well filled, it is
+/// quicker to work that out once.
+fn gram_operator(matrix: &SparseRows, rank: usize) -> Operator<'_> {
+    let (rows, width) = (matrix.row_count(), matrix.width());
+    let sparse_work = 2 * (ITERATIONS + 1) * rank * matrix.entry_count();
+    if width > MOST_GRAM_COLUMNS || rows * width * width >= DENSE_SPEED * sparse_work {
+        let transposed = matrix.transposed();
+        return Box::new(move |columns| multiply(&transposed, &multiply(matrix, columns)));
+    }
+    let filled = dense::from_blocks(rows, width, |rows, mut block| {
+        for (row, mut values) in rows.zip(block.outer_iter_mut()) {
+            matrix
+                .row(row as u32)
+                .iter()
+                .for_each(|&(column, value)| values[column as usize] += value);
+        }
+    });
+    let gram = dense::inner_products(filled.view(), filled.view()).mapv(|entry| entry as f32);
+    Box::new(move |columns| dense::product(gram.view(), columns.view()))
 }
 
 /// One attribute's part of the rows.
@@ -67,9 +149,7 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
         };
         parts.push((part, first_column, f64::from(weight)));
     }
-    let (mut rows, mut row, mut entries) =
-        (SparseRows::new(width as usize), Vec::new(), Vec::new());
-    for node in graph.links.nodes() {
+    SparseRows::from_fn((graph.node_count(), width as usize), Vec::new, |entries, node, row| {
         for (part, first_column, weight) in &parts {
             match part {
                 Part::Quantities(points) => {
@@ -95,11 +175,11 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
                     .map(|(column, amount)| (first_column + column, (amount * scale) as f32)),
             );
         }
-        rows.push(row.drain(..));
-    }
-    rows
+    })
 }
 
 fn multiply(matrix: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
-    sparse::product(matrix.row_count(), |row| matrix.row(row).iter().copied(), dense.view())
+    dense::from_blocks(matrix.row_count(), dense.ncols(), |rows, block| {
+        sparse::add_rows_product(block, matrix, rows, dense.view());
+    })
 }

@@ -2,72 +2,85 @@
 //! zero for the nodes that it cannot see.
 
 mod attributes;
+pub mod check;
 pub mod landmarks;
 pub mod map;
 mod neighbours;
-mod smooth;
+mod walks;
 
-use ndarray::{Array2, ArrayView2};
+use std::sync::OnceLock;
+
+use ndarray::Array2;
 
 pub use attributes::{RANK, attribute_view};
-pub use neighbours::{nearest_nodes, similar_nodes};
+pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_nodes, similar_nodes};
+pub use walks::Spread;
 
-use crate::compute::dense;
+use crate::compute::compact::{self, Compact};
+use crate::compute::smoothing::{Blend, Smoothing};
+use crate::compute::vectors::Vectors;
+use crate::compute::{Backend, dense};
 use crate::error::Result;
 use crate::graph::{AttributeKind, Csr, Graph};
 use crate::progress::Observer;
 use crate::weigh::{Balance, Steps};
-use smooth::smooth;
+use attributes::compact_view;
+use walks::with_faint_groups;
 
 /// The share of the walks' steps that jump to a similar node.
 const WALK_JUMPS: f64 = 0.4;
-/// The same for smoothing, whose rows hold the features already.
+/// The same for smoothing the features, whose rows hold them already.
 const SMOOTHING_JUMPS: f64 = 0.1;
+/// The attributes are smoothed by personalised PageRank. Small graphs can afford more rounds.
+const RESTART: f32 = 0.2;
+const ROUNDS: [usize; 2] = [3, 10];
+const ENTRIES_IN_ALL_ROUNDS: usize = 1 << 25;
 
 /// What the fused method knows before training.
 pub struct UntrainedViews<'a> {
     graph: &'a Graph,
     pub balance: Balance,
-    features: Option<Array2<f32>>,
-    columns: Option<Array2<f32>>,
-    /// Only features rank a node's neighbours. Columns would tie whole groups into cliques.
-    similar: Option<Csr>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Views {
-    pub balance: Balance,
-    pub walks: Array2<f32>,
-    pub features: Option<Array2<f32>>,
-    pub columns: Option<Array2<f32>>,
-    /// The features, or else the columns, averaged over each node's surroundings.
-    pub smoothed: Option<Array2<f32>>,
+    pub features: Option<Compact>,
+    columns: Option<Compact>,
+    /// The caller finds them in `features`. Columns would tie whole groups into cliques.
     pub similar: Option<Csr>,
 }
 
+/// The views that make the embedding.
+pub struct Parts {
+    pub walks: Compact,
+    /// The features, or else the columns, averaged over each node's surroundings.
+    pub smoothed: Option<Compact>,
+}
+
+#[derive(Debug)]
+pub struct Views {
+    pub balance: Balance,
+    /// The parts side by side, on their principal components.
+    pub embedding: Compact,
+    /// If features count: the smoothed features and the walks, which propose clusters of their own.
+    pub proposers: Vec<Compact>,
+    pub similar: Option<Csr>,
+    /// It is cheap to make, so no file holds it.
+    columns: OnceLock<Option<Compact>>,
+}
+
+/// `None` if no attribute of this kind counts, or if they are the same for all nodes.
+fn view_of(graph: &Graph, balance: &Balance, kind: AttributeKind, seed: u64) -> Option<Compact> {
+    let view = balance.counts(kind).then(|| compact_view(graph, &balance.weights_of(kind), seed));
+    view.filter(|view| !graph.links.nodes().all(|node| view.is_zero(node)))
+}
+
 impl<'a> UntrainedViews<'a> {
-    pub fn new(
-        graph: &'a Graph,
-        mut balance: Balance,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let mut view_of = |kind| {
-            let view = balance
-                .counts(kind)
-                .then(|| attribute_view(graph, &balance.weights_of(kind), seed));
-            // Attributes that are the same for all nodes leave nothing.
-            let view = view.filter(|view| view.iter().any(|&value| value != 0.0));
+    pub fn new(graph: &'a Graph, mut balance: Balance, seed: u64) -> Self {
+        let [features, columns] = [AttributeKind::Features, AttributeKind::Column].map(|kind| {
+            let view = view_of(graph, &balance, kind, seed);
             if view.is_none() {
                 balance.leave_out(kind);
             }
             view
-        };
-        let features = view_of(AttributeKind::Features);
-        let columns = view_of(AttributeKind::Column);
-        observer.proceed()?;
-        let similar = features.as_ref().map(|view| similar_nodes(view, seed));
-        Ok(Self { graph, balance, features, columns, similar })
+        });
+        Self { graph, balance, features, columns, similar: None }
     }
 
     fn steps_with(&self, usual_share: f64) -> Steps<'_> {
@@ -76,66 +89,106 @@ impl<'a> UntrainedViews<'a> {
         Steps { jumps, ..Steps::along(&self.graph.links, None) }
     }
 
-    /// The steps of the walks.
+    /// The steps of the walks, whichever way the edges lead.
     pub fn steps(&self) -> Steps<'_> {
-        self.steps_with(WALK_JUMPS).directed_as(self.graph)
+        self.steps_with(WALK_JUMPS)
     }
 
-    /// `walks` is the embedding that was trained on [`Self::steps`].
-    pub fn into_views(self, mut walks: Array2<f32>) -> Views {
-        walk_view(&mut walks, &self.steps_with(WALK_JUMPS));
-        let uses_links = self.similar.is_some() || self.balance.attribute_weight < 1.0;
-        let smoothed = self.features.as_ref().or(self.columns.as_ref()).map(|view| {
-            if uses_links { smooth(view, &self.steps_with(SMOOTHING_JUMPS)) } else { view.clone() }
-        });
+    /// Smooths the vectors that were `trained` on [`Self::steps`], and the attributes.
+    pub fn smooth<'g>(
+        &self,
+        trained: Vectors<'g>,
+        spread: &Spread,
+        backend: Backend<'g>,
+        observer: &dyn Observer,
+    ) -> Result<Parts> {
+        let mut shares = self.steps().lazy_shares();
+        let mut walks = spread.view(trained, &shares, backend, observer)?;
+        // Smoothed features show the groups anyway, and links without a say have none.
+        if self.similar.is_none() && self.balance.attribute_weight < 1.0 {
+            walks = with_faint_groups(walks, &self.graph.links, &shares, backend, observer)?;
+        }
+        let Some(view) = self.features.as_ref().or(self.columns.as_ref()) else {
+            return Ok(Parts { walks, smoothed: None });
+        };
+        if self.similar.is_some() {
+            shares = self.steps_with(SMOOTHING_JUMPS).lazy_shares();
+        } else if self.balance.attribute_weight == 1.0 {
+            return Ok(Parts { walks, smoothed: Some(view.clone()) });
+        }
+        let rounds = (ENTRIES_IN_ALL_ROUNDS / shares.entry_count()).clamp(ROUNDS[0], ROUNDS[1]);
+        let smoothing = Smoothing { shares: &shares, rounds, blend: Blend::restarting(RESTART) };
+        let smoothed = smoothing.run(Vectors::Compact(view.clone()), backend, observer)?;
+        let mut smoothed = smoothed.into_compact()?;
+        smoothed.standardise();
+        Ok(Parts { walks, smoothed: Some(smoothed) })
+    }
+
+    pub fn into_views(self, parts: Parts, dimensions: usize) -> Views {
+        let has_features = self.features.is_some();
+        let embedding =
+            parts.joined(has_features, self.columns.as_ref(), &self.balance, dimensions);
         Views {
-            walks,
-            smoothed,
-            features: self.features,
-            columns: self.columns,
-            balance: self.balance,
-            similar: self.similar,
+            columns: self.columns.into(),
+            ..Views::new(self.balance, embedding, parts.into_proposers(has_features), self.similar)
         }
     }
 }
 
-/// Turns an embedding that was trained on `steps` into a view.
-pub fn walk_view(walks: &mut Array2<f32>, steps: &Steps<'_>) {
-    let rows = walks.outer_iter_mut().zip(0..);
-    rows.filter(|&(_, node)| steps.row(node).next().is_none())
-        .for_each(|(mut row, _)| row.fill(0.0));
-    dense::normalise(walks);
-    dense::standardise(walks);
-}
-
-impl Views {
-    /// The embedding: the views side by side, on their principal components.
-    pub fn joined(&self) -> Array2<f32> {
-        dense::join(&self.weighted(), self.walks.ncols())
-    }
-
-    /// Whether features count.
-    pub fn has_features(&self) -> bool {
-        self.features.is_some()
-    }
-
-    /// The views that make the embedding, and their weights.
-    fn weighted(&self) -> Vec<(ArrayView2<'_, f32>, f32)> {
-        let Some(smoothed) = &self.smoothed else { return vec![(self.walks.view(), 1.0)] };
-        let attributes = self.balance.attribute_weight as f32;
+impl Parts {
+    pub fn joined(
+        &self,
+        has_features: bool,
+        columns: Option<&Compact>,
+        balance: &Balance,
+        dimensions: usize,
+    ) -> Compact {
+        let attributes = balance.attribute_weight as f32;
         // Smoothed features hold the links' structure already; smoothed columns hold little of it.
-        let [for_walks, for_smoothed] = match self.has_features() {
+        let [for_walks, for_smoothed] = match has_features {
             true => [0.35, 1.0],
             false => [2.0 * (1.0 - attributes), attributes],
         };
-        let columns = self
-            .columns
-            .iter()
-            .filter(|_| self.has_features())
-            .map(|view| (view.view(), 0.5 * attributes));
-        [(self.walks.view(), for_walks), (smoothed.view(), for_smoothed)]
-            .into_iter()
-            .chain(columns)
-            .collect()
+        let mut weighted = vec![(&self.walks, for_walks)];
+        weighted.extend(self.smoothed.iter().map(|view| (view, for_smoothed)));
+        weighted.extend(columns.filter(|_| has_features).map(|view| (view, 0.5 * attributes)));
+        compact::join(&weighted, dimensions)
     }
+
+    /// Without features, the embedding is mostly the walks, and proposes what they would.
+    pub fn into_proposers(self, has_features: bool) -> Vec<Compact> {
+        match self.smoothed.filter(|_| has_features) {
+            Some(smoothed) => vec![smoothed, self.walks],
+            None => Vec::new(),
+        }
+    }
+}
+
+impl Views {
+    pub fn new(
+        balance: Balance,
+        embedding: Compact,
+        proposers: Vec<Compact>,
+        similar: Option<Csr>,
+    ) -> Self {
+        Self { balance, embedding, proposers, similar, columns: OnceLock::new() }
+    }
+
+    /// The view of the columns that count, for the graph and the seed of the training.
+    pub fn columns(&self, graph: &Graph, seed: u64) -> Option<&Compact> {
+        let make = || view_of(graph, &self.balance, AttributeKind::Column, seed);
+        // Not `get_or_init`: a thread that waits for its own tasks could take up a second caller's.
+        if self.columns.get().is_none() {
+            drop(self.columns.set(make()));
+        }
+        self.columns.get()?.as_ref()
+    }
+}
+
+/// Turns an embedding that was trained on `steps` into a view, without smoothing.
+pub fn walk_view(walks: &mut Array2<f32>, steps: &Steps<'_>) {
+    let rows = walks.outer_iter_mut().zip(0..);
+    rows.filter(|&(_, node)| !steps.has_any(node)).for_each(|(mut row, _)| row.fill(0.0));
+    dense::normalise(walks);
+    dense::standardise(walks);
 }

@@ -1,5 +1,7 @@
 //! Decides, before training, which attributes count and how much beside the links.
 
+use std::cell::LazyCell;
+
 use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
 use super::repeats::{Variable, originals};
 use crate::graph::{Attribute, AttributeKind, AttributeName, Graph};
@@ -23,8 +25,6 @@ pub struct Balance {
     pub attributes: Vec<Relevance>,
     /// 0 is the links alone and 1 the attributes alone. At a half, each counts by its evidence.
     pub attribute_weight: f64,
-    /// Whether the links differ from a random graph's. Not tested if there are no attributes.
-    pub links_have_structure: bool,
 }
 
 impl Balance {
@@ -50,13 +50,15 @@ impl Balance {
             .zip(&tells_sides)
             .filter(|(measure, sides)| measure.is_significant && !**sides);
         let strongest = significant.map(|(measure, _)| measure.value.abs()).fold(0.0, f64::max);
-        let links_have_structure = !measured.is_empty()
-            && heavy.iter().chain([&graph.links]).any(|links| has_structure(links, seed));
+        // The test is slow, and only an attribute in doubt needs it.
+        let links_have_structure = LazyCell::new(|| {
+            heavy.iter().chain([&graph.links]).any(|links| has_structure(links, seed))
+        });
         let weigh = |measure: &Assortativity, tells_sides: bool| match attribute_weight {
             Some(given) => f32::from(given > 0.0),
             None if tells_sides => 0.0,
             None if measure.is_significant => (measure.value.abs() / strongest) as f32,
-            None if links_have_structure => 0.0,
+            None if *links_have_structure => 0.0,
             None if strongest > 0.0 => DOUBTFUL_WEIGHT,
             None => 1.0,
         };
@@ -65,7 +67,7 @@ impl Balance {
             .zip(tells_sides)
             .map(|(measure, sides)| (weigh(measure, sides), measure.value));
         let attribute_weight = attribute_weight.unwrap_or(if strongest == 0.0 { 1.0 } else { 0.5 });
-        Self::from_measures(graph, measures, attribute_weight, links_have_structure)
+        Self::from_measures(graph, measures, attribute_weight)
     }
 
     /// `measures` has a weight and an assortativity for each attribute in use.
@@ -73,7 +75,6 @@ impl Balance {
         graph: &Graph,
         measures: impl Iterator<Item = (f32, f64)>,
         attribute_weight: f64,
-        links_have_structure: bool,
     ) -> Self {
         let relevance = |(attribute, (weight, assortativity)): (Attribute<'_>, _)| Relevance {
             name: attribute.name(),
@@ -81,7 +82,7 @@ impl Balance {
             assortativity,
         };
         let attributes = graph.attributes.used().zip(measures).map(relevance).collect();
-        let mut balance = Self { attributes, attribute_weight, links_have_structure };
+        let mut balance = Self { attributes, attribute_weight };
         balance.fall_back_on_links();
         balance
     }

@@ -78,15 +78,34 @@ impl Transitions {
                 (links.offsets().to_vec(), Slots::Uniform(links.targets().to_vec()));
             return Self { offsets, slots, second_order: None, has_dead_ends };
         }
+        Self::from_rows(links.node_count(), collect, is_biased.then_some(bias), has_dead_ends)
+    }
+
+    /// Steps in proportion to the weights of each node's `arcs`, which lead both ways.
+    pub fn along<'a>(nodes: usize, arcs: impl Fn(NodeId) -> &'a [(NodeId, f32)] + Sync) -> Self {
+        let collect = |node: NodeId, row: &mut Vec<(NodeId, f64)>| {
+            row.clear();
+            row.extend(arcs(node).iter().map(|&(target, weight)| (target, weight.into())));
+        };
+        Self::from_rows(nodes, collect, None, false)
+    }
+
+    /// `collect` puts a node's steps in place of what a list holds.
+    fn from_rows(
+        nodes: usize,
+        collect: impl Fn(NodeId, &mut Vec<(NodeId, f64)>) + Sync,
+        bias: Option<Bias>,
+        has_dead_ends: bool,
+    ) -> Self {
         let count = |row: &mut Vec<_>, node| {
             collect(node, row);
             row.len() as u32
         };
         let mut offsets = vec![0];
-        offsets.par_extend(links.nodes().into_par_iter().map_init(Vec::new, count));
+        offsets.par_extend((0..nodes as NodeId).into_par_iter().map_init(Vec::new, count));
         (1..offsets.len()).for_each(|node| offsets[node] += offsets[node - 1]);
-        let mut slots = vec![AliasSlot::default(); offsets[links.node_count()] as usize];
-        let mut ranked = vec![Ranked::default(); if is_biased { slots.len() } else { 0 }];
+        let mut slots = vec![AliasSlot::default(); offsets[nodes] as usize];
+        let mut ranked = vec![Ranked::default(); if bias.is_some() { slots.len() } else { 0 }];
         let (mut free_slots, mut free_ranks) = (&mut slots[..], &mut ranked[..]);
         let claim = |ends: &[u32]| {
             let count = ..(ends[1] - ends[0]) as usize;
@@ -97,7 +116,7 @@ impl Transitions {
         };
         let rows: Vec<_> = offsets.windows(2).map(claim).collect();
         let scratch = || (AliasBuilder::default(), Vec::new(), Vec::new());
-        rows.into_par_iter().zip(links.nodes()).for_each_init(
+        rows.into_par_iter().zip(0..nodes as NodeId).for_each_init(
             scratch,
             |(builder, row, targets), ((slots, ranked), node)| {
                 collect(node, row);
@@ -111,12 +130,8 @@ impl Transitions {
                 }
             },
         );
-        Self {
-            offsets,
-            slots: Slots::Weighted(slots),
-            second_order: is_biased.then(|| SecondOrder::new(bias, ranked)),
-            has_dead_ends,
-        }
+        let second_order = bias.map(|bias| SecondOrder::new(bias, ranked, &offsets));
+        Self { offsets, slots: Slots::Weighted(slots), second_order, has_dead_ends }
     }
 
     #[inline(always)]

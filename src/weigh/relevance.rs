@@ -10,7 +10,13 @@ const MOST_PAIRS: usize = 200_000;
 const STANDARD_ERRORS: f64 = 3.5;
 /// Cosines in single precision differ by this much where they should be equal.
 const ROUNDING: f64 = 1e-6;
+/// A first look compares about so many entries. More follow until one passes chance by so many standard errors.
+const FIRST_ENTRIES: usize = 1 << 19;
+const NO_DOUBT: f64 = 7.0;
 const STRUCTURE_ROUNDS: usize = 120;
+/// The test ends after so many rounds if the second eigenvalue is then so many times its bound.
+const EARLY_ROUNDS: usize = 24;
+const FAR_ABOVE: f64 = 1.1;
 /// A graph whose walks branch less than this has hardly any cycles.
 const LEAST_BRANCHING: f64 = 1.2;
 /// The edges for each node in a forest whose trees have four nodes on average.
@@ -37,16 +43,25 @@ pub fn heavy_links(links: &Csr) -> Option<Csr> {
 impl Assortativity {
     /// From the likeness of the pairs in question, and that of random pairs.
     pub fn between(pairs: impl Iterator<Item = f64>, random: impl Iterator<Item = f64>) -> Self {
+        Self::with_margin(pairs, random).0
+    }
+
+    /// Also returns the standard errors between the two.
+    fn with_margin(
+        pairs: impl Iterator<Item = f64>,
+        random: impl Iterator<Item = f64>,
+    ) -> (Self, f64) {
         let (pairs, random) = (Moments::of(pairs), Moments::of(random));
         let error = (random.variance.max(pairs.variance) / pairs.count
             + random.variance / random.count)
             .sqrt();
         let value = (pairs.mean - random.mean) / (1.0 - random.mean);
-        Self {
+        let measured = Self {
             value: if value.is_finite() { value } else { 0.0 },
             is_significant: value.is_finite()
                 && (pairs.mean - random.mean).abs() > STANDARD_ERRORS * error + ROUNDING,
-        }
+        };
+        (measured, ((pairs.mean - random.mean).abs() - ROUNDING) / error)
     }
 }
 
@@ -76,7 +91,19 @@ pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativi
         // On a two-sided graph, a column of one side is never at both ends of an edge.
         let is_at_both_ends = edges.iter().any(|edge| likeness(edge).is_some());
         let near = if is_at_both_ends { &edges } else { &two_steps_apart };
-        Assortativity::between(near.iter().filter_map(likeness), pairs.iter().filter_map(likeness))
+        // Long rows are slow to compare, and a few of their pairs mostly leave no doubt.
+        let mut step = (near.len() * rows.entry_count() / rows.row_count() / FIRST_ENTRIES).max(1);
+        loop {
+            let [near, random] = [near, &pairs].map(|pairs| {
+                let some = pairs.par_iter().step_by(step).with_min_len(256);
+                some.map(likeness).collect::<Vec<_>>().into_iter().flatten()
+            });
+            let (measured, errors) = Assortativity::with_margin(near, random);
+            if step == 1 || errors > NO_DOUBT {
+                return measured;
+            }
+            step = step.div_ceil(3);
+        }
     };
     Vec::from_iter(graph.attributes.used()).into_par_iter().map(measure).collect()
 }
@@ -114,46 +141,44 @@ impl Moments {
 /// graph with hardly any cycles, which counts as structured if it joins most nodes into large trees.
 pub fn has_structure(links: &Csr, seed: u64) -> bool {
     let key = Key::new(seed, Purpose::Relevance, 1);
-    // For each node: two vectors, now and one round ago. Orthogonal iteration gives their growth.
-    let start = |node: NodeId| [[1.0, f64::from(unit(key.draw(node, 0))) - 0.5], [0.0; 2]];
-    let mut state: Vec<[[f64; 2]; 2]> = links.nodes().map(start).collect();
-    let mut growth = [0.0; 2];
-    for round in 0..STRUCTURE_ROUNDS {
-        let advance = |node: NodeId| {
-            let [now, before] = state[node as usize];
-            let around = |at: usize| {
-                links
-                    .neighbours(node)
-                    .iter()
-                    .map(|&other| state[other as usize][0][at])
-                    .sum::<f64>()
-            };
-            [
-                [0, 1].map(|at| {
-                    around(at) - links.degree(node).saturating_sub(1) as f64 * before[at]
-                }),
-                now,
-            ]
-        };
-        state = links.nodes().into_par_iter().map(advance).collect();
-        let dot = |a: usize, b: usize| {
-            state.as_flattened().iter().map(|pair| pair[a] * pair[b]).sum::<f64>()
-        };
-        let (first, overlap) = (dot(0, 0), dot(0, 1));
-        let lengths = [first.sqrt(), (dot(1, 1) - overlap * overlap / first).sqrt()];
-        for pair in state.as_flattened_mut() {
-            *pair = [pair[0] / lengths[0], (pair[1] - overlap / first * pair[0]) / lengths[1]];
-        }
-        if round >= STRUCTURE_ROUNDS / 2 {
-            growth = [0, 1].map(|at| growth[at] + lengths[at].ln() / (STRUCTURE_ROUNDS / 2) as f64);
-        }
-    }
-    let [first, second] = growth.map(f64::exp);
+    let start = |node: NodeId| [1.0, f64::from(unit(key.draw(node, 0))) - 0.5];
+    // For each node, two vectors: now, and one round ago. Orthogonal iteration gives their growth.
+    let mut now: Vec<[f64; 2]> = links.nodes().map(start).collect();
+    let (mut before, mut log_lengths) = (vec![[0.0; 2]; now.len()], Vec::new());
     // A finite random graph overshoots the bound, and a small one by more.
     let margin = 1.03 + (links.node_count() as f64).sqrt().recip();
-    if first > LEAST_BRANCHING {
-        let is_like_random = second <= margin * first.sqrt();
-        return !is_like_random;
+    loop {
+        let nodes = before.par_iter_mut().zip(links.nodes()).with_min_len(1024);
+        nodes.for_each(|(before, node)| {
+            let add =
+                |sum: [f64; 2], &other: &NodeId| [0, 1].map(|at| sum[at] + now[other as usize][at]);
+            let around = links.neighbours(node).iter().fold([0.0; 2], add);
+            let backward = links.degree(node).saturating_sub(1) as f64;
+            *before = [0, 1].map(|at| around[at] - backward * before[at]);
+        });
+        std::mem::swap(&mut now, &mut before);
+        let [first, overlap, second] = now
+            .iter()
+            .chain(&before)
+            .fold([0.0; 3], |sums, [a, b]| [sums[0] + a * a, sums[1] + a * b, sums[2] + b * b]);
+        let lengths = [first.sqrt(), (second - overlap * overlap / first).sqrt()];
+        let (scales, along) = (lengths.map(f64::recip), overlap / first);
+        for [a, b] in now.iter_mut().chain(&mut before) {
+            (*a, *b) = (*a * scales[0], (*b - along * *a) * scales[1]);
+        }
+        log_lengths.push(lengths.map(f64::ln));
+
+        let later = &log_lengths[log_lengths.len() / 2..];
+        let growth =
+            |at: usize| (later.iter().map(|logs| logs[at]).sum::<f64>() / later.len() as f64).exp();
+        let (branches, bound) = (growth(0) > LEAST_BRANCHING, margin * growth(0).sqrt());
+        if log_lengths.len() >= EARLY_ROUNDS && branches && growth(1) > FAR_ABOVE * bound {
+            return true;
+        } else if log_lengths.len() == STRUCTURE_ROUNDS {
+            let is_like_random = growth(1) <= bound;
+            let has_large_trees =
+                links.edge_count() as f64 >= LARGE_TREES * links.node_count() as f64;
+            return if branches { !is_like_random } else { has_large_trees };
+        }
     }
-    links.edge_count() as f64 >= LARGE_TREES * links.node_count() as f64
 }

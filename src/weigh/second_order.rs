@@ -77,10 +77,12 @@ pub struct SecondOrder {
     pub factors: [Factor; 3],
     /// One for each slot.
     pub ranked: Vec<Ranked>,
+    /// At most about so many slots are read by exact steps, on average over all steps.
+    pub exact_step_reads: u64,
 }
 
 impl SecondOrder {
-    pub(super) fn new(Bias { p, q }: Bias, ranked: Vec<Ranked>) -> Self {
+    pub(super) fn new(Bias { p, q }: Bias, ranked: Vec<Ranked>, offsets: &[u32]) -> Self {
         let bits = [p.log2(), 0.0, q.log2()];
         let least = bits.into_iter().fold(0.0, f64::min);
         let factor = |bits: f64| Factor {
@@ -88,7 +90,18 @@ impl SecondOrder {
             shift: bits as u32,
             threshold: (32.0 - bits).exp2() as u32,
         };
-        Self { factors: bits.map(|bits| factor(bits - least)), ranked }
+        let degree = |node: usize| f64::from(offsets[node + 1] - offsets[node]);
+        // Twice, each of the shorter row's targets is looked up in the longer one.
+        let reads_from = |node: usize| {
+            let steps = ranked[offsets[node] as usize..offsets[node + 1] as usize].iter();
+            let degrees = steps.map(move |step| [degree(node), degree(step.target as usize)]);
+            degrees.map(|[here, next]| 2.0 * here.min(next) * here.max(next).log2())
+        };
+        let reads = (0..offsets.len() - 1).flat_map(reads_from).sum::<f64>() / ranked.len() as f64;
+        let most = bits.into_iter().fold(0.0, f64::max);
+        let all_rejected = (1.0 - (least - most).exp2()).powi(TRIES as i32);
+        let exact_step_reads = (all_rejected * reads) as u64;
+        Self { factors: bits.map(|bits| factor(bits - least)), ranked, exact_step_reads }
     }
 
     /// Draws a class in proportion to its mass times its factor.

@@ -1,7 +1,7 @@
 //! Where a step from a node can lead: along a link, or by a jump to a similar node.
 
 use super::SIMILARITY_FLOOR;
-use crate::graph::{Csr, Graph, NodeId};
+use crate::graph::{Csr, Graph, NodeId, SparseRows};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Steps<'a> {
@@ -31,9 +31,24 @@ impl<'a> Steps<'a> {
         self.with_stay(node, false)
     }
 
-    /// As [`Self::row`], but staying counts as one more link, which damps oscillation.
-    pub fn lazy_row(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> + Clone {
-        self.with_stay(node, true)
+    pub fn has_any(&self, node: NodeId) -> bool {
+        let jumps = self.jumps.is_some_and(|(similar, _)| similar.degree(node) > 0);
+        let leads = |arc: usize| self.outward.is_none_or(|weights| weights[arc] > 0.0);
+        jumps || self.links.arcs(node).any(leads)
+    }
+
+    /// Every node's [`Self::row`], but staying counts as one more link, which damps oscillation.
+    pub fn lazy_shares(&self) -> SparseRows {
+        let nodes = self.links.node_count();
+        SparseRows::from_fn(
+            (nodes, nodes),
+            || (),
+            |(), node, shares| {
+                // Chained iterators run much faster under `for_each` than under `extend`.
+                self.with_stay(node, true)
+                    .for_each(|(other, share)| shares.push((other, share as f32)));
+            },
+        )
     }
 
     fn with_stay(

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -152,6 +153,9 @@ fn is_in_use(path: &Path) -> bool {
     std::env::current_dir().and_then(fs::canonicalize).is_ok_and(|current| current == path)
 }
 
+/// What writes a file's contents.
+pub type Fill<'a> = Box<dyn FnOnce(&mut (dyn Write + Send)) -> io::Result<()> + Send + 'a>;
+
 /// A folder that is being written. Dropping it removes it.
 #[derive(Debug)]
 pub struct Draft<'a> {
@@ -167,13 +171,59 @@ impl Draft<'_> {
         fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<T>,
     ) -> Result<T> {
         self.files.push(name.to_owned());
+        let (file, result) = self.fill(name, fill)?;
+        file.sync_all().map(|()| result).map_err(|cause| self.failure(name, cause))
+    }
+
+    /// Writes several files at once, so that one's text is made while another waits for the disk.
+    pub fn write_all(
+        &mut self,
+        files: Vec<(String, Fill<'_>)>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        self.files.extend(files.iter().map(|(name, _)| name.clone()));
+        let fill = |(name, fill): (String, Fill<'_>)| {
+            observer.proceed()?;
+            self.fill(&name, fill).map(|(file, ())| (name, file))
+        };
+        // A thread that only waits for the disk takes no core.
+        std::thread::scope(|scope| {
+            let sync = |(name, file): (String, File)| {
+                let syncing =
+                    std::thread::Builder::new().spawn_scoped(scope, move || file.sync_all());
+                Ok((syncing.map_err(|cause| self.failure(&name, cause))?, name))
+            };
+            let started: Vec<_> = files
+                .into_par_iter()
+                .with_max_len(1)
+                .map(|file| fill(file).and_then(sync))
+                .collect();
+            started.into_iter().try_for_each(|started| {
+                let (syncing, name) = started?;
+                syncing
+                    .join()
+                    .expect("syncing does not panic")
+                    .map_err(|cause| self.failure(&name, cause))
+            })
+        })
+    }
+
+    fn fill<T>(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<T>,
+    ) -> Result<(File, T)> {
         let write = || {
             let mut file =
                 BufWriter::with_capacity(1 << 20, File::create_new(self.folder.path().join(name))?);
             let result = fill(&mut file)?;
-            file.into_inner()?.sync_all().map(|()| result)
+            Ok((file.into_inner()?, result))
         };
-        write().map_err(|cause| Error::writing(&self.destination.shown.join(name), cause))
+        write().map_err(|cause| self.failure(name, cause))
+    }
+
+    fn failure(&self, name: &str, cause: io::Error) -> Error {
+        Error::writing(&self.destination.shown.join(name), cause)
     }
 
     /// Adds `run.json`, and puts the folder in its place.

@@ -15,7 +15,7 @@ mod tables;
 pub(crate) use comparison::comparison;
 pub use export::Export;
 pub use folder::Destination;
-pub(crate) use folder::Draft;
+pub(crate) use folder::{Draft, Fill};
 pub(crate) use npy::npy;
 pub(crate) use profiles::{changes_csv, profiles_csv};
 pub(crate) use report::Report;

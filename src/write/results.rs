@@ -1,5 +1,7 @@
 //! What a run says about each node, as the columns that every format writes.
 
+use std::fmt::Write;
+
 use crate::graph::{CLUSTER, CONFIDENCE, IS_NEW, NodeId, PLACED_BY, UNIT};
 use crate::model::Model;
 
@@ -11,11 +13,24 @@ pub enum Cells<'a> {
 
 impl Cells<'_> {
     pub fn text(&self, node: NodeId) -> String {
-        match self {
-            Self::Whole(number) => number(node).to_string(),
-            Self::Word(word) => word(node).to_owned(),
-            Self::Share(shares) => format!("{:.6}", shares[node as usize]),
-        }
+        let mut text = String::new();
+        self.write(node, &mut text);
+        text
+    }
+
+    /// Puts the same in place of `text`.
+    pub fn write(&self, node: NodeId, text: &mut String) {
+        text.clear();
+        let written = match self {
+            Self::Whole(number) => write!(text, "{}", number(node)),
+            Self::Word(word) => text.write_str(word(node)),
+            Self::Share(shares) => {
+                // As `{:.6}`, which takes several times as long.
+                let millionths = (f64::from(shares[node as usize]) * 1e6).round_ties_even() as u32;
+                write!(text, "{}.{:06}", millionths / 1_000_000, millionths % 1_000_000)
+            }
+        };
+        written.expect("a string takes any text");
     }
 }
 

@@ -25,12 +25,16 @@ fn node_rows(
     let style = if needs_quotes { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
     let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(file);
     writer.write_record(["id"].into_iter().chain(columns.iter().map(|&(name, _)| name)))?;
-    let mut escaped = 0;
+    let (mut escaped, mut text) = (0, String::new());
     for &node in nodes {
         let id = spreadsheet::escape(graph.ids.get(node));
         escaped += usize::from(matches!(id, Cow::Owned(_)));
         writer.write_field(&*id)?;
-        writer.write_record(columns.iter().map(|(_, cells)| cells.text(node)))?;
+        for (_, cells) in columns {
+            cells.write(node, &mut text);
+            writer.write_field(&text)?;
+        }
+        writer.write_record(None::<&str>)?;
     }
     writer.flush().map(|()| escaped)
 }

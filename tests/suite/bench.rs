@@ -14,10 +14,13 @@ fn bench_reports_every_task_and_variant() {
     };
 
     let given = report(
-        "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,job",
+        "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,smoothing,neighbours,optimiser,job",
     );
     let timings = given["devices"][0]["timings"].as_array().unwrap();
-    assert!(timings.iter().map(|timing| &timing["task"]).eq(["walks", "negative", "job"]));
+    let tasks = ["walks", "negative", "smoothing", "neighbours", "optimiser", "job"];
+    assert!(timings.iter().map(|timing| &timing["task"]).eq(tasks));
+    assert!(timings[2..4].iter().all(|timing| timing["rows_per_second"].as_f64().unwrap() > 0.0));
+    assert!(timings[4]["modularity"].as_f64().unwrap() > 0.4);
     assert_eq!([&given["nodes"], &given["edges"]], [300, 1500]);
 
     let swept = report("--nodes 300 --adapter 0 --sweep yes --only negative");
@@ -50,12 +53,31 @@ fn a_job_too_large_for_the_card_goes_to_the_cpu_only_under_auto() {
     assert_eq!(scratch.json("out/run.json")["device"]["kind"], "cpu");
 }
 
+#[test]
+fn the_record_tells_which_device_ran_each_operation() {
+    let scratch = with_graph();
+    let features = (0..300).map(|node| format!("{node},w{}\n{node},x{}\n", node % 3, node % 7));
+    scratch.file("words.csv", format!("id,feature\n{}", String::from_iter(features)));
+    let job = "g/edges.csv --dimensions 8 --num-walks 1 --walk-length 8 -o out --force";
+    let devices = |arguments: &str| {
+        scratch.run(&format!("{arguments} {job}"));
+        let record = scratch.json("out/run.json");
+        let ran = |operation: &str| record["devices"][operation] == record["device"]["kind"];
+        (record["device"]["kind"] == "cpu", ["skipgram", "smoothing", "neighbours"].map(ran))
+    };
+    let with_features = "cluster --features words.csv --attribute-weight 0.5";
+    assert_eq!(devices(with_features), (true, [true; 3]));
+    assert_eq!(devices(&format!("{with_features} --adapter 0")), (false, [true; 3]));
+    assert_eq!(devices("embed"), (true, [true, true, false]));
+    assert_eq!(devices("embed --method deepwalk"), (true, [true, false, false]));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_job_too_large_for_the_machine_is_refused_with_its_estimate() {
     let scratch = with_graph();
     scratch.run("generate --nodes 400000 --edges 400000 -k 2 --columns 0 -o large");
-    let script = "ulimit -v 1000000; exec \"$0\" embed large/edges.csv --dimensions 512 --device cpu --threads 2 -o out";
+    let script = "ulimit -v 1000000; exec \"$0\" embed large/edges.csv --num-walks 1 --dimensions 512 --device cpu --threads 2 -o out";
     let mut command = assert_cmd::Command::new("sh");
     let refused = command
         .args(["-c", script, env!("CARGO_BIN_EXE_kithmap")])
@@ -64,7 +86,7 @@ fn a_job_too_large_for_the_machine_is_refused_with_its_estimate() {
         .code(1);
     let message = String::from_utf8_lossy(&refused.get_output().stderr);
     assert!(
-        message.contains("needs about 2.") && message.contains("there is 1.02 GB"),
+        message.contains("needs about 1.") && message.contains("there is 1.02 GB"),
         "{message}"
     );
     assert!(!message.contains("weigh:") && !scratch.path("out").exists());

@@ -66,7 +66,7 @@ fn models_of_format_1_open_whole() {
             (model.graph.node_count() * 2 + 1, 2.5)
         );
         let mut written = decoded(&fs::read(scratch.path("out/model.kithmap")).unwrap());
-        let mut has = |part| !field(field(&mut written, "run"), part).is_null();
+        let mut has = |part| !field(&mut written, part).is_null();
         assert!(has("graph.attributes.features") && has("layout"));
         assert!(!scratch.json("out/run.json")["commands"].as_array().unwrap().is_empty());
         assert_eq!(

@@ -1,5 +1,7 @@
 //! What is believed of a node's cluster, in 16 bytes however many clusters there are.
 
+use bytemuck::{Pod, Zeroable};
+
 const LISTED: usize = 4;
 /// A listed cluster's number and its excess share one word.
 const EXCESS_BITS: u32 = 10;
@@ -10,7 +12,8 @@ pub const NEGLIGIBLE: f32 = 0.5 / FULL as f32;
 
 /// A mixture: an excess for each of the likeliest few clusters, and the rest spread over all
 /// clusters by their volumes. Unused words are 0, and come last.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Belief([u32; LISTED]);
 
 /// A cluster, and its probability up to a common factor.
@@ -30,7 +33,17 @@ impl Belief {
 
     /// From the odds of some clusters, which this reorders, and those of all others together.
     pub fn new(some: &mut [Odds], mut others: f32) -> Self {
-        some.sort_unstable_by(|a, b| (b.odds / b.volume).total_cmp(&(a.odds / a.volume)));
+        // They are few and nearly in order, and comparing products needs no division.
+        for unsorted in 1..some.len() {
+            let (entry, mut rank) = (some[unsorted], unsorted);
+            while rank > 0
+                && entry.odds * some[rank - 1].volume > some[rank - 1].odds * entry.volume
+            {
+                some[rank] = some[rank - 1];
+                rank -= 1;
+            }
+            some[rank] = entry;
+        }
         let total = others + some.iter().map(|entry| entry.odds).sum::<f32>();
         let mut other_volume = 1.0 - some.iter().map(|entry| entry.volume).sum::<f32>();
         // Only clusters that are likelier than the others, for their volume, have an excess.

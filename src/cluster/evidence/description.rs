@@ -12,6 +12,13 @@ use crate::cluster::network::{Network, Shares};
 use crate::cluster::partition::Partition;
 use crate::graph::SparseRows;
 
+/// A large graph has more nodes and edges than this.
+const LARGE: usize = 1 << 17;
+/// Clusters are beyond doubt if they save this share of their cost again.
+const SAFE_SAVING: f64 = 0.25;
+/// A merger that saves less than this share more has changed little.
+const SLIGHT: f64 = 0.005;
+
 /// All that the description of a partition, or of any grouping of its clusters, depends on.
 pub struct Summary<'a> {
     evidence: &'a Evidence<'a>,
@@ -35,6 +42,10 @@ impl<'a> Summary<'a> {
         }
     }
 
+    pub fn cluster_count(&self) -> usize {
+        self.sizes.len()
+    }
+
     /// The log-likelihood that the links gain by the clusters, and that each attribute does.
     pub fn gains(&self, grouping: &Partition) -> (f64, Vec<f64>) {
         let edges = self.evidence.link_weight * self.links.volume / 2.0;
@@ -48,6 +59,26 @@ impl<'a> Summary<'a> {
     pub fn saving(&self, grouping: &Partition) -> f64 {
         let (of_links, of_attributes) = self.gains(grouping);
         of_links + of_attributes.iter().sum::<f64>() - self.cost(grouping)
+    }
+
+    /// Whether the graph is large, and its description far shorter with these clusters.
+    pub fn is_beyond_doubt(&self) -> bool {
+        let each = Partition::singletons(self.sizes.len());
+        self.evidence.is_large() && self.saving(&each) > SAFE_SAVING * self.cost(&each)
+    }
+
+    /// That of the clusters so grouped.
+    fn grouped(&self, grouping: &Partition) -> Self {
+        Self {
+            evidence: self.evidence,
+            sizes: grouping.sums(&self.sizes),
+            links: self.links.aggregated(grouping),
+            counts: self.counts.iter().map(|counts| summed(counts, grouping)).collect(),
+        }
+    }
+
+    pub fn modularity(&self) -> f64 {
+        self.links.modularity(&Partition::singletons(self.sizes.len()))
     }
 
     /// What it takes to say who is in which group.
@@ -100,6 +131,22 @@ impl Evidence<'_> {
         Summary::new(self, partition).saving(&Partition::singletons(partition.k))
     }
 
+    /// On such a graph, a long search would take much of the user's time.
+    fn is_large(&self) -> bool {
+        self.node_count() + self.links.edge_count() > LARGE
+    }
+
+    /// Whether a long search would change few nodes: the clusters are beyond doubt, and chance
+    /// explains next to none of their borders.
+    pub fn is_settled_by(&self, partition: &Partition) -> bool {
+        self.is_large() && {
+            let summary = Summary::new(self, partition);
+            let saving = summary.saving(&Partition::singletons(partition.k));
+            summary.is_beyond_doubt()
+                && self.merge_from(summary, partition).1 < (1.0 + SLIGHT) * saving
+        }
+    }
+
     /// The part of that which the links would save on their own.
     pub fn saving_by_links(&self, partition: &Partition) -> f64 {
         let summary = Summary::new(self, partition);
@@ -109,19 +156,24 @@ impl Evidence<'_> {
 
     /// Merges the clusters whose difference chance explains. Returns the rest, and what they save.
     pub fn merge_by_chance(&self, partition: &Partition) -> (Partition, f64) {
+        self.merge_from(Summary::new(self, partition), partition)
+    }
+
+    fn merge_from(&self, mut summary: Summary<'_>, partition: &Partition) -> (Partition, f64) {
         let (mut merged, mut saving) = (partition.clone(), 0.0);
         for linkage in [Linkage::Ratio, Linkage::Modularity] {
             if merged.k == 1 {
                 break;
             }
-            let summary = Summary::new(self, &merged);
             let dendrogram = match &self.joint {
                 Some(joint) => Dendrogram::new(&joint.aggregated(&merged), linkage),
                 None => Dendrogram::new(&summary.links, linkage),
             };
             let grouping;
             (grouping, saving) = summary.best_cut(&dendrogram);
-            merged = merged.grouped(&grouping);
+            let regrouped = merged.grouped(&grouping);
+            summary = summary.grouped(&merged.grouping_in(&regrouped));
+            merged = regrouped;
         }
         (merged, saving)
     }

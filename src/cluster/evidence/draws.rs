@@ -68,7 +68,13 @@ impl Draws {
     }
 
     pub fn among(&self, nodes: &[NodeId]) -> Self {
-        Self::new(nodes.iter().map(|&node| self.rows.row(node)), self.rows.width(), self.weight)
+        // Each row is fetched just once, and early.
+        let mut rows = SparseRows::new(self.rows.width());
+        for (index, &node) in nodes.iter().enumerate() {
+            self.rows.look_ahead(&nodes[index..]);
+            rows.push(self.rows.row(node).iter().copied());
+        }
+        Self::new(rows.rows(), rows.width(), self.weight)
     }
 
     /// The pseudo-count with which a value starts in every cluster. On average it is 1.
@@ -113,11 +119,24 @@ pub fn ln_gamma(number: f64) -> f64 {
 
 /// The sum of each cluster's rows.
 pub fn summed(rows: &SparseRows, partition: &Partition) -> SparseRows {
-    let (members, mut tally) = (partition.members(), Tally::new(rows.width()));
-    let mut sums = SparseRows::new(rows.width());
+    let (width, mut sums) = (rows.width(), SparseRows::new(rows.width()));
+    // A table of all sums lets the rows be read in order, but only pays if it is mostly filled.
+    if partition.k * width <= 2 * rows.entry_count() {
+        let mut table = vec![0.0; partition.k * width];
+        for (row, &cluster) in rows.rows().zip(&partition.clusters) {
+            let of_cluster = &mut table[cluster as usize * width..][..width];
+            row.iter().for_each(|&(value, amount)| of_cluster[value as usize] += f64::from(amount));
+        }
+        for cluster in 0..partition.k {
+            let of_cluster = table[cluster * width..][..width].iter().map(|&sum| sum as f32);
+            sums.push((0..).zip(of_cluster).filter(|&(_, sum)| sum > 0.0));
+        }
+        return sums;
+    }
+    let (members, mut tally) = (partition.members(), Tally::new(width));
     for cluster in 0..partition.k as u32 {
-        for &(value, amount) in members.of(cluster).iter().flat_map(|&node| rows.row(node)) {
-            tally.add(value, amount.into());
+        for &node in members.of(cluster) {
+            tally.add_all(rows.row(node).iter().map(|&(value, amount)| (value, amount.into())));
         }
         sums.push(tally.drain().map(|(value, sum)| (value, sum as f32)));
     }

@@ -6,14 +6,19 @@ mod draws;
 mod lifts;
 mod propagation;
 mod update;
-
-use ndarray::{Array2, Axis, CowArray, Ix2};
+mod view_rows;
 
 pub use description::Summary;
 pub use draws::Draws;
+pub use propagation::Pace;
+pub use view_rows::ViewRows;
 
 use super::network::Network;
+use crate::compute::compact::Compact;
 use crate::graph::NodeId;
+
+/// A graph with fewer edges than this for each node has hardly any cycles.
+const FOREST_DENSITY: f64 = 1.1;
 
 /// Its nodes are numbered by their order in `nodes`.
 pub struct Evidence<'a> {
@@ -27,7 +32,7 @@ pub struct Evidence<'a> {
     pub attributes: Vec<Draws>,
     /// Each has a row for every node of the graph. The first is the embedding, and if
     /// columns count, the last is theirs.
-    pub views: Vec<&'a Array2<f32>>,
+    pub views: Vec<&'a Compact>,
 }
 
 impl<'a> Evidence<'a> {
@@ -50,11 +55,24 @@ impl<'a> Evidence<'a> {
 
     /// The same about some of its nodes, which are sorted.
     pub fn among(&self, nodes: &[NodeId]) -> Self {
+        self.among_with(nodes, |network| network.among(nodes))
+    }
+
+    /// The same about a cluster's `members`. `addresses` has each node's cluster and its index there.
+    pub fn within(&self, cluster: u32, members: &[NodeId], addresses: &[[u32; 2]]) -> Self {
+        let index_of = |node: NodeId| {
+            let [its_cluster, index] = addresses[node as usize];
+            (its_cluster == cluster).then_some(index)
+        };
+        self.among_with(members, |network| network.among_by(members, index_of))
+    }
+
+    fn among_with(&self, nodes: &[NodeId], restrict: impl Fn(&Network) -> Network) -> Self {
         Self {
             nodes: nodes.iter().map(|&node| self.nodes[node as usize]).collect(),
-            links: self.links.among(nodes),
+            links: restrict(&self.links),
             link_weight: self.link_weight,
-            joint: self.joint.as_ref().map(|joint| joint.among(nodes)),
+            joint: self.joint.as_ref().map(restrict),
             attributes: self.attributes.iter().map(|draws| draws.among(nodes)).collect(),
             views: self.views.clone(),
         }
@@ -74,14 +92,14 @@ impl<'a> Evidence<'a> {
         self.joint.is_none() && self.attributes.is_empty()
     }
 
+    /// Any tree can be cut into well-knit pieces, and none of its cuts is likelier than chance.
+    pub fn is_only_a_forest(&self) -> bool {
+        self.has_only_links()
+            && (self.links.edge_count() as f64) < FOREST_DENSITY * self.node_count() as f64
+    }
+
     /// The nodes' rows of a view.
-    pub fn rows(&self, view: usize) -> CowArray<'a, f32, Ix2> {
-        let view = self.views[view];
-        match self.node_count() == view.nrows() {
-            true => view.view().into(),
-            false => view
-                .select(Axis(0), &Vec::from_iter(self.nodes.iter().map(|&node| node as usize)))
-                .into(),
-        }
+    pub fn rows(&self, view: usize) -> ViewRows<'_> {
+        ViewRows { view: self.views[view], nodes: &self.nodes }
     }
 }

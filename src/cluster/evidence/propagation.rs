@@ -12,21 +12,44 @@ use super::Evidence;
 use super::beliefs::{Belief, MOST_CLUSTERS};
 use super::lifts::Lifts;
 use super::update::{Scratch, Turn};
+use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
+use crate::compute::pool::Pool;
+use crate::compute::simd::zeroed_on_huge_pages;
 use crate::graph::{MISSING, NodeId};
 
 /// Small graphs can afford more rounds.
 const ROUNDS: [usize; 2] = [10, 30];
 const EDGES_IN_ALL_ROUNDS: usize = 1 << 20;
-/// The rounds end early once a node's belief in its cluster moves by less than this, on average.
-const SETTLED: f64 = 0.004;
 /// Nodes are updated in this many turns a round. All at once, they would oscillate.
 const TURNS: usize = 7;
-const NODES_A_TASK: usize = 64;
-const FIRST_BELIEF: f32 = 0.9;
+/// A turn is about so many tasks, within these bounds on their size.
+const TASKS: usize = 64;
+const NODES_A_TASK: [usize; 2] = [64, 512];
 /// Attributes take a count for each value and cluster, and are left out beyond this many.
 const MOST_COUNTS: usize = 1 << 24;
+/// Rounded and unsettled beliefs make up to this much evidence for each edge of a random graph.
+const ROUNDING: f64 = 1.2e-3;
 const AFFINITIES: [f64; 2] = [1e-3, 0.999];
+
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// The fewest that may settle it, and the most.
+    rounds: [usize; 2],
+    /// How sure each node starts of its cluster.
+    first_belief: f32,
+    /// The rounds end early once a node's belief in its cluster moves by less than this, on average.
+    settled: f64,
+}
+
+impl Pace {
+    /// From clusters that are beyond doubt. Certain messages are the quickest to weigh.
+    pub const BRIEF: Self = Self { rounds: [1, 4], first_belief: 1.0, settled: 0.02 };
+
+    pub const fn at_most(rounds: usize) -> Self {
+        Self { rounds: [2, rounds], first_belief: 0.9, settled: 0.004 }
+    }
+}
 
 pub struct Posterior {
     /// Each node's likeliest cluster. Some clusters may have no node.
@@ -84,16 +107,44 @@ impl Totals {
     }
 }
 
+/// Puts what each task's nodes have told, arc after arc, into their messages. The nodes rise.
+fn deliver<'n>(
+    links: &Network,
+    mut messages: &mut [Belief],
+    tasks: impl Iterator<Item = (&'n [NodeId], Vec<Belief>)>,
+) {
+    let mut taken = 0;
+    let claim = |(nodes, told): (&'n [NodeId], _)| {
+        let (first, end) = (taken, links.arc_range(nodes[nodes.len() - 1]).end);
+        taken = end;
+        (nodes, told, first, messages.split_off_mut(..end - first).expect("the nodes rise"))
+    };
+    Vec::from_iter(tasks.map(claim)).into_par_iter().for_each(
+        |(nodes, told, first, messages): (_, Vec<Belief>, _, _)| {
+            let mut told = &told[..];
+            for arcs in nodes.iter().map(|&node| links.arc_range(node)) {
+                let of_node = told.split_off(..arcs.len()).expect("one for each arc");
+                messages[arcs.start - first..arcs.end - first].copy_from_slice(of_node);
+            }
+        },
+    );
+}
+
 impl Evidence<'_> {
-    /// The rounds that belief propagation may take to settle.
-    pub fn affordable_rounds(&self) -> usize {
+    /// A posterior's evidence must be above this to tell of any groups.
+    pub fn least_evidence(&self) -> f64 {
+        ROUNDING * self.link_weight * self.links.volume / 2.0
+    }
+
+    /// The pace at which belief propagation settles, from a start that may be far off.
+    pub fn thorough_pace(&self) -> Pace {
         let work = self.links.edge_count() + self.node_count();
-        (EDGES_IN_ALL_ROUNDS / work.max(1)).clamp(ROUNDS[0], ROUNDS[1])
+        Pace::at_most((EDGES_IN_ALL_ROUNDS / work.max(1)).clamp(ROUNDS[0], ROUNDS[1]))
     }
 
     /// `start` is [`MISSING`] for a node without a cluster. Each other node favours its start by the
     /// log-odds `loyalty`.
-    pub fn propagate(&self, start: &[u32], k: usize, loyalty: f32, rounds: usize) -> Posterior {
+    pub fn propagate(&self, start: &[u32], k: usize, loyalty: f32, pace: Pace) -> Posterior {
         let (nodes, links) = (self.node_count(), &self.links);
         if k > MOST_CLUSTERS {
             return Posterior::unknown(start, k);
@@ -102,13 +153,13 @@ impl Evidence<'_> {
         let attributes = if values * k <= MOST_COUNTS { &self.attributes[..] } else { &[] };
         let first = |&cluster: &u32| match cluster {
             MISSING => Belief::default(),
-            _ => Belief::leaning(cluster, FIRST_BELIEF),
+            _ => Belief::leaning(cluster, pace.first_belief),
         };
         let mut beliefs: Vec<Belief> = start.iter().map(first).collect();
         // For each arc, what its source tells its target.
-        let mut messages = Vec::with_capacity(2 * links.edge_count());
+        let mut messages = zeroed_on_huge_pages(2 * links.edge_count());
         for node in links.nodes() {
-            messages.resize(links.arc_range(node).end, beliefs[node as usize]);
+            messages[links.arc_range(node)].fill(beliefs[node as usize]);
         }
         let mut clusters = start.to_vec();
         // Without any links, the volumes are the sizes.
@@ -118,7 +169,8 @@ impl Evidence<'_> {
         let mut volumes = vec![1.0 / k as f32; k];
         (0..4).for_each(|_| volumes = strengths.shares(&volumes));
         let (mut affinity, mut log_evidence) = (self.first_affinity(start, k), 0.0);
-        for round in 0..rounds {
+        let scratch = Pool::new(|| Scratch::new(k));
+        for round in 1..=pace.rounds[1] {
             let lifts: Vec<_> =
                 attributes.par_iter().map(|draws| Lifts::new(draws, &beliefs, &volumes)).collect();
             let (mut inside, mut change) = (0.0, 0.0);
@@ -135,50 +187,42 @@ impl Evidence<'_> {
                     affinity as f32,
                 );
                 let update_some = |scratch: &mut Scratch, some: &[NodeId]| {
-                    let mut told = Vec::new();
-                    let update = |&node: &NodeId| {
-                        turn.update(
-                            node,
-                            beliefs[node as usize],
-                            (start[node as usize], loyalty),
-                            scratch,
-                            &mut told,
-                        )
+                    let arcs = some.iter().map(|&node| links.arcs(node).len()).sum();
+                    let mut told = Vec::with_capacity(arcs);
+                    let update = |(index, &node): (usize, &NodeId)| {
+                        turn.look_ahead(&some[index..]);
+                        let (belief, start) = (beliefs[node as usize], start[node as usize]);
+                        turn.update(node, belief, (start, loyalty), scratch, &mut told)
                     };
-                    (Vec::from_iter(some.iter().map(update)), told)
+                    (Vec::from_iter(some.iter().enumerate().map(update)), told)
                 };
-                let tasks: Vec<_> = due
-                    .par_chunks(NODES_A_TASK)
-                    .map_init(|| Scratch::new(k), update_some)
-                    .collect();
-                for (some, (updates, told)) in due.chunks(NODES_A_TASK).zip(tasks) {
-                    let mut told = &told[..];
-                    for (&node, update) in some.iter().zip(updates) {
-                        let (arcs, node) = (links.arc_range(node), node as usize);
-                        messages[arcs.clone()].copy_from_slice(
-                            told.split_off(..arcs.len()).expect("one for each arc"),
-                        );
-                        let earlier = std::mem::replace(&mut beliefs[node], update.belief);
-                        if earlier != update.belief {
-                            for (belief, sign) in [(earlier, -1.0), (update.belief, 1.0)] {
-                                strengths.add(belief, sign * strength(node));
-                                counts.add(belief, sign);
-                            }
-                            change += f64::from(
-                                (update.belief.excess(update.cluster)
-                                    - earlier.excess(update.cluster))
-                                .abs(),
-                            );
+                let task_size = (due.len() / TASKS).clamp(NODES_A_TASK[0], NODES_A_TASK[1]);
+                let tasks = due
+                    .par_chunks(task_size)
+                    .map(|some| scratch.with(|scratch| update_some(scratch, some)));
+                let (updates, told): (Vec<_>, Vec<_>) = tasks.unzip();
+                deliver(links, &mut messages, due.chunks(task_size).zip(told));
+                for (&node, update) in due.iter().zip(updates.iter().flatten()) {
+                    let node = node as usize;
+                    let earlier = std::mem::replace(&mut beliefs[node], update.belief);
+                    if earlier != update.belief {
+                        for (belief, sign) in [(earlier, -1.0), (update.belief, 1.0)] {
+                            strengths.add(belief, sign * strength(node));
+                            counts.add(belief, sign);
                         }
-                        clusters[node] = update.cluster;
-                        log_evidence += update.log_evidence;
-                        inside += update.inside;
+                        change += f64::from(
+                            (update.belief.excess(update.cluster) - earlier.excess(update.cluster))
+                                .abs(),
+                        );
                     }
+                    clusters[node] = update.cluster;
+                    log_evidence += update.log_evidence;
+                    inside += update.inside;
                 }
                 volumes = strengths.shares(&volumes);
             }
             affinity = inside / links.volume.max(f64::MIN_POSITIVE);
-            if round > 0 && change < SETTLED * nodes as f64 {
+            if round >= pace.rounds[0] && change < pace.settled * nodes as f64 {
                 break;
             }
         }

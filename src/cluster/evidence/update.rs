@@ -4,6 +4,7 @@ use super::Evidence;
 use super::beliefs::{Belief, NEGLIGIBLE, Odds};
 use super::lifts::Lifts;
 use crate::best::best;
+use crate::compute::simd::prefetch;
 use crate::graph::{MISSING, NodeId};
 
 /// With no more clusters than this, every one is weighed for every node.
@@ -105,6 +106,26 @@ impl<'a> Turn<'a> {
             affinity,
             pulls,
             most_strength,
+        }
+    }
+
+    /// Asks the cache for what the nodes after the first of these will hear, and before that for where it is.
+    #[inline]
+    pub fn look_ahead(&self, coming: &[NodeId]) {
+        let links = &self.evidence.links;
+        links.look_ahead(coming);
+        if let Some(&node) = coming.get(5) {
+            prefetch(self.reverse_arcs.as_ptr().wrapping_add(links.arc_range(node).start));
+            self.evidence
+                .attributes
+                .iter()
+                .take(8)
+                .for_each(|draws| draws.rows.prefetch(node, true));
+        }
+        if let Some(&node) = coming.get(2) {
+            for &arc in self.reverse_arcs[links.arc_range(node)].iter().take(32) {
+                prefetch(self.messages.as_ptr().wrapping_add(arc as usize));
+            }
         }
     }
 

@@ -61,10 +61,9 @@ pub fn contributions(
     evidence: &Evidence<'_>,
     sources: &[usize],
     balance: &Balance,
-    partition: &Partition,
+    summary: &Summary<'_>,
 ) -> Vec<Contribution> {
-    let (of_links, of_attributes) =
-        Summary::new(evidence, partition).gains(&Partition::singletons(partition.k));
+    let (of_links, of_attributes) = summary.gains(&Partition::singletons(summary.cluster_count()));
     let mut all = vec![Contribution {
         source: Source::Links,
         is_used: evidence.link_weight > 0.0,
@@ -82,7 +81,7 @@ pub fn contributions(
     }
     let total: f64 = all.iter().map(|source| source.share).sum();
     // With one cluster, all that is left is rounding.
-    let scale = if partition.k > 1 && total > 0.0 { total.recip() } else { 0.0 };
+    let scale = if summary.cluster_count() > 1 && total > 0.0 { total.recip() } else { 0.0 };
     all.iter_mut().for_each(|source| source.share *= scale);
     all
 }

@@ -1,10 +1,7 @@
 //! Turns a graph and its views into the list of evidence, and finds the nodes that it cannot place.
 
-use ndarray::Array2;
-
 use crate::cluster::evidence::{Draws, Evidence};
 use crate::cluster::network::Network;
-use crate::compute::dense::is_zero;
 use crate::compute::rng::{Key, Purpose, unit};
 use crate::graph::{Attribute, AttributeKind, Graph, NodeId, SparseRows};
 use crate::views::Views;
@@ -25,12 +22,7 @@ pub struct Gathered<'a> {
     pub sources: Vec<usize>,
 }
 
-pub fn gather<'a>(
-    graph: &Graph,
-    views: &'a Views,
-    embedding: &'a Array2<f32>,
-    seed: u64,
-) -> Gathered<'a> {
+pub fn gather<'a>(graph: &Graph, views: &'a Views, seed: u64) -> Gathered<'a> {
     let (nodes, balance) = (graph.node_count(), &views.balance);
     let [link_weight, attribute_weight] =
         [1.0 - balance.attribute_weight, balance.attribute_weight]
@@ -54,15 +46,8 @@ pub fn gather<'a>(
     };
     let attributes = rows.into_iter().zip(discounts).map(weighted).collect();
 
-    let mut proposing = vec![embedding];
-    if views.has_features() {
-        proposing.extend(&views.smoothed);
-        proposing.push(&views.walks);
-        proposing.extend(&views.columns);
-    } else if let Some(columns) = &views.columns {
-        proposing.extend((link_weight > 0.0).then_some(&views.walks));
-        proposing.push(columns);
-    }
+    let proposing = [&views.embedding].into_iter().chain(&views.proposers);
+    let proposing = proposing.chain(views.columns(graph, seed)).collect();
     let links = Network::of_links(&graph.links);
     let joint =
         views.similar.as_ref().map(|similar| links.joined_with(similar, balance.attribute_weight));
@@ -116,8 +101,8 @@ pub fn placeable(evidence: &Evidence<'_>) -> Vec<NodeId> {
     let mut is_placed = Vec::from_iter(sizes.iter().zip(islands.sums(&degrees)).map(is_sizeable));
     for node in network.nodes() {
         let has_values = evidence.attributes.iter().any(|draws| !draws.rows.row(node).is_empty());
-        let row = evidence.views[0].row(evidence.nodes[node as usize] as usize);
-        is_placed[islands.cluster_of(node) as usize] |= has_values && !is_zero(row);
+        let is_seen = !evidence.views[0].is_zero(evidence.nodes[node as usize]);
+        is_placed[islands.cluster_of(node) as usize] |= has_values && is_seen;
     }
     network.nodes().filter(|&node| is_placed[islands.cluster_of(node) as usize]).collect()
 }

@@ -3,14 +3,12 @@
 use rayon::prelude::*;
 
 use crate::best::best;
-use crate::cluster::chance::{
-    MOST_SHUFFLED_EDGES, beats_shuffles, is_nearly_a_forest, tie_evidence,
-};
+use crate::cluster::chance::{MOST_SHUFFLED_EDGES, beats_shuffles, tie_evidence};
 use crate::cluster::choose_k::ladder;
 use crate::cluster::connect::connected;
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
 use crate::cluster::evidence::Evidence;
-use crate::cluster::leiden::leiden;
+use crate::cluster::leiden::{affordable_passes, leiden_in};
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 
@@ -68,6 +66,8 @@ fn coarser(evidence: &Evidence<'_>, partition: &Partition) -> Option<Partition> 
 /// Divides each cluster as a graph of its own, as far as that beats chance.
 pub fn finer(evidence: &Evidence<'_>, partition: &Partition, seed: u64) -> Partition {
     let members = partition.members();
+    let (addresses, passes) =
+        (members.addresses(), affordable_passes(evidence.network().edge_count()));
     let can_shuffle =
         evidence.has_only_links() && evidence.links.edge_count() <= MOST_SHUFFLED_EDGES / 4;
     let divide = |cluster: u32| {
@@ -75,14 +75,11 @@ pub fn finer(evidence: &Evidence<'_>, partition: &Partition, seed: u64) -> Parti
         if nodes.len() < LEAST_DIVIDED || !evidence.network_counts() {
             return Partition::whole(nodes.len());
         }
-        let inside = evidence.among(nodes);
+        let inside = evidence.within(cluster, nodes, &addresses);
         let network = inside.network();
         // Members without a link inside the cluster would each be a part.
-        let parts = super::propose::absorb_tiny(network, &leiden(network, 1.0, seed), 2);
-        if evidence.has_only_links()
-            && nodes.len() >= LEAST_MEAN_SIZE
-            && is_nearly_a_forest(&evidence.links)
-        {
+        let parts = super::propose::absorb_tiny(network, &leiden_in(passes, network, 1.0, seed), 2);
+        if evidence.is_only_a_forest() && nodes.len() >= LEAST_MEAN_SIZE {
             return parts;
         }
         let (supported, _) = inside.merge_by_chance(&parts);

@@ -25,7 +25,7 @@ use super::Clustering;
 use super::evidence::Evidence;
 use super::leiden::leiden;
 use super::network::Network;
-use super::points::centres;
+use crate::compute::compact::Compact;
 use crate::compute::dense;
 use crate::graph::Csr;
 
@@ -77,16 +77,17 @@ pub fn groups_in(links: &Csr, seed: u64) -> usize {
 }
 
 /// Draws each node towards its cluster by as much as it is sure of it, so that what the last step
-/// found is in the vectors too.
-pub fn drawn_together(mut vectors: Array2<f32>, clustering: &Clustering) -> Array2<f32> {
+/// found is in the vectors too. Opening a saved model does this again, so it is part of format 2.
+pub fn drawn_together(embedding: &Compact, clustering: &Clustering) -> Array2<f32> {
     let Clustering { clusters, confidences, sizes, .. } = clustering;
     // One cluster has no direction: its mean is what centring took away.
     let weight = if sizes.len() > 1 { RESULT_WEIGHT } else { 0.0 };
-    let centres = centres(vectors.view(), &clustering.without_strays(), sizes.len());
-    for ((mut row, &cluster), confidence) in vectors.outer_iter_mut().zip(clusters).zip(confidences)
-    {
-        row.scaled_add(weight * confidence, &centres.row(cluster as usize));
-    }
-    dense::normalise(&mut vectors);
-    vectors
+    let centres = embedding.centres(&clustering.without_strays(), sizes.len());
+    dense::from_blocks(clusters.len(), embedding.width(), |nodes, mut block| {
+        embedding.expand_into(nodes.clone(), block.view_mut());
+        for (node, mut row) in nodes.zip(block.outer_iter_mut()) {
+            row.scaled_add(weight * confidences[node], &centres.row(clusters[node] as usize));
+            dense::normalise_row(row);
+        }
+    })
 }

@@ -2,17 +2,20 @@
 
 use std::ops::RangeInclusive;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use crate::best::{best, highest};
-use crate::cluster::choose_k::{Candidate, MergedCells, silhouette};
+use crate::cluster::choose_k::{Candidate, CellSilhouettes, MergedCells};
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
-use crate::cluster::kmeans::{kmeans, polish};
+use crate::cluster::evidence::ViewRows;
+use crate::cluster::kmeans::{best_centres, polish, sample_size};
 use crate::cluster::leiden::leiden;
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
+use crate::compute::Backend;
 use crate::compute::nearest::nearest;
+use crate::error::Result;
 use crate::graph::MISSING;
 
 const KMEANS_TRIES: u32 = 4;
@@ -23,11 +26,16 @@ const MANY_EDGES: usize = 1 << 19;
 /// A cluster is tiny if it has less than this share of the mean size that was asked for.
 const TINY_SHARE: f64 = 0.1;
 
+/// A smaller one among `k` clusters is tiny.
+pub fn least_size(nodes: usize, k: usize) -> usize {
+    (TINY_SHARE * nodes as f64 / k as f64) as usize
+}
+
 /// Partitions into exactly `k` clusters, as far as the network can be cut into so many: finer ones,
 /// merged down.
 pub fn optimised(network: &Network, k: usize, seed: u64) -> Vec<Partition> {
     let mut wanted = if network.edge_count() > MANY_EDGES { 1 } else { RESOLUTIONS };
-    let least_size = (TINY_SHARE * network.node_count() as f64 / k as f64) as usize;
+    let least_size = least_size(network.node_count(), k);
     let (mut proposals, mut resolution) = (Vec::new(), 1.0);
     for _ in 0..MOST_DOUBLINGS {
         let finer = leiden(network, resolution, seed);
@@ -69,48 +77,72 @@ pub fn absorb_tiny(network: &Network, partition: &Partition, least_size: usize) 
 }
 
 /// k-means.
-pub fn cut(view: ArrayView2<'_, f32>, k: usize, seed: u64) -> Partition {
-    with_unseen(kmeans(view, k, KMEANS_TRIES, seed))
+pub fn cut(view: ViewRows<'_>, k: usize, seed: u64, backend: Backend<'_>) -> Result<Partition> {
+    match best_centres(&view.sample(sample_size(k), seed), k, KMEANS_TRIES, seed) {
+        Some(centres) => view.nearest(centres.view(), backend).map(with_unseen),
+        None => Ok(Partition::whole(view.nodes.len())),
+    }
 }
 
 /// The rows that a view does not see start in the first cluster.
-fn with_unseen(mut clusters: Vec<u32>) -> Partition {
+fn place_unseen(clusters: &mut [u32]) {
     clusters.iter_mut().filter(|cluster| **cluster == MISSING).for_each(|cluster| *cluster = 0);
+}
+
+fn with_unseen(mut clusters: Vec<u32>) -> Partition {
+    place_unseen(&mut clusters);
     Partition::from_labels(clusters)
 }
 
 /// A view's cuts at every k of a range, which are cheap to compare because they share small cells.
-pub struct ViewCuts {
-    /// Each row's cell. Some cells may be empty.
-    pub cells: Partition,
-    /// For each k, a partition of the cells, and its silhouette.
-    pub groupings: Vec<(Partition, Candidate)>,
+pub struct ViewCuts<'a> {
+    view: ViewRows<'a>,
+    sample: Array2<f32>,
+    /// For each row of the sample.
+    sampled_cells: Vec<u32>,
+    cell_centres: Array2<f32>,
+    /// For each k that is tried, a partition of the cells, which may have fewer clusters.
+    pub groupings: Vec<(usize, Partition)>,
 }
 
-impl ViewCuts {
+impl<'a> ViewCuts<'a> {
     /// `None` if the view sees too few rows.
-    pub fn new(view: ArrayView2<'_, f32>, range: RangeInclusive<usize>, seed: u64) -> Option<Self> {
+    pub fn new(view: ViewRows<'a>, range: RangeInclusive<usize>, seed: u64) -> Option<Self> {
+        // These cuts are only a start, so they take half the usual sample.
         let MergedCells { sample, cells, cell_centres, centres } =
-            MergedCells::new(view, range, seed)?;
-        let nearest_of = |rows: ArrayView2<'_, f32>, centres: &Array2<f32>| {
-            Vec::from_iter(nearest(rows, centres.view()).into_iter().map(|(centre, _)| centre))
-        };
+            MergedCells::new(view.sample(sample_size(*range.end()) / 2, seed), range, seed)?;
         let group = |centres: Array2<f32>| {
-            let grouping = Partition::from_labels(nearest_of(cell_centres.view(), &centres));
-            let sampled = Vec::from_iter(cells.iter().map(|&cell| grouping.cluster_of(cell)));
-            let silhouette = silhouette(sample.view(), &sampled, grouping.k);
-            (grouping, Candidate { k: centres.nrows(), silhouette })
+            let nearest = nearest(cell_centres.view(), centres.view()).into_iter();
+            (centres.nrows(), Partition::from_labels(nearest.map(|(centre, _)| centre).collect()))
         };
         let groupings = centres.into_par_iter().map(group).collect();
-        Some(Self {
-            cells: Partition { clusters: nearest_of(view, &cell_centres), k: cell_centres.nrows() },
-            groupings,
-        })
+        Some(Self { view, sample, sampled_cells: cells, cell_centres, groupings })
+    }
+
+    /// One for each grouping.
+    pub fn silhouettes(&self) -> Vec<Candidate> {
+        let cells = self.cell_centres.nrows();
+        let silhouettes = CellSilhouettes::new(self.sample.view(), &self.sampled_cells, cells);
+        let judge = |(k, grouping): &(usize, Partition)| Candidate {
+            k: *k,
+            silhouette: silhouettes.of(grouping),
+        };
+        self.groupings.par_iter().map(judge).collect()
+    }
+
+    /// Each node's cell. Some cells may be empty.
+    pub fn cells(&self, backend: Backend<'_>) -> Result<Partition> {
+        let mut clusters = self.view.nearest(self.cell_centres.view(), backend)?;
+        place_unseen(&mut clusters);
+        Ok(Partition { clusters, k: self.cell_centres.nrows() })
     }
 
     /// One of the cuts, after a few rounds of k-means.
-    pub fn polished(&self, view: ArrayView2<'_, f32>, index: usize) -> Partition {
-        let rough = self.cells.grouped(&self.groupings[index].0);
-        with_unseen(polish(view, &rough.clusters, rough.k))
+    pub fn polished(&self, index: usize, backend: Backend<'_>) -> Result<Partition> {
+        let (_, grouping) = &self.groupings[index];
+        let rough =
+            Vec::from_iter(self.sampled_cells.iter().map(|&cell| grouping.cluster_of(cell)));
+        let centres = polish(self.sample.view(), &rough, grouping.k);
+        self.view.nearest(centres.view(), backend).map(with_unseen)
     }
 }

@@ -1,12 +1,13 @@
 //! Refines a proposal, and measures the result.
 
-use ndarray::{CowArray, Ix2};
+use ndarray::Array2;
+use rayon::prelude::*;
 
 use super::Structure;
-use crate::cluster::chance::is_nearly_a_forest;
+use crate::best::best;
 use crate::cluster::connect::connected;
 use crate::cluster::discriminant::{Discriminant, explained_variance};
-use crate::cluster::evidence::{Evidence, Summary};
+use crate::cluster::evidence::{Evidence, Pace, Summary};
 use crate::cluster::partition::Partition;
 use crate::cluster::stability::WalkEnds;
 use crate::graph::{MISSING, NodeId};
@@ -52,27 +53,35 @@ impl Refined {
 }
 
 /// What refining needs where features count.
-struct Dense<'a> {
-    rows: CowArray<'a, f32, Ix2>,
+struct Dense {
+    rows: Array2<f32>,
     discriminant: Discriminant,
     ends: WalkEnds,
 }
 
 pub struct Refiner<'a> {
     pub evidence: &'a Evidence<'a>,
-    dense: Option<Dense<'a>>,
+    dense: Option<Dense>,
     /// The number of clusters is given, so none may dissolve.
     keeps_k: bool,
+    /// The optimiser has [settled](Evidence::is_settled_by) the graph, so refining is brief.
+    pub is_brief: bool,
 }
 
 impl<'a> Refiner<'a> {
-    pub fn new(evidence: &'a Evidence<'a>, keeps_k: bool, seed: u64) -> Self {
+    pub fn new(
+        evidence: &'a Evidence<'a>,
+        keeps_k: bool,
+        optimum: Option<&Partition>,
+        seed: u64,
+    ) -> Self {
         let dense = evidence.joint.as_ref().map(|joint| {
-            let rows = evidence.rows(0);
+            let rows = evidence.rows(0).all();
             let discriminant = Discriminant::new(rows.view());
             Dense { rows, discriminant, ends: WalkEnds::new(joint, STEPS_AMONG_SIMILAR, seed) }
         });
-        Self { evidence, dense, keeps_k }
+        let is_brief = optimum.is_some_and(|optimum| evidence.is_settled_by(optimum));
+        Self { evidence, dense, keeps_k, is_brief }
     }
 
     pub fn stability(&self, partition: &Partition) -> f64 {
@@ -104,18 +113,36 @@ impl<'a> Refiner<'a> {
     pub fn measure(&self, partition: Partition) -> Refined {
         let (summary, each) =
             (Summary::new(self.evidence, &partition), Partition::singletons(partition.k));
-        let saving = if partition.k > 1 { summary.saving(&each) } else { 0.0 };
+        let (of_links, of_attributes) = summary.gains(&each);
+        let gain = of_links + of_attributes.iter().sum::<f64>();
+        let saving = if partition.k > 1 { gain - summary.cost(&each) } else { 0.0 };
         let dense = self.dense.as_ref();
         Refined {
             saving,
             log_evidence: saving,
-            stability: self.stability(&partition),
-            saving_by_features: dense.map(|_| saving - summary.gains(&each).0),
+            stability: dense.map_or_else(|| summary.modularity(), |_| self.stability(&partition)),
+            saving_by_features: dense.map(|_| saving - of_links),
             explained: dense
                 .filter(|_| self.keeps_k)
                 .map(|dense| explained_variance(dense.rows.view(), &partition)),
             partition,
         }
+    }
+
+    /// On a graph that is settled, the only proposals worth refining: that which saves most, and the
+    /// most stable.
+    pub fn shortlist(&self, proposals: Vec<Partition>) -> Option<Vec<Partition>> {
+        let most = proposals.iter().map(|proposal| proposal.k).max()?;
+        let eligible =
+            proposals.into_par_iter().filter(|proposal| !self.keeps_k || proposal.k == most);
+        let measured: Vec<_> = eligible.map(|proposal| self.measure(proposal)).collect();
+        let leaders = [
+            best(&measured, |proposal| proposal.saving)?,
+            best(&measured, |proposal| proposal.stability)?,
+        ];
+        let mut shortlist = Vec::from_iter(leaders.map(|leader| leader.partition.clone()));
+        shortlist.dedup();
+        Some(shortlist)
     }
 
     /// In the embedding if features count, since it holds them and the links; otherwise by belief
@@ -134,12 +161,8 @@ impl<'a> Refiner<'a> {
         if start.k == 1 {
             return self.measure(start.clone());
         }
-        let posterior = self.evidence.propagate(
-            &start.clusters,
-            start.k,
-            0.0,
-            self.evidence.affordable_rounds(),
-        );
+        let pace = pace(self.evidence, self.is_brief);
+        let posterior = self.evidence.propagate(&start.clusters, start.k, 0.0, pace);
         let mut clusters = posterior.clusters.clone();
         if self.keeps_k {
             let mut stands = vec![false; start.k];
@@ -161,7 +184,7 @@ impl<'a> Refiner<'a> {
         }
         let refined = self.finish(clusters);
         // Beside partitions that only have a saving, the evidence would be unfair.
-        let is_comparable = self.dense.is_none() || refined.saving <= 0.0;
+        let is_comparable = self.dense.is_none() && !self.is_brief || refined.saving <= 0.0;
         if is_comparable {
             Refined { log_evidence: posterior.log_evidence, ..refined }
         } else {
@@ -172,7 +195,12 @@ impl<'a> Refiner<'a> {
     /// Refines an earlier run's `k` clusters, in which some nodes are [`MISSING`]. A node moves only
     /// for good reason.
     pub fn keep_to(&self, earlier: &[u32], k: usize) -> Refined {
-        let posterior = self.evidence.propagate(earlier, k, LOYALTY, judging_rounds(self.evidence));
+        let posterior = self.evidence.propagate(
+            earlier,
+            k,
+            LOYALTY,
+            judging_pace(self.evidence, self.is_brief),
+        );
         let placed = earlier.iter().zip(&posterior.clusters);
         let start =
             Vec::from_iter(placed.map(|(&old, &new)| if old == MISSING { new } else { old }));
@@ -206,11 +234,15 @@ impl<'a> Refiner<'a> {
     }
 }
 
-fn judging_rounds(evidence: &Evidence<'_>) -> usize {
+fn pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
+    if is_brief { Pace::BRIEF } else { evidence.thorough_pace() }
+}
+
+fn judging_pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
     if evidence.joint.is_some() {
-        JUDGING_ROUNDS_WITH_FEATURES
+        Pace::at_most(JUDGING_ROUNDS_WITH_FEATURES)
     } else {
-        evidence.affordable_rounds()
+        pace(evidence, is_brief)
     }
 }
 
@@ -231,18 +263,19 @@ fn restore_fallen(clusters: &mut [u32], start: &[u32], mut stands: Vec<bool>) {
 pub fn confidences(
     evidence: &Evidence<'_>,
     partition: &Partition,
+    summary: &Summary<'_>,
     structure: Structure,
 ) -> Vec<f32> {
     if partition.k == 1 {
         return vec![1.0; partition.clusters.len()];
     }
-    let after = |rounds| evidence.propagate(&partition.clusters, partition.k, 0.0, rounds);
-    let mut posterior = after(judging_rounds(evidence));
+    let after = |pace| evidence.propagate(&partition.clusters, partition.k, 0.0, pace);
+    let mut posterior = after(judging_pace(evidence, summary.is_beyond_doubt()));
     // Beliefs drift away from clusters that the likelihood cannot speak for, such as a tree's
     // branches. A node is then judged by its neighbours as they are.
-    let is_forest = evidence.has_only_links() && is_nearly_a_forest(&evidence.links);
+    let is_forest = evidence.is_only_a_forest();
     if structure != Structure::None && (is_forest || posterior.log_evidence <= 0.0) {
-        posterior = after(1);
+        posterior = after(Pace::at_most(1));
     }
     let power = if evidence.joint.is_some() { POWER_WITH_FEATURES } else { 1.0 };
     let probability = |(node, &cluster): (NodeId, &u32)| {

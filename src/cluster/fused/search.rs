@@ -10,12 +10,13 @@ use super::propose::{self, ViewCuts};
 use super::refine::{Refined, Refiner};
 use super::{Structure, Support};
 use crate::best::best;
-use crate::cluster::chance::{beats_shuffles, is_nearly_a_forest};
+use crate::cluster::chance::beats_shuffles;
 use crate::cluster::choose_k::{Candidate, ladder};
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
 use crate::cluster::evidence::Evidence;
 use crate::cluster::leiden::leiden;
 use crate::cluster::partition::Partition;
+use crate::compute::Backend;
 use crate::error::Result;
 use crate::graph::MISSING;
 use crate::progress::Observer;
@@ -47,6 +48,7 @@ pub struct Search<'a> {
     pub evidence: &'a Evidence<'a>,
     pub earlier: Option<Earlier>,
     pub seed: u64,
+    pub backend: Backend<'a>,
     pub observer: &'a dyn Observer,
 }
 
@@ -85,21 +87,25 @@ impl Search<'_> {
 
     /// The best partition into `k` clusters; into fewer, if no view tells so many nodes apart.
     fn with_k(&self, k: usize) -> Result<Found> {
-        let (evidence, refiner) = (self.evidence, Refiner::new(self.evidence, true, self.seed));
+        let evidence = self.evidence;
         let optimised = match evidence.network_counts() && k > 1 {
             true => propose::optimised(evidence.network(), k, self.seed),
             false => Vec::new(),
         };
+        let refiner = Refiner::new(evidence, true, optimised.first(), self.seed);
         let cut = |view| {
             self.observer.proceed()?;
-            Ok(propose::cut(evidence.rows(view).view(), k, self.seed.wrapping_add(view as u64)))
+            propose::cut(evidence.rows(view), k, self.seed.wrapping_add(view as u64), self.backend)
         };
-        let cuts = (0..evidence.views.len()).map(cut).collect::<Result<_>>()?;
+        let cuts = (0..evidence.views.len()).into_par_iter().map(cut).collect::<Result<_>>()?;
         let mut all =
             self.refine_all(&refiner, optimised, cuts, |start| vec![refiner.refine(start)])?;
         let most = all.iter().map(|refined| refined.partition.k).max().unwrap_or(0);
         all.retain(|refined| refined.partition.k == most);
-        let chooser = self.chooser(true);
+        // Shaving off a few nodes is the cheapest way to reach k, and tells the user nothing.
+        let (shaved, whole): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|refined| self.has_sliver(&refined.partition));
+        let (all, chooser) = (if whole.is_empty() { shaved } else { whole }, self.chooser(true));
         let mut chosen = chooser.choose(all).expect("every view gives a cut");
 
         let mut supported_k = self.supported_count(&chosen.partition);
@@ -138,6 +144,20 @@ impl Search<'_> {
         Ok(Found { partition: chosen.partition, support, k_evidence: Vec::new(), finer: None })
     }
 
+    /// Whether a cluster is tiny, and no better than chance.
+    fn has_sliver(&self, partition: &Partition) -> bool {
+        let sizes = partition.sizes();
+        let least = propose::least_size(partition.clusters.len(), partition.k);
+        sizes.iter().any(|&size| size < least) && {
+            let (merged, _) = self.evidence.merge_by_chance(partition);
+            let (groups, merged_sizes) = (partition.grouping_in(&merged), merged.sizes());
+            let is_sliver = |(&size, &group): (&usize, &u32)| {
+                size < least && merged_sizes[group as usize] > size
+            };
+            sizes.iter().zip(&groups.clusters).any(is_sliver)
+        }
+    }
+
     /// How many of the clusters are more than chance. Those that the whole graph would merge are
     /// tested again as a graph of their own, as the parts of a finer level are.
     fn supported_count(&self, partition: &Partition) -> usize {
@@ -158,15 +178,17 @@ impl Search<'_> {
 
     /// The best partition of any number of clusters. The views are cut at the numbers in `range`.
     fn free(&self, range: RangeInclusive<usize>) -> Result<Found> {
-        let (evidence, refiner) = (self.evidence, Refiner::new(self.evidence, false, self.seed));
+        let evidence = self.evidence;
         let optimum = evidence.network_counts().then(|| leiden(evidence.network(), 1.0, self.seed));
+        let mut refiner = Refiner::new(evidence, false, optimum.as_ref(), self.seed);
         let (cuts, k_evidence) = self.cut_views(&refiner, range.clone())?;
-        let is_forest = evidence.has_only_links() && is_nearly_a_forest(&evidence.links);
+        let is_forest = evidence.is_only_a_forest();
         let mut all = Vec::new();
         if !is_forest {
             // An island is a group, even beside a graph that has none.
-            let islands = Some(evidence.network().components())
-                .filter(|islands| evidence.has_only_links() && islands.k > 1);
+            let islands = (evidence.has_only_links() && !refiner.is_brief)
+                .then(|| evidence.network().components())
+                .filter(|islands| islands.k > 1);
             let optimised = optimum
                 .iter()
                 .cloned()
@@ -179,7 +201,10 @@ impl Search<'_> {
             if all.iter().all(|refined| refined.saving <= 0.0) {
                 all.extend(self.weak_groups(&refiner, range)?);
             }
-            all.retain(|refined| refined.log_evidence > 0.0 && refined.partition.k > 1);
+            let least = |refined: &Refined| {
+                if refined.saving > 0.0 { 0.0 } else { evidence.least_evidence() }
+            };
+            all.retain(|refined| refined.log_evidence > least(refined) && refined.partition.k > 1);
         }
         // The likelihood cannot speak for a tree's branches, and it needs more edges than shuffles do.
         let fall_back = || {
@@ -211,6 +236,8 @@ impl Search<'_> {
             }
         }
 
+        // Nothing has settled the finer parts.
+        refiner.is_brief = false;
         let mut next_level = finer(evidence, &chosen.partition, self.seed);
         for _ in 0..MOST_REPEATS {
             self.observer.proceed()?;
@@ -240,10 +267,17 @@ impl Search<'_> {
     fn refine_all(
         &self,
         refiner: &Refiner<'_>,
-        optimised: Vec<Partition>,
+        mut optimised: Vec<Partition>,
         mut cuts: Vec<Partition>,
         refine: impl Fn(&Partition) -> Vec<Refined> + Sync,
     ) -> Result<Vec<Refined>> {
+        // With features, refining a cut is quick, and changes it most.
+        if refiner.is_brief && self.evidence.joint.is_none() && optimised.len() + cuts.len() > 1 {
+            let proposals = Vec::from_iter(optimised.iter().chain(&cuts).cloned());
+            if let Some(shortlist) = refiner.shortlist(proposals) {
+                (optimised, cuts) = (shortlist, Vec::new());
+            }
+        }
         let refine_each = |starts: &[Partition]| -> Result<Vec<Refined>> {
             let refined =
                 starts.par_iter().map(|start| self.observer.proceed().map(|()| refine(start)));
@@ -277,9 +311,12 @@ impl Search<'_> {
     fn refine_and_merge(&self, refiner: &Refiner<'_>, start: &Partition) -> Vec<Refined> {
         let mut stages = vec![refiner.refine(start)];
         for _ in 0..MOST_REPEATS {
-            let last = &stages[stages.len() - 1].partition;
-            let (merged, _) = self.evidence.merge_by_chance(last);
-            if merged.k == last.k || merged.k == 1 {
+            let last = &stages[stages.len() - 1];
+            let (merged, _) = self.evidence.merge_by_chance(&last.partition);
+            if merged.k == last.partition.k || merged.k == 1 {
+                break;
+            } else if refiner.is_brief {
+                stages.push(refiner.finish(merged.clusters));
                 break;
             }
             stages.push(refiner.refine(&merged));
@@ -305,35 +342,38 @@ impl Search<'_> {
         refiner: &Refiner<'_>,
         range: RangeInclusive<usize>,
     ) -> Result<(Vec<Partition>, Vec<Candidate>)> {
-        let (evidence, mut proposals, mut k_evidence) = (self.evidence, Vec::new(), Vec::new());
-        for view in 0..evidence.views.len() {
-            self.observer.advance(view as u64, evidence.views.len() as u64, "views")?;
-            let rows = evidence.rows(view);
-            let Some(cuts) =
-                ViewCuts::new(rows.view(), range.clone(), self.seed.wrapping_add(view as u64))
-            else {
-                continue;
+        let evidence = self.evidence;
+        let has_features = evidence.joint.is_some();
+        let cut_view = |view: usize| {
+            self.observer.proceed()?;
+            let seed = self.seed.wrapping_add(view as u64);
+            let Some(cuts) = ViewCuts::new(evidence.rows(view), range.clone(), seed) else {
+                return Ok(Default::default());
             };
             let mut picks = Vec::new();
-            if evidence.network_counts() {
-                let stabilities = refiner
-                    .stabilities(&cuts.cells, cuts.groupings.iter().map(|(grouping, _)| grouping));
+            let silhouettes =
+                if view == 0 || !has_features { cuts.silhouettes() } else { Vec::new() };
+            if has_features || evidence.network_counts() && !refiner.is_brief {
+                let groupings = cuts.groupings.iter().map(|(_, grouping)| grouping);
+                let stabilities = refiner.stabilities(&cuts.cells(self.backend)?, groupings);
                 picks.extend(0..stabilities.len());
                 picks.sort_by(|&a, &b| stabilities[b].total_cmp(&stabilities[a]));
-                picks.truncate(if evidence.joint.is_some() { CUTS_A_VIEW } else { 1 });
+                picks.truncate(if has_features { CUTS_A_VIEW } else { 1 });
             }
-            if evidence.joint.is_none() {
-                picks.extend(best(0..cuts.groupings.len(), |&index| {
-                    cuts.groupings[index].1.silhouette
-                }));
+            // Where the links are all there is and have been settled, the walks know nothing more.
+            let is_known = refiner.is_brief && evidence.has_only_links();
+            if !has_features && !is_known {
+                picks.extend(best(0..silhouettes.len(), |&index| silhouettes[index].silhouette));
                 picks.dedup();
             }
-            proposals.extend(picks.into_iter().map(|index| cuts.polished(rows.view(), index)));
-            if view == 0 {
-                k_evidence = cuts.groupings.into_iter().map(|(_, candidate)| candidate).collect();
-            }
-        }
-        Ok((proposals, k_evidence))
+            let polished = picks.into_iter().map(|index| cuts.polished(index, self.backend));
+            let polished = polished.collect::<Result<_>>()?;
+            Ok((polished, silhouettes))
+        };
+        let all: Vec<(Vec<Partition>, Vec<Candidate>)> =
+            (0..evidence.views.len()).into_par_iter().map(cut_view).collect::<Result<_>>()?;
+        let (proposals, mut silhouettes): (Vec<_>, Vec<_>) = all.into_iter().unzip();
+        Ok((proposals.concat(), silhouettes.swap_remove(0)))
     }
 
     /// Groups that are too weak for the optimiser still show in the walks, but no cheap measure tells
@@ -348,7 +388,7 @@ impl Search<'_> {
         let least_tried = if self.evidence.joint.is_some() { LEAST_TRIED_WITH_FEATURES } else { 0 };
         while (misses < PATIENCE || k <= least_tried) && k <= *range.end() {
             self.observer.proceed()?;
-            let refined = refiner.propagate(&propose::cut(rows.view(), k, self.seed));
+            let refined = refiner.propagate(&propose::cut(rows, k, self.seed, self.backend)?);
             misses = if refined.log_evidence > highest { 0 } else { misses + 1 };
             highest = refined.log_evidence.max(highest);
             found.push(refined);

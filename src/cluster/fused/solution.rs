@@ -1,7 +1,5 @@
 //! From a search among some of the nodes to clusters of all, with their confidences and levels.
 
-use ndarray::Array2;
-
 use super::contributions::{Contribution, contributions};
 use super::gather::{Gathered, gather, placeable};
 use super::refine::confidences;
@@ -9,10 +7,11 @@ use super::search::{Earlier, Found, Search};
 use super::{Levels, Structure, Support, levels, sizes};
 use crate::best::highest;
 use crate::cluster::choose_k::Candidate;
-use crate::cluster::evidence::Evidence;
+use crate::cluster::evidence::{Evidence, Summary};
 use crate::cluster::partition::Partition;
-use crate::cluster::points::medoids;
+use crate::cluster::points::compact_medoids;
 use crate::cluster::{Clustering, Placement};
+use crate::compute::Backend;
 use crate::error::Result;
 use crate::graph::{Graph, NodeId};
 use crate::progress::Observer;
@@ -30,9 +29,9 @@ pub struct Solution {
 pub struct Solver<'a> {
     graph: &'a Graph,
     views: &'a Views,
-    embedding: &'a Array2<f32>,
     gathered: Gathered<'a>,
     seed: u64,
+    backend: Backend<'a>,
     observer: &'a dyn Observer,
 }
 
@@ -53,18 +52,11 @@ impl<'a> Solver<'a> {
     pub fn new(
         graph: &'a Graph,
         views: &'a Views,
-        embedding: &'a Array2<f32>,
         seed: u64,
+        backend: Backend<'a>,
         observer: &'a dyn Observer,
     ) -> Self {
-        Self {
-            graph,
-            views,
-            embedding,
-            gathered: gather(graph, views, embedding, seed),
-            seed,
-            observer,
-        }
+        Self { graph, views, gathered: gather(graph, views, seed), backend, seed, observer }
     }
 
     /// Clusters all nodes.
@@ -147,7 +139,7 @@ impl<'a> Solver<'a> {
             &self.gathered.evidence,
             &self.gathered.sources,
             &self.views.balance,
-            &partition,
+            &Summary::new(&self.gathered.evidence, &partition),
         )
     }
 
@@ -164,8 +156,14 @@ impl<'a> Solver<'a> {
             ..*earlier
         });
         let k = bounds.narrow(k, evidence.node_count());
-        let mut found =
-            Search { evidence, earlier, seed: self.seed, observer: self.observer }.run(&k)?;
+        let mut found = Search {
+            evidence,
+            earlier,
+            seed: self.seed,
+            backend: self.backend,
+            observer: self.observer,
+        }
+        .run(&k)?;
         let network = evidence.network();
         while k != K::Auto && found.partition.k < *k.range().start() {
             // Nothing tells more nodes apart, so the largest cluster is sliced.
@@ -215,7 +213,7 @@ impl<'a> Solver<'a> {
         leftovers: Leftovers,
         structure: Structure,
     ) -> (Clustering, Vec<Contribution>) {
-        let nodes = self.graph.node_count();
+        let (nodes, summary) = (self.graph.node_count(), Summary::new(evidence, partition));
         let clusters = self.of_all_nodes(evidence, partition, leftovers);
         let (left_out, by_chance) = match leftovers {
             Leftovers::Apart => (Placement::Nowhere, 0.0),
@@ -234,7 +232,7 @@ impl<'a> Solver<'a> {
             };
         }
         for (&node, confidence) in
-            evidence.nodes.iter().zip(confidences(evidence, partition, structure))
+            evidence.nodes.iter().zip(confidences(evidence, partition, &summary, structure))
         {
             if !placements[node as usize].is_arbitrary() {
                 all_confidences[node as usize] = confidence;
@@ -249,11 +247,9 @@ impl<'a> Solver<'a> {
             medoids: Vec::new(),
             numbers: (0..k as u32).collect(),
         };
-        clustering.medoids = medoids(self.embedding.view(), &clustering.without_strays(), k);
-        (
-            clustering,
-            contributions(evidence, &self.gathered.sources, &self.views.balance, partition),
-        )
+        clustering.medoids =
+            compact_medoids(&self.views.embedding, &clustering.without_strays(), k);
+        (clustering, contributions(evidence, &self.gathered.sources, &self.views.balance, &summary))
     }
 }
 

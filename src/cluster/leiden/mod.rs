@@ -15,45 +15,74 @@ use super::network::Network;
 use super::partition::Partition;
 use crate::compute::rng::{Purpose, sequence};
 
-/// A second pass, from the result of the first, gains about 1%. Small graphs can afford more.
-const PASSES: [usize; 2] = [2, 6];
+/// A second pass, from the result of the first, gains about 1%, and later ones less. Small graphs can afford more.
+const PASSES: [usize; 2] = [4, 6];
 const EDGES_IN_ALL_PASSES: usize = 1 << 20;
+/// A level with more edges than this is large. Its nodes are visited in runs, whose arcs lie together.
+const MANY_EDGES: usize = 1 << 17;
+const RUN: usize = 8;
+/// On a large graph, a pass or a round of moves that raises modularity by less than this is the last.
+const LEAST_PROGRESS: f64 = 1e-3;
+/// Of two gains within this ratio, the first stands. Otherwise the smallest cluster would win every
+/// tie, nodes would only pair up, and each level would be nearly as large as the last.
+const TIE: f64 = 1.01;
 
 /// Connected clusters. A higher `resolution` than modularity's 1 gives smaller ones.
 pub fn leiden(network: &Network, resolution: f64, seed: u64) -> Partition {
+    let passes = affordable_passes(network.edge_count()).max(PASSES[0]);
+    leiden_in(passes, network, resolution, seed)
+}
+
+/// For all graphs that together have so many edges.
+pub fn affordable_passes(edges: usize) -> usize {
+    (EDGES_IN_ALL_PASSES / edges.max(1)).clamp(1, PASSES[1])
+}
+
+/// As [`leiden`], in at most so many passes.
+pub fn leiden_in(passes: usize, network: &Network, resolution: f64, seed: u64) -> Partition {
     let mut partition = Partition::singletons(network.node_count());
-    let passes = (EDGES_IN_ALL_PASSES / network.edge_count().max(1)).clamp(PASSES[0], PASSES[1]);
     for pass in 0..passes {
-        let improved = improve(network, partition.clone(), resolution, seed, pass as u32);
-        if improved == partition {
+        let (improved, progress) =
+            improve(network, partition, resolution, seed, pass as u32, passes == 1);
+        partition = improved;
+        if progress <= if network.edge_count() > MANY_EDGES { LEAST_PROGRESS } else { 0.0 } {
             break;
         }
-        partition = improved;
     }
     // Parting pieces that have no link between them can only raise modularity.
     network.pieces(&partition)
 }
 
-/// One pass through all levels.
+/// One pass through all levels, and what it adds to modularity. If it `is_hasty`, small levels too leave
+/// out the rounds that gain little.
 fn improve(
     network: &Network,
     start: Partition,
     resolution: f64,
     seed: u64,
     pass: u32,
-) -> Partition {
+    is_hasty: bool,
+) -> (Partition, f64) {
     let mut random = sequence(seed, Purpose::Leiden, pass);
-    let penalty = resolution / network.volume.max(f64::MIN_POSITIVE);
+    let (total_weight, mut progress) = (network.volume.max(1e-300) / 2.0, 0.0);
+    let penalty = resolution / (2.0 * total_weight);
     // Which node of the current level each of the network's nodes is in.
     let mut level_nodes = Partition::singletons(network.node_count());
     let (mut level, mut partition) = (Cow::Borrowed(network), start);
     loop {
-        let mut order = Vec::from_iter(level.nodes());
-        order.shuffle(&mut random);
-        partition = moving::move_nodes(&level, partition, penalty, &order);
+        let is_large = level.edge_count() > MANY_EDGES;
+        let run = if is_large && level.node_count() > MANY_EDGES / RUN { RUN } else { 1 };
+        let mut firsts = Vec::from_iter(level.nodes().step_by(run));
+        firsts.shuffle(&mut random);
+        let runs = firsts.into_iter().flat_map(|first| (first..level.nodes().end).take(run));
+        let order = Vec::from_iter(runs);
+        let least_gain = if is_large || is_hasty { LEAST_PROGRESS * total_weight } else { 0.0 };
+        let gain;
+        (partition, gain) = moving::move_nodes(&level, partition, penalty, &order, least_gain);
+        progress += gain / total_weight;
         let parts = refining::refine(&level, &partition, penalty, &order);
         if parts.k == level.node_count() {
-            return level_nodes.grouped(&partition);
+            return (level_nodes.grouped(&partition), progress);
         }
         partition = parts.grouping_in(&partition);
         level_nodes.clusters.iter_mut().for_each(|node| *node = parts.cluster_of(*node));

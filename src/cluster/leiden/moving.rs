@@ -4,28 +4,36 @@
 //! in order, and each is checked against what has changed since. So every move raises modularity,
 //! and the threads have no say in which are made.
 
-use std::sync::Mutex;
+use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
+use super::TIE;
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 use crate::cluster::tally::Tally;
+use crate::compute::pool::Pool;
 use crate::graph::{MISSING, NodeId};
 
 /// A batch is this share of the nodes, so that few of its nodes are neighbours.
 const BATCHES: usize = 128;
-/// Smaller batches are not worth waking the threads for.
-const LEAST_BATCH: usize = 256;
-const NODES_A_TASK: usize = 64;
+/// Batches with fewer edges are not worth waking the threads for.
+const LEAST_BATCH_EDGES: usize = 1024;
+const TASKS_A_BATCH: usize = 32;
 /// A move must gain more than rounding can, as a share of the node's strength.
 const LEAST_GAIN: f64 = 1e-6;
 /// Later rounds gain next to nothing that the next level would not.
 const MOST_ROUNDS: usize = 16;
 
+/// A node's marks: a neighbour has left it or gone elsewhere, so it may gain by a move; and a
+/// neighbour has moved at all, so the weights in its planned move are out of date.
+const WAITING: u8 = 1;
+const OUTDATED: u8 = 2;
+
 /// A move, with the node's weight towards the cluster that it would leave and the one it would join.
 #[derive(Clone, Copy)]
 struct Move {
+    node: NodeId,
     /// [`MISSING`] for a new cluster.
     to: u32,
     weight_left: f64,
@@ -40,46 +48,38 @@ struct Mover<'a> {
     volumes: Vec<f64>,
     sizes: Vec<u32>,
     empty_clusters: Vec<u32>,
+    marks: Vec<u8>,
 }
 
+/// Goes on until a round gains no more weight than `least_gain`. Also returns the gain of all.
 pub fn move_nodes(
     network: &Network,
     start: Partition,
     penalty: f64,
     order: &[NodeId],
-) -> Partition {
+    least_gain: f64,
+) -> (Partition, f64) {
     let nodes = network.node_count();
     let mut mover = Mover::new(network, start, penalty);
-    let batch_size = if nodes / BATCHES >= LEAST_BATCH { nodes / BATCHES } else { 1 };
-    let threads = if batch_size > 1 { rayon::current_num_threads() } else { 0 };
-    let tallies: Vec<_> = (0..threads).map(|_| Mutex::new(Tally::new(nodes))).collect();
-    let mut tally = Tally::new(nodes);
-    // Whether a neighbour has moved since the node was last looked at.
-    let mut is_stale = vec![true; nodes];
+    let tallies = Pool::new(|| Tally::new(nodes));
+    let is_large = network.edge_count() >= BATCHES * LEAST_BATCH_EDGES;
+    let mut total_gain = 0.0;
     for _ in 0..MOST_ROUNDS {
-        let waiting = Vec::from_iter(order.iter().copied().filter(|&node| is_stale[node as usize]));
-        if waiting.is_empty() {
+        let is_waiting = |&node: &NodeId| mover.marks[node as usize] & WAITING != 0;
+        let waiting = Vec::from_iter(order.iter().copied().filter(is_waiting));
+        let mut gain = 0.0;
+        for batch in waiting.chunks(if is_large { nodes.div_ceil(BATCHES) } else { nodes }) {
+            gain += match is_large {
+                true => mover.move_together(batch, &tallies),
+                false => tallies.with(|tally| mover.move_in_turn(batch, tally)),
+            };
+        }
+        total_gain += gain;
+        if gain <= least_gain {
             break;
         }
-        for batch in waiting.chunks(batch_size) {
-            let mut moves = Vec::new();
-            if batch.len() >= LEAST_BATCH {
-                batch.iter().for_each(|&node| is_stale[node as usize] = false);
-                moves = mover.best_moves(batch, &tallies);
-            }
-            for (index, &node) in batch.iter().enumerate() {
-                let best = match std::mem::take(&mut is_stale[node as usize]) {
-                    true => mover.best_move(node, &mut tally),
-                    false => moves[index].filter(|&planned| mover.is_gain(node, planned)),
-                };
-                if let Some(best) = best {
-                    mover.make(node, best.to);
-                    network.arcs(node).iter().for_each(|arc| is_stale[arc.0 as usize] = true);
-                }
-            }
-        }
     }
-    Partition::from_labels(mover.clusters)
+    (Partition::from_labels(mover.clusters), total_gain)
 }
 
 impl<'a> Mover<'a> {
@@ -89,52 +89,103 @@ impl<'a> Mover<'a> {
         let padded = Partition { k: nodes, ..start };
         let sizes = padded.sizes().into_iter().map(|size| size as u32).collect();
         let volumes = padded.sums(&network.strengths);
-        Self { network, penalty, clusters: padded.clusters, volumes, sizes, empty_clusters }
+        Self {
+            network,
+            penalty,
+            clusters: padded.clusters,
+            volumes,
+            sizes,
+            empty_clusters,
+            marks: vec![WAITING; nodes],
+        }
     }
 
-    fn best_moves(&self, batch: &[NodeId], tallies: &[Mutex<Tally>]) -> Vec<Option<Move>> {
-        let mut moves = vec![None; batch.len()];
-        let tasks = moves.par_chunks_mut(NODES_A_TASK).zip(batch.par_chunks(NODES_A_TASK));
-        tasks.for_each(|(moves, nodes)| {
-            let thread = rayon::current_thread_index().unwrap_or(0);
-            let mut tally = tallies[thread].lock().expect("no task panics");
-            for (best, &node) in moves.iter_mut().zip(nodes) {
-                *best = self.best_move(node, &mut tally);
+    /// Returns the weight that the moves gain.
+    fn move_in_turn(&mut self, nodes: &[NodeId], tally: &mut Tally) -> f64 {
+        let mut gain = 0.0;
+        for &node in nodes {
+            self.marks[node as usize] = 0;
+            gain += self.best_move(node, tally).map_or(0.0, |best| self.make(best));
+        }
+        gain
+    }
+
+    /// The same, from moves that the threads plan.
+    fn move_together(
+        &mut self,
+        nodes: &[NodeId],
+        tallies: &Pool<Tally, impl Fn() -> Tally + Sync>,
+    ) -> f64 {
+        nodes.iter().for_each(|&node| self.marks[node as usize] = 0);
+        let plan = |nodes: &[NodeId], tally: &mut Tally| {
+            let best_move = |(index, &node): (usize, &NodeId)| {
+                self.network.look_ahead(&nodes[index..]);
+                self.best_move(node, tally)
+            };
+            Vec::from_iter(nodes.iter().enumerate().filter_map(best_move))
+        };
+        let tasks = nodes.par_chunks(nodes.len().div_ceil(TASKS_A_BATCH).max(16));
+        let moves = tasks
+            .map(|nodes| tallies.with(|tally| plan(nodes, tally)))
+            .collect::<Vec<_>>()
+            .concat();
+        let (movers, mut gain) = (Vec::from_iter(moves.iter().map(|planned| planned.node)), 0.0);
+        tallies.with(|tally| {
+            for (index, planned) in moves.into_iter().enumerate() {
+                self.network.look_ahead(&movers[index..]);
+                let best = match std::mem::take(&mut self.marks[planned.node as usize]) {
+                    0 if self.is_gain(planned) => Some(planned),
+                    _ => self.best_move(planned.node, tally),
+                };
+                gain += best.map_or(0.0, |best| self.make(best));
             }
         });
-        moves
+        gain
     }
 
     /// The move that gains most, if any gains.
     #[inline]
     fn best_move(&self, node: NodeId, tally: &mut Tally) -> Option<Move> {
-        for &(other, weight) in self.network.arcs(node) {
-            tally.add(self.clusters[other as usize], weight.into());
-        }
+        tally.add_all(self.network.arcs_to(node, &self.clusters));
         let current = self.clusters[node as usize];
         let cost = self.penalty * self.network.strengths[node as usize];
-        let mut best = Move { to: MISSING, weight_left: tally.get(current), weight_joined: 0.0 };
-        let mut best_worth = 0.0;
+        let weight_left = tally.get(current);
+        let (mut to, mut best_worth) = (MISSING, 0.0);
         for (cluster, weight) in tally.drain() {
             let worth = weight - cost * self.volumes[cluster as usize];
-            if worth > best_worth && cluster != current {
-                (best.to, best.weight_joined, best_worth) = (cluster, weight, worth);
-            }
+            let is_better = (worth > best_worth * TIE) & (cluster != current);
+            to = select_unpredictable(is_better, cluster, to);
+            best_worth = f64::from_bits(select_unpredictable(
+                is_better,
+                worth.to_bits(),
+                best_worth.to_bits(),
+            ));
         }
-        self.is_gain(node, best).then_some(best)
+        let weight_joined = best_worth + cost * self.volume_of(to);
+        Some(Move { node, to, weight_left, weight_joined }).filter(|&best| self.is_gain(best))
     }
 
     #[inline]
-    fn is_gain(&self, node: NodeId, Move { to, weight_left, weight_joined }: Move) -> bool {
-        let strength = self.network.strengths[node as usize];
-        let volume_left = self.volumes[self.clusters[node as usize] as usize] - strength;
-        let volume_joined = self.volumes.get(to as usize).copied().unwrap_or(0.0);
-        let gain =
-            weight_joined - weight_left - self.penalty * strength * (volume_joined - volume_left);
-        gain > LEAST_GAIN * strength && strength > 0.0
+    fn volume_of(&self, cluster: u32) -> f64 {
+        self.volumes.get(cluster as usize).copied().unwrap_or(0.0)
     }
 
-    fn make(&mut self, node: NodeId, to: u32) {
+    #[inline]
+    fn gain(&self, Move { node, to, weight_left, weight_joined }: Move) -> f64 {
+        let strength = self.network.strengths[node as usize];
+        let volume_left = self.volumes[self.clusters[node as usize] as usize] - strength;
+        weight_joined - weight_left - self.penalty * strength * (self.volume_of(to) - volume_left)
+    }
+
+    #[inline]
+    fn is_gain(&self, planned: Move) -> bool {
+        let strength = self.network.strengths[planned.node as usize];
+        self.gain(planned) > LEAST_GAIN * strength && strength > 0.0
+    }
+
+    /// Returns its gain.
+    fn make(&mut self, best: Move) -> f64 {
+        let (Move { node, to, .. }, gain) = (best, self.gain(best));
         let (from, strength) =
             (self.clusters[node as usize], self.network.strengths[node as usize]);
         self.volumes[from as usize] -= strength;
@@ -149,5 +200,10 @@ impl<'a> Mover<'a> {
         self.volumes[to as usize] += strength;
         self.sizes[to as usize] += 1;
         self.clusters[node as usize] = to;
+        for &(other, _) in self.network.arcs(node) {
+            self.marks[other as usize] |=
+                OUTDATED | (WAITING * u8::from(self.clusters[other as usize] != to));
+        }
+        gain
     }
 }

@@ -3,8 +3,11 @@
 //! Every node starts as a part. In turn, each that is still alone joins the part of its cluster
 //! that raises modularity most. Clusters do not affect each other, so each is one task.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
+use super::TIE;
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 use crate::cluster::tally::Tally;
@@ -16,37 +19,34 @@ pub fn refine(
     penalty: f64,
     order: &[NodeId],
 ) -> Partition {
-    // A cluster's members are listed by their turns in `order`.
-    let in_order = order.iter().map(|&node| partition.cluster_of(node)).collect();
-    let turns = Partition { clusters: in_order, k: partition.k }.members();
-    // Each node's cluster, and its index among that cluster's members.
-    let mut addresses = vec![[0, 0]; order.len()];
-    for cluster in 0..partition.k as u32 {
-        for (index, &turn) in (0..).zip(turns.of(cluster)) {
-            addresses[order[turn as usize] as usize] = [cluster, index];
-        }
-    }
-    let divide = |cluster: u32| {
-        let members = Vec::from_iter(turns.of(cluster).iter().map(|&turn| order[turn as usize]));
-        let mut parts = Vec::from_iter(0..members.len() as u32);
-        let mut volumes =
-            Vec::from_iter(members.iter().map(|&node| network.strengths[node as usize]));
-        let (mut is_alone, mut tally) = (vec![true; members.len()], Tally::new(members.len()));
+    let all_members = partition.members_in(order.iter().copied());
+    let addresses = all_members.addresses();
+    let largest = partition.sizes().into_iter().max().unwrap_or(0);
+    let scratch = || (Tally::new(largest + 1), Vec::new(), Vec::new());
+    let divide = |(tally, volumes, is_alone): &mut (Tally, Vec<f64>, Vec<bool>), cluster: u32| {
+        let (members, coming) = (all_members.of(cluster), all_members.from(cluster));
+        // The last stands for all nodes of other clusters, and is never joined.
+        let outside = members.len() as u32;
+        let mut parts = Vec::from_iter(0..=outside);
+        volumes.clear();
+        volumes.extend(members.iter().map(|&node| network.strengths[node as usize]));
+        is_alone.clear();
+        is_alone.resize(members.len(), true);
         for (index, &node) in members.iter().enumerate() {
+            network.look_ahead(&coming[index..]);
             if !is_alone[index] {
                 continue;
             }
-            for &(other, weight) in network.arcs(node) {
+            tally.add_all(network.arcs(node).iter().map(|&(other, weight)| {
                 let [other_cluster, other_index] = addresses[other as usize];
-                if other_cluster == cluster {
-                    tally.add(parts[other_index as usize], weight.into());
-                }
-            }
+                let member = select_unpredictable(other_cluster == cluster, other_index, outside);
+                (parts[member as usize], weight.into())
+            }));
             let strength = volumes[index];
             let (mut best, mut best_gain) = (None, 0.0);
-            for (part, weight) in tally.drain() {
+            for (part, weight) in tally.drain().filter(|&(part, _)| part != outside) {
                 let gain = weight - penalty * strength * volumes[part as usize];
-                if gain > best_gain {
+                if gain > best_gain * TIE {
                     (best, best_gain) = (Some(part), gain);
                 }
             }
@@ -57,10 +57,12 @@ pub fn refine(
             }
         }
         // A part is known by the node that founded it.
+        parts.pop();
         parts.iter_mut().for_each(|part| *part = members[*part as usize]);
         parts
     };
-    let founders: Vec<_> = (0..partition.k as u32).into_par_iter().map(divide).collect();
-    let founder = |[cluster, index]: [u32; 2]| founders[cluster as usize][index as usize];
+    let divided: Vec<_> =
+        (0..partition.k as u32).into_par_iter().map_init(scratch, divide).collect();
+    let founder = |[cluster, index]: [u32; 2]| divided[cluster as usize][index as usize];
     Partition::from_labels(addresses.into_iter().map(founder).collect())
 }

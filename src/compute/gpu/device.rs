@@ -1,12 +1,18 @@
 //! An open device, and its failures as errors.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::time::Duration;
 
 use indicatif::DecimalBytes;
 
+use super::kernel::Pipeline;
 use super::{Access, Adapter, AdapterKind, Element, Program, Queue, Shape, Table};
 use crate::error::{Error, ErrorKind, Result};
 use crate::message::{Setting, message};
+
+/// A submission aims at 50 ms. A GPU that takes this long has hung, and a software adapter ten times that.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// Choices that change a kernel's speed and, at most, its rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +39,11 @@ pub struct Gpu {
     pub(super) queue: wgpu::Queue,
     /// The first thing that went wrong. wgpu reports most faults through callbacks.
     failure: Arc<OnceLock<String>>,
+    /// By their source, so that nothing is compiled twice.
+    pipelines: Arc<Mutex<HashMap<String, Pipeline>>>,
+    /// Gets each shader's name and source, and gives the source to compile.
+    #[cfg(test)]
+    pub editor: Option<fn(&str, String) -> String>,
 }
 
 impl Gpu {
@@ -58,6 +69,8 @@ impl Gpu {
                 wgpu::Features::empty()
             },
             required_limits: limits.clone(),
+            // Uploads pass through a heap of only 256 MB on many cards, which large blocks would fill.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let opened = pollster::block_on(adapter.inner.request_device(&descriptor));
@@ -92,7 +105,16 @@ impl Gpu {
             dispatch_width: limits.max_compute_workgroups_per_dimension,
             memory_bytes: adapter.memory_bytes(),
         };
-        let gpu = Self { adapter, tuning, device, queue, failure };
+        let gpu = Self {
+            adapter,
+            tuning,
+            device,
+            queue,
+            failure,
+            pipelines: Arc::default(),
+            #[cfg(test)]
+            editor: None,
+        };
         if subgroups && !gpu.sums_correctly().unwrap_or(false) {
             return Self::open_with(limits, false, gpu.adapter);
         }
@@ -106,7 +128,7 @@ impl Gpu {
     }
 
     /// Some drivers claim wider subgroups than they add up.
-    fn sums_correctly(&self) -> Result<bool> {
+    pub fn sums_correctly(&self) -> Result<bool> {
         let lanes = self.tuning.lanes;
         let sums = Table::zeroed(self, Shape::new(lanes as usize, 1, Element::Float))?;
         let program = Program::new("sum_test", include_str!("../../../shaders/sum_test.wgsl"));
@@ -139,8 +161,10 @@ impl Gpu {
     /// Waits for a submission, or for all.
     pub(super) fn wait(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.check()?;
+        let timeout =
+            Some(LONGEST_WAIT * if self.adapter.kind() == AdapterKind::Software { 10 } else { 1 });
         let status =
-            self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout: None });
+            self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout });
         self.check()?;
         status.map(drop).map_err(|cause| self.error(&format!("stopped answering: {cause}")))
     }
@@ -148,6 +172,18 @@ impl Gpu {
     /// An error that starts with the adapter's name.
     pub fn error(&self, what_it_did: &str) -> Error {
         device_error(&self.adapter, what_it_did)
+    }
+
+    pub(super) fn pipelines(&self) -> MutexGuard<'_, HashMap<String, Pipeline>> {
+        self.pipelines.lock().expect("nothing panics under this lock")
+    }
+
+    #[cfg(test)]
+    pub(super) fn edited(&self, name: &str, source: String) -> String {
+        match self.editor {
+            Some(edit) => edit(name, source),
+            None => source,
+        }
     }
 
     /// Gives the device up, as a driver's reset would.

@@ -25,6 +25,9 @@ pub struct Program<'a> {
     buffers: Vec<(&'a wgpu::Buffer, Access)>,
 }
 
+/// A compiled shader, and the layout of its tables.
+pub(super) type Pipeline = (wgpu::ComputePipeline, wgpu::BindGroupLayout);
+
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub(super) pipeline: wgpu::ComputePipeline,
@@ -48,16 +51,15 @@ impl<'a> Program<'a> {
         self
     }
 
-    /// Adds `SUM_LANES`, at least 4, and `sum_over_lanes` in the device's best form.
+    /// Adds `SUM_LANES`, at least 4, and `Team` and `sum_over_lanes` in the device's best form.
     #[must_use]
     pub fn with_sums(self, gpu: &Gpu, lanes: u32) -> Self {
-        let (source, function) = match gpu.tuning.subgroups {
-            true => (include_str!("../../../shaders/sum_subgroup.wgsl"), "sum_in_subgroup"),
-            false => ("", "sum_through_memory"),
+        let sums = match gpu.tuning.subgroups {
+            true => include_str!("../../../shaders/sum_subgroup.wgsl"),
+            false => include_str!("../../../shaders/sum_core.wgsl"),
         };
         self.include(include_str!("../../../shaders/sum_workgroup.wgsl"))
-            .include(source)
-            .include(&format!("fn sum_over_lanes(v: vec4f, lane: u32) -> vec4f {{ return {function}(v, lane); }}\n"))
+            .include(sums)
             .constants(&[("SUM_LANES", lanes)])
     }
 
@@ -130,9 +132,29 @@ impl<'a> Program<'a> {
                 "can bind {most} buffers at once, and a job this large needs {needed}"
             )));
         }
+        let source = unroll(&self.source, &self.constants);
+        #[cfg(test)]
+        let source = gpu.edited(self.name, source);
+        let known = gpu.pipelines().get(&source).cloned();
+        let (pipeline, layout) = known.map_or_else(|| self.build(gpu, &source), Ok)?;
+        gpu.pipelines().insert(source, (pipeline.clone(), layout.clone()));
+        let entries = (0..).zip(&self.buffers).map(|(binding, (buffer, _))| wgpu::BindGroupEntry {
+            binding,
+            resource: buffer.as_entire_binding(),
+        });
+        let tables = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries.collect::<Vec<_>>(),
+        });
+        gpu.check().map(|()| Kernel { pipeline, tables })
+    }
+
+    fn build(&self, gpu: &Gpu, source: &str) -> Result<Pipeline> {
+        let device = &gpu.device;
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(self.name),
-            source: wgpu::ShaderSource::Wgsl(unroll(&self.source, &self.constants).into()),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
         });
         let messages = pollster::block_on(module.get_compilation_info()).messages;
         if let Some(fault) =
@@ -143,7 +165,6 @@ impl<'a> Program<'a> {
             );
         }
 
-        let bindings = || (0..).zip(&self.buffers);
         let slot = |(binding, &(_, access)): (u32, &(_, Access))| {
             buffer_slot(
                 binding,
@@ -152,16 +173,7 @@ impl<'a> Program<'a> {
         };
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: None,
-            entries: &bindings().map(slot).collect::<Vec<_>>(),
-        });
-        let entries = bindings().map(|(binding, (buffer, _))| wgpu::BindGroupEntry {
-            binding,
-            resource: buffer.as_entire_binding(),
-        });
-        let tables = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries: &entries.collect::<Vec<_>>(),
+            entries: &(0..).zip(&self.buffers).map(slot).collect::<Vec<_>>(),
         });
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(self.name),
@@ -179,7 +191,7 @@ impl<'a> Program<'a> {
             },
             cache: None,
         });
-        gpu.check().map(|()| Kernel { pipeline, tables })
+        gpu.check().map(|()| (pipeline, layout))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Dispatches in order, in short submissions, and checks that the device really ran them.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
@@ -102,6 +103,23 @@ impl<'a> Queue<'a> {
         self.expected_reports =
             self.expected_reports.wrapping_add(groups.div_ceil(REPORTING_GROUPS));
         Ok(())
+    }
+
+    /// Runs a kernel on `items` of so much cost each, in dispatches that are short enough. `part`
+    /// gives the parameters and the number of workgroups for a range of them.
+    pub fn dispatch_in_parts<P: Pod>(
+        &mut self,
+        kernel: &Kernel,
+        items: u32,
+        item_cost: u64,
+        part: impl Fn(Range<u32>) -> (P, u32),
+    ) -> Result<()> {
+        let size = (Self::MOST_COST / item_cost.max(256)).max(1) as u32;
+        (0..items).step_by(size as usize).try_for_each(|first| {
+            let range = first..items.min(first + size);
+            let (cost, (parameters, groups)) = (range.len() as u64 * item_cost, part(range));
+            self.dispatch(kernel, &parameters, groups, cost)
+        })
     }
 
     /// Counts `units` of work as dispatched, and returns how many the device has finished.

@@ -8,7 +8,7 @@ use super::Gpu;
 use crate::error::Result;
 
 /// The host holds at most this much of a transfer at a time.
-const TRANSFER_BYTES: usize = 32 << 20;
+const TRANSFER_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {

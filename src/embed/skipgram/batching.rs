@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::compute::rng::{Key, Purpose, below};
-use crate::embed::EmbedSettings;
 use crate::embed::walk::Walks;
+use crate::embed::{EmbedSettings, Objective};
 
 /// A tile is at most this many consecutive centres of one walk.
 pub const MAX_CENTRES: usize = 21;
@@ -13,6 +13,10 @@ pub const NODES_PER_TILE: usize = 80;
 pub const MAX_TILES: u32 = 4096;
 /// Below word2vec's 0.025: a row takes all its pairs of a step at once, and would overshoot.
 const FIRST_RATE: f64 = 0.02;
+/// With fewer tokens a node than usual, the rate rises by this power of the shortfall, up to a limit.
+/// At the usual rate, one walk a node learns almost nothing.
+const SHORTFALL_POWER: f64 = 0.7;
+const MOST_RATE: f64 = 0.15;
 const LAST_RATE: f64 = 0.0001;
 
 /// The order of the steps, their size and their learning rate.
@@ -24,6 +28,7 @@ pub struct Batching {
     walk_tokens: u32,
     window: u32,
     epochs: u32,
+    first_rate: f64,
     seed: u64,
 }
 
@@ -40,9 +45,22 @@ pub struct Step {
     window: u32,
 }
 
+fn first_rate(settings: &EmbedSettings) -> f64 {
+    let pairs = |settings: &EmbedSettings| match settings.objective {
+        Objective::Negative => f64::from((settings.window_size + 1) * (settings.negatives + 1)),
+        Objective::Hierarchical => f64::from(settings.window_size + 1),
+    };
+    let usual = EmbedSettings { objective: settings.objective, ..EmbedSettings::default() };
+    // A token with more pairs than usual moves its rows further already.
+    let tokens = settings.tokens(1) as f64 * (pairs(settings) / pairs(&usual)).max(1.0);
+    let shortfall = (usual.tokens(1) as f64 / tokens).max(1.0);
+    (FIRST_RATE * shortfall.powf(SHORTFALL_POWER)).min(MOST_RATE)
+}
+
 impl Batching {
     pub fn new(walks: &Walks<'_>, settings: &EmbedSettings) -> Self {
         Self {
+            first_rate: first_rate(settings),
             tiles: ((walks.starts().len() / NODES_PER_TILE) as u32).clamp(1, MAX_TILES),
             walks: walks.count(),
             walk_tokens: walks.tokens() as u32,
@@ -91,7 +109,7 @@ impl Batching {
                 Step {
                     walks: walks.clone(),
                     centres: boundary(part)..boundary(part + 1),
-                    rate: (FIRST_RATE + (LAST_RATE - FIRST_RATE) * done) as f32,
+                    rate: (self.first_rate + (LAST_RATE - self.first_rate) * done) as f32,
                     radius_key,
                     noise_key,
                     window: self.window,

@@ -24,6 +24,7 @@ use super::walk::Walks;
 use super::{EmbedSettings, Objective};
 use crate::compute::Backend;
 use crate::compute::rng::{Key, Purpose, unit};
+use crate::compute::vectors::{DeviceRows, Vectors};
 use crate::error::Result;
 use crate::progress::Observer;
 
@@ -141,18 +142,32 @@ impl<'a> Training<'a> {
         (unit(self.start_key.draw(row, dimension)) - 0.5) * self.start_range
     }
 
-    /// Trains, and returns the first `rows` rows of the weights.
+    /// Trains, and leaves the first `rows` rows of the weights on the back end.
+    pub fn train<'g>(
+        &self,
+        backend: Backend<'g>,
+        rows: usize,
+        observer: &dyn Observer,
+    ) -> Result<Vectors<'g>> {
+        let values = match backend {
+            Backend::Reference => reference::train(self, rows, observer)?,
+            Backend::Cpu(instructions) => cpu::train(self, instructions, rows, observer)?,
+            Backend::Gpu(device) => {
+                let (table, width) = (gpu::train(self, device, observer)?, self.dimensions());
+                return Ok(Vectors::Device(device, DeviceRows { table, rows, width }));
+            }
+        };
+        let weights = Array2::from_shape_vec((rows, self.dimensions()), values);
+        Ok(Vectors::Floats(weights.expect("whole rows")))
+    }
+
+    /// The same, on the host.
     pub fn run(
         &self,
         backend: Backend<'_>,
         rows: usize,
         observer: &dyn Observer,
     ) -> Result<Array2<f32>> {
-        let values = match backend {
-            Backend::Reference => reference::train(self, rows, observer)?,
-            Backend::Cpu(instructions) => cpu::train(self, instructions, rows, observer)?,
-            Backend::Gpu(device) => gpu::train(self, device, rows, observer)?,
-        };
-        Ok(Array2::from_shape_vec((rows, self.dimensions()), values).expect("whole rows"))
+        self.train(backend, rows, observer)?.into_floats()
     }
 }

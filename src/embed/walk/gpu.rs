@@ -10,10 +10,10 @@ use crate::compute::rng::{self, Key};
 use crate::error::Result;
 use crate::graph::NodeId;
 use crate::progress::Observer;
-use crate::weigh::second_order::TRIES;
+use crate::weigh::second_order::{SecondOrder, TRIES};
 
 const WALKERS: u32 = super::WALKERS as u32;
-/// A biased step costs about this many plain ones.
+/// The proposals of a biased step cost about this many plain steps.
 const BIAS_COST: u64 = 8;
 /// A step waits on memory for about as long as this many multiply-adds take.
 const STEP_COST: u64 = 256;
@@ -21,7 +21,8 @@ const STEP_COST: u64 = 256;
 const FIRST_ORDER: &str = "fn next_node(previous: u32, node: u32, walk: u32, position: u32) -> u32 { return propose(node, walk, 2u * position); }\n";
 
 fn step_cost(walks: &Walks<'_>) -> u64 {
-    STEP_COST * if walks.transitions.second_order.is_some() { BIAS_COST } else { 1 }
+    let exact = |bias: &SecondOrder| BIAS_COST + bias.exact_step_reads;
+    STEP_COST * walks.transitions.second_order.as_ref().map_or(1, exact)
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,7 +42,7 @@ pub struct Walker<'a> {
 impl<'a> Walker<'a> {
     /// The most walks that one dispatch should make.
     pub fn batch_size(walks: &Walks<'_>) -> u32 {
-        (Queue::MOST_COST / step_cost(walks) / walks.tokens() as u64) as u32
+        (Queue::MOST_COST / step_cost(walks) / walks.tokens() as u64).max(1) as u32
     }
 
     /// A walker that writes each walk to a row of `nodes`.

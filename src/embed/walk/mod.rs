@@ -60,8 +60,8 @@ impl<'a> Walks<'a> {
             return Err(Error::no_edges());
         }
         starts.shuffle(&mut sequence(settings.seed, Purpose::Starts, 0));
-        let count =
-            i32::try_from(starts.len() as u64 * u64::from(settings.num_walks)).map_err(|_| {
+        let count = i32::try_from(starts.len() as u64 * u64::from(settings.walks_a_node()))
+            .map_err(|_| {
                 let most = i32::MAX as usize / starts.len();
                 Error::input(
                     "that makes over 2 billion walks",

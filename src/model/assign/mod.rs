@@ -9,13 +9,14 @@ mod tallies;
 
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
 use super::{Grouping, Model, State};
 use crate::best::highest;
 use crate::cluster::points::unit_rows;
 use crate::cluster::{Clustering, Placement};
+use crate::compute::dense;
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId};
 use crate::profile::changes::find_earlier;
@@ -121,12 +122,12 @@ impl Model {
         let classifier =
             Classifier::fit(Judge::new(self, old, &graph, observer), &known, old.unplaced());
 
-        let earlier_rows = Vec::from_iter(earlier.iter().map(|node| node.unwrap_or(0) as usize));
+        let earlier_rows = Vec::from_iter(earlier.iter().map(|node| node.unwrap_or(0)));
         let mut standing = Standing {
             links: &graph.links,
             clusters: carried(&earlier, &old.clusters, MISSING),
             vote_weights: carried(&earlier, &known.vote_weights, 0.0),
-            vectors: known.vectors.select(Axis(0), &earlier_rows),
+            vectors: dense::select(known.vectors.view(), &earlier_rows),
         };
         drop(known);
         let mut placements = carried(&earlier, &old.placements, Placement::Size);

@@ -31,7 +31,7 @@ enum Saved<'a> {
 impl Saved<'_> {
     fn restore(self) -> Option<Model> {
         match self {
-            Self::First(saved) => saved.restore(false),
+            Self::First(saved) => saved.restore(),
             Self::Second(saved) => saved.restore(),
         }
     }

@@ -23,6 +23,12 @@ impl<'a, T: Pod> Packed<'a, T> {
     }
 }
 
+impl<'a, T: Pod> From<Cow<'a, [T]>> for Packed<'a, T> {
+    fn from(numbers: Cow<'a, [T]>) -> Self {
+        Self(numbers)
+    }
+}
+
 impl<T: Pod> FromIterator<T> for Packed<'_, T> {
     fn from_iter<I: IntoIterator<Item = T>>(numbers: I) -> Self {
         Self(numbers.into_iter().collect())
@@ -55,7 +61,11 @@ impl<'de, T: Pod> Deserialize<'de> for Packed<'_, T> {
         if !bytes.len().is_multiple_of(size_of::<T>()) {
             return Err(D::Error::custom("an array has the wrong length"));
         }
-        Ok(Self(Cow::Owned(bytemuck::pod_collect_to_vec(&bytes))))
+        // Only wider numbers need a copy, for their alignment.
+        let numbers = bytemuck::try_cast_vec(bytes.into_vec());
+        Ok(Self(Cow::Owned(
+            numbers.unwrap_or_else(|(_, bytes)| bytemuck::pod_collect_to_vec(&bytes)),
+        )))
     }
 }
 

@@ -1,21 +1,57 @@
-//! Format 2: all of format 1, and what the fused method's last step adds to it. These types are
-//! frozen, as those of format 1 are.
+//! Format 2: the fused method's vectors in a byte a value, and what its last step adds to a grouping.
+//! These types are frozen, as those of format 1 are, which they build on.
 
 use serde::{Deserialize, Serialize};
 
-use super::packed::Packed;
+use super::packed::{Packed, PackedMatrix};
 use super::v1;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Model<'a> {
-    pub run: v1::Model<'a>,
+    pub graph: v1::Graph<'a>,
+    pub settings: v1::Settings,
     pub min_size: Option<usize>,
     pub max_size: Option<usize>,
-    /// There is one if the run has a grouping.
-    pub cut: Option<Cut<'a>>,
+    /// The number of walks was left to the fused method.
+    pub is_budgeted: bool,
+    /// A row for each node, as results show them. Without it, they are the views' embedding; and
+    /// unless the settings name a clusterer, a grouping draws each towards its cluster's mean
+    /// direction, by half its confidence.
+    pub embedding: Option<PackedMatrix<'a>>,
+    /// Those of the fused method, unless nodes were assigned.
+    pub views: Option<Views<'a>>,
+    /// That of the method `som`, unless nodes were assigned.
+    pub map: Option<v1::Map<'a>>,
+    /// `None` if only the embedding was asked for.
+    pub grouping: Option<(v1::Grouping<'a>, Cut<'a>)>,
+    /// There is one if there is a grouping.
+    pub layout: Option<v1::Layout<'a>>,
+    /// If nodes were placed after training: those that came last, sorted.
+    pub new_nodes: Option<Packed<'a, u32>>,
+    pub origin: v1::Origin,
 }
 
 #[derive(Serialize, Deserialize)]
+pub(crate) struct Views<'a> {
+    pub balance: Balance,
+    pub embedding: Directions<'a>,
+    pub proposers: Vec<Directions<'a>>,
+    pub similar: Option<v1::Csr<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Balance {
+    /// For each column in use, and then for the features if there are any.
+    pub weights: Vec<f32>,
+    pub assortativities: Vec<f64>,
+    pub attribute_weight: f64,
+}
+
+/// Rows, columns, and the values row by row. Each row stands for itself at unit length, or is zero.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Directions<'a>(pub usize, pub usize, pub Packed<'a, i8>);
+
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Cut<'a> {
     /// Format 1 cannot tell this from the range 2 to 64.
     pub is_k_given: bool,

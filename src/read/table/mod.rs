@@ -159,13 +159,40 @@ impl Table {
         }
     }
 
-    /// Gives each row to `take`, and names the line in its errors.
-    pub fn for_each(&mut self, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
-        let mut row = Row::default();
-        while self.read(&mut row)? {
-            take(&row).map_err(|error| error.at_line(row.line))?;
+    /// Gives each row to `take`, and names the line in its errors. Meanwhile another thread splits
+    /// the next rows.
+    pub fn for_each(&mut self, mut take: impl FnMut(&Row) -> Result<()> + Send) -> Result<()> {
+        let (mut ready, mut next) = (RowBatch::default(), RowBatch::default());
+        let mut more = self.fill(&mut ready);
+        loop {
+            let mut take_all = || {
+                let mut rows = ready.rows[..ready.count].iter();
+                rows.try_for_each(|row| take(row).map_err(|error| error.at_line(row.line)))
+            };
+            if !matches!(more, Ok(true)) {
+                return take_all().and(more.map(drop));
+            }
+            let taken;
+            (taken, more) = rayon::join(take_all, || self.fill(&mut next));
+            taken?;
+            std::mem::swap(&mut ready, &mut next);
         }
-        Ok(())
+    }
+
+    /// False at the end of the file. After an error, `batch` has the rows before it.
+    fn fill(&mut self, batch: &mut RowBatch) -> Result<bool> {
+        const BATCH_BYTES: usize = 1 << 16;
+        let mut bytes = 0;
+        batch.count = 0;
+        while bytes < BATCH_BYTES {
+            batch.rows.resize_with(batch.rows.len().max(batch.count + 1), Row::default);
+            if !self.read(&mut batch.rows[batch.count])? {
+                return Ok(false);
+            }
+            bytes += 1 + batch.rows[batch.count].byte_count();
+            batch.count += 1;
+        }
+        Ok(true)
     }
 
     /// The dialect, in a few phrases, once the rows have been read.
@@ -181,6 +208,13 @@ impl Table {
         };
         phrases.into_iter().map(Message::from).collect()
     }
+}
+
+/// Rows whose memory is used again.
+#[derive(Default)]
+struct RowBatch {
+    rows: Vec<Row>,
+    count: usize,
 }
 
 pub struct NumberColumn {

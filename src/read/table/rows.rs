@@ -69,6 +69,10 @@ impl Row {
         self.cells.len()
     }
 
+    pub fn byte_count(&self) -> usize {
+        self.text.len()
+    }
+
     /// The number of cells up to the last one that holds something.
     pub fn filled_len(&self) -> usize {
         let last = (0..self.len()).rfind(|&column| !self.get(column).is_empty());
@@ -78,7 +82,14 @@ impl Row {
     /// A cell, trimmed; empty past the end of the row.
     #[inline]
     pub fn get(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", |cell| self.text[cell.clone()].trim())
+        let cell = self.cells.get(column).map_or("", |cell| &self.text[cell.clone()]);
+        // Decoding the characters at both ends would take a fifth of the time to read a file.
+        let is_plain = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+        if is_plain(cell.as_bytes().first()) && is_plain(cell.as_bytes().last()) {
+            cell
+        } else {
+            cell.trim()
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &str> + Clone {

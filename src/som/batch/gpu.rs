@@ -50,12 +50,13 @@ impl<'a> GpuTallier<'a> {
         let [table, winners, sums] = shapes.map(|shape| Table::zeroed(gpu, shape));
         let (table, winners, sums) = (table?, winners?, sums?);
         let kernel = Program::new("som", include_str!("../../../shaders/som.wgsl"))
+            .include(crate::compute::nearest::WGSL)
             .constants(&[
                 ("LANES", LANES),
-                ("BLOCKS", blocks as u32),
+                ("UNITS", units as u32),
                 ("FEATURES", rows.width() as u32),
             ])
-            .constants(&[("BLOCK_UNITS", UNIT_BLOCK as u32), ("QUADS", UNIT_BLOCK as u32 / 4)])
+            .constants(&[("COUNT", 1), ("QUADS", UNIT_BLOCK as u32 / 4)])
             .bind("offsets", &offsets, Access::Read)
             .bind("entries", &entries, Access::Read)
             .bind("table", &table, Access::Read)
@@ -71,17 +72,11 @@ impl<'a> GpuTallier<'a> {
         self.sums.write(gpu, &vec![0_i64; cells])?;
         let node_cost = (rows.entry_count().div_ceil(rows.row_count()) * table.ncols()) as u64;
         let (count, mut queue) = (rows.row_count() as u32, Queue::new(gpu)?);
-        let size = (Queue::MOST_COST / 4 / node_cost).max(1) as u32;
-        for first_node in (0..count).step_by(size as usize) {
-            let nodes = size.min(count - first_node);
-            let parameters = Parameters { first_node, nodes, scale: self.points.scale };
-            queue.dispatch(
-                &self.kernel,
-                &parameters,
-                nodes.div_ceil(LANES),
-                node_cost * u64::from(nodes),
-            )?;
-        }
+        // Its atomic sums take longer than its products.
+        queue.dispatch_in_parts(&self.kernel, count, 4 * node_cost, |part| {
+            let (first_node, nodes) = (part.start, part.len() as u32);
+            (Parameters { first_node, nodes, scale: self.points.scale }, nodes.div_ceil(LANES))
+        })?;
         queue.finish()?;
         Ok(Tally {
             winners: self.winners.read(gpu, count as usize, 1)?,

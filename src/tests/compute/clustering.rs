@@ -79,6 +79,7 @@ fn isolated_nodes_go_by_their_attributes_or_else_to_the_largest_cluster() {
         |node| node < 5,
         (Clusterer::Kmedoids, 2),
         0,
+        crate::tests::support::cpu(),
         &Silent,
     )
     .unwrap();
@@ -108,7 +109,7 @@ fn awkward_graphs_give_finite_results_on_every_device() {
             let method = if objective == OBJECTIVES[0] { Method::Fused } else { Method::AaCluster };
             let mut settings = Settings::new(method);
             (settings.embed.objective, settings.embed.dimensions, settings.embed.num_walks) =
-                (objective, 8, 3);
+                (objective, 8, Some(3));
             settings.device.device = device;
             settings.device.adapter = (device == DeviceChoice::Auto).then(|| "0".into());
             let outcome =

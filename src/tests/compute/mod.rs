@@ -7,5 +7,7 @@ mod operations;
 mod shaders;
 mod som;
 mod training;
+mod validation;
+mod views;
 mod walks;
 mod weighting;

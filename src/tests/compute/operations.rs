@@ -9,9 +9,10 @@ use rand_chacha::ChaCha8Rng;
 use crate::compute::nearest::{PANEL, distance, nearest, nearest_others, nearest_to_sparse};
 use crate::compute::simd::InstructionSet;
 use crate::compute::softmax::softmax;
+use crate::compute::sparse_rows::SparseRows;
 use crate::compute::subspace::Subspace;
 use crate::compute::{dense, groups, reference, sparse};
-use crate::tests::support::{assert_near, on_threads, seeded};
+use crate::tests::support::{assert_near, cpu, on_threads, seeded};
 
 /// Entries from −1 to 1.
 pub fn random_matrix(shape: (usize, usize), seed: u64) -> Array2<f32> {
@@ -57,7 +58,10 @@ proptest! {
         let matrix = random_matrix((50, width), seed);
         let entries_of = |row: u32| rows[row as usize].iter().copied();
         let expected = reference::sparse_product(&rows, widened(&matrix).view());
-        let actual = on_one_and_three_threads(|| widened(&sparse::product(rows.len(), entries_of, matrix.view())));
+        let actual = on_one_and_three_threads(|| {
+            let stored = SparseRows::from_fn((rows.len(), 50), || (), |(), row, entries| entries.extend(entries_of(row)));
+            widened(&dense::from_blocks(rows.len(), width, |rows, sums| sparse::add_rows_product(sums, &stored, rows, matrix.view())))
+        });
         assert_all_near(&actual, &expected, 1e-5);
 
         let mut shifted = Array2::from_elem((rows.len(), width), f32::NAN);
@@ -129,14 +133,14 @@ proptest! {
     #[test]
     fn the_nearest_other_rows_match_their_reference(size in 1..300_usize, width in 1..9_usize, count in 1..25_usize, seed: u64) {
         let rows = coarse_matrix((size, width), seed);
-        let [one, three] = [1, 3].map(|threads| on_threads(threads, || nearest_others(rows.view(), count)));
-        prop_assert!(one.len() == size && one == three);
+        let [one, three] = [1, 3].map(|threads| on_threads(threads, || nearest_others(rows.view(), &[0..size, size..size], count, cpu()).unwrap()));
+        prop_assert!(one == three);
         let rows = widened(&rows);
-        for (row, matches) in one.iter().enumerate() {
+        for row in 0..size {
             let mut expected = reference::ranked(rows.row(row), rows.view(), (row + 1..size).chain(0..row));
             expected.retain(|&(_, product)| product > 0.0);
             expected.truncate(count);
-            let actual = Vec::from_iter(matches.iter().map(|found| (found.row as usize, f64::from(found.product))));
+            let actual = Vec::from_iter(one.of(row).iter().map(|found| (found.row as usize, f64::from(found.product))));
             prop_assert_eq!(actual, expected);
         }
     }

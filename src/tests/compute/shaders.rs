@@ -50,7 +50,7 @@ fn the_largest_settings_fit_core_limits() {
             objective,
             dimensions: 512,
             window_size: 20,
-            num_walks: 1,
+            num_walks: Some(1),
             ..Default::default()
         };
         with_training(&Planted::new(6, 9, 2).graph().unwrap(), settings, |mut training| {
@@ -73,7 +73,7 @@ fn repeats_shards_and_folded_dispatches_give_the_same_bytes() {
         let settings = EmbedSettings {
             objective,
             dimensions: 16,
-            num_walks: 1,
+            num_walks: Some(1),
             walk_length: 12,
             ..Default::default()
         };
@@ -92,8 +92,8 @@ fn run_kernel(device: &Gpu, groups: u32, lanes: u32, body: &str) -> crate::Resul
     let source = format!(
         "struct Parameters {{ rounds: u32 }}
         @compute @workgroup_size({lanes})
-        fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {{
-            let group = group_number(id);
+        fn main(team: Team, @builtin(local_invocation_index) lane: u32) {{
+            let group = group_number(team.id);
             if group >= frame.groups {{ return; }}
             {body}
             finish(group, lane);
@@ -123,7 +123,7 @@ fn a_dispatch_crosses_65535_workgroups() {
 fn sums_span_several_subgroups() {
     let device = gpu();
     let device = device.tuned(Tuning { lanes: 128, ..device.tuning });
-    let body = "let sum = sum_over_lanes(vec4f(f32(lane)), lane).z; if lane == 77u { numbers_store(group, 0u, sum); }";
+    let body = "let sum = sum_over_lanes(vec4f(f32(lane)), lane, team).z; if lane == 77u { numbers_store(group, 0u, sum); }";
     assert_eq!(run_kernel(&device, 2, 128, body).unwrap(), [8128.0; 2]);
 }
 

@@ -17,7 +17,7 @@ use crate::tests::support::{OBJECTIVES, assert_near, cpu, on_threads, seeded, wi
 
 /// Settings at the edges of what is allowed, and the nodes of a graph that suits each.
 pub fn awkward_settings(objective: Objective) -> [(u32, EmbedSettings); 5] {
-    let base = EmbedSettings { objective, num_walks: 1, ..EmbedSettings::default() };
+    let base = EmbedSettings { objective, num_walks: Some(1), ..EmbedSettings::default() };
     [
         (330, EmbedSettings { dimensions: 33, ..base }),
         (
@@ -41,7 +41,7 @@ pub fn awkward_settings(objective: Objective) -> [(u32, EmbedSettings); 5] {
             EmbedSettings {
                 dimensions: 111,
                 walk_length: 12,
-                num_walks: 2,
+                num_walks: Some(2),
                 epochs: 2,
                 seed: 5,
                 ..base
@@ -103,7 +103,8 @@ fn a_centre_meets_as_much_noise_as_was_asked_for() {
 #[test]
 fn steps_visit_every_position_once_at_a_falling_rate() {
     let graph = Planted::new(250, 600, 2).graph().unwrap();
-    let settings = EmbedSettings { num_walks: 2, walk_length: 44, epochs: 2, ..Default::default() };
+    let settings =
+        EmbedSettings { num_walks: Some(2), walk_length: 44, epochs: 2, ..Default::default() };
     with_training(&graph, settings, |Training { batching, .. }| {
         let steps: Vec<_> =
             batching.batches(7).flat_map(|(epoch, walks)| batching.steps(epoch, walks)).collect();
@@ -114,9 +115,11 @@ fn steps_visit_every_position_once_at_a_falling_rate() {
             }
         }
         assert_eq!(visits, vec![[2; 45]; 500]);
-        assert_eq!((batching.tiles, steps[0].centres.len(), steps[0].rate), (3, 15, 0.02));
+        assert_eq!((batching.tiles, steps[0].centres.len()), (3, 15));
+        // A node has 180 tokens, where it usually has 410.
+        assert_near(steps[0].rate.into(), 0.0356, 1e-4);
         assert!(steps.is_sorted_by(|a, b| a.rate > b.rate));
-        assert_near(steps[steps.len() - 1].rate.into(), 0.0001, 0.00003);
+        assert_near(steps[steps.len() - 1].rate.into(), 0.0001, 0.00005);
     });
 }
 
@@ -165,7 +168,7 @@ fn the_sums_of_a_star_do_not_wrap() {
         let settings = EmbedSettings {
             objective,
             dimensions: 2,
-            num_walks: 9,
+            num_walks: Some(9),
             walk_length: 20,
             ..Default::default()
         };
@@ -190,7 +193,7 @@ fn one_seed_gives_the_same_bytes_at_any_thread_count() {
             let settings = EmbedSettings {
                 objective,
                 dimensions: 24,
-                num_walks: 1,
+                num_walks: Some(1),
                 seed,
                 ..Default::default()
             };

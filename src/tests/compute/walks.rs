@@ -18,7 +18,7 @@ use crate::tests::support::{Files, OBJECTIVES, cpu, gpu, graph, weighted};
 
 /// Whether steps follow `weight` (of an arc), by a chi-square test at about the 0.001 level.
 fn steps_follow(graph: &Graph, transitions: &Transitions, weight: impl Fn(usize) -> f64) -> bool {
-    let settings = EmbedSettings { num_walks: 2000, ..EmbedSettings::default() };
+    let settings = EmbedSettings { num_walks: Some(2000), ..EmbedSettings::default() };
     let walks = Walks::new(transitions, &settings).unwrap();
     let mut counts = BTreeMap::new();
     for walk in walks.generate(cpu(), 0..walks.count()).unwrap().chunks(walks.tokens()) {
@@ -70,8 +70,12 @@ fn cpu_and_shader_walks_equal_the_reference() {
     let graph = Planted { hub_degree: 70_000, columns: 1, ..Planted::new(71_000, 75_000, 3) }
         .graph()
         .unwrap();
-    let settings =
-        EmbedSettings { num_walks: 2, walk_length: 7, seed: u64::MAX, ..EmbedSettings::default() };
+    let settings = EmbedSettings {
+        num_walks: Some(2),
+        walk_length: 7,
+        seed: u64::MAX,
+        ..EmbedSettings::default()
+    };
     let whole = gpu();
     let sharded =
         whole.tuned(Tuning { binding_bytes: 1 << 20, dispatch_width: 100, ..whole.tuning });
@@ -121,9 +125,11 @@ fn steps(graph: &Graph) -> Steps<'_> {
 /// Whether the steps of `walked` have node2vec's probabilities under `expected`.
 fn second_steps_follow(steps: &Steps<'_>, walked: Bias, expected: Bias) -> bool {
     let transitions = Transitions::biased(steps, walked);
-    let walks =
-        Walks::new(&transitions, &EmbedSettings { num_walks: 3000, ..EmbedSettings::default() })
-            .unwrap();
+    let walks = Walks::new(
+        &transitions,
+        &EmbedSettings { num_walks: Some(3000), ..EmbedSettings::default() },
+    )
+    .unwrap();
     let mut counts = BTreeMap::<_, BTreeMap<_, f64>>::new();
     for walk in walks.generate(cpu(), 0..walks.count()).unwrap().chunks(walks.tokens()).map(visited)
     {
@@ -189,7 +195,7 @@ fn biased_and_directed_walks_are_equal_on_every_back_end() {
     let graph = Planted { hub_degree: 900, ..Planted::new(1000, 6000, 20) }.graph().unwrap();
     let outward = Vec::from_iter((0..12_000).map(|arc| f64::from(arc * arc % 7 % 4)));
     let (device, settings) =
-        (gpu(), EmbedSettings { num_walks: 2, walk_length: 12, ..EmbedSettings::default() });
+        (gpu(), EmbedSettings { num_walks: Some(2), walk_length: 12, ..EmbedSettings::default() });
     for outward in [None, Some(&outward[..])] {
         for (p, q) in [(1.0, 1.0), (0.5, 2.0), (1e9, 1e6), (1e-3, 1e-2)] {
             let transitions =
@@ -218,8 +224,12 @@ fn training_stops_at_dead_ends_on_every_back_end() {
     ));
     let (transitions, device) = (Transitions::biased(&steps(&graph), Default::default()), gpu());
     for objective in OBJECTIVES {
-        let settings =
-            EmbedSettings { objective, num_walks: 1, dimensions: 16, ..EmbedSettings::default() };
+        let settings = EmbedSettings {
+            objective,
+            num_walks: Some(1),
+            dimensions: 16,
+            ..EmbedSettings::default()
+        };
         let walks = Walks::new(&transitions, &settings).unwrap();
         let frequencies = walks.frequencies(cpu(), &Silent).unwrap();
         for backend in [cpu(), Backend::Gpu(&device)] {
@@ -238,6 +248,7 @@ fn training_stops_at_dead_ends_on_every_back_end() {
         Default::default(),
     );
     let vectors = embed(&star, &EmbedSettings::default(), cpu(), &Silent).unwrap().vectors;
+    let vectors = vectors.into_floats().unwrap();
     let unreached =
         vectors.outer_iter().filter(|row| (row - &vectors.row(0)).abs().sum() < 1e-6).count();
     assert!(unreached >= 89, "a leaf that no walk reaches takes after the hub");

@@ -31,7 +31,7 @@ proptest! {
         let graph = Files { edges: &edges, nodes: &nodes, features: b"" }.graph();
 
         let mut settings = Settings::new(Method::Deepwalk);
-        settings.embed = EmbedSettings { dimensions: 2, num_walks: 1, ..settings.embed };
+        settings.embed = EmbedSettings { dimensions: 2, num_walks: Some(1), ..settings.embed };
         let mut run = Run::new(&settings, &Silent).unwrap();
         let mut outcome = run.compute(graph.clone(), K::Fixed(2)).unwrap();
         let scratch = Scratch::new();

@@ -1,6 +1,7 @@
 //! The default method, its views, and the choice of k.
 
 use crate::cluster::{Clusterer, Placement, kmeans::kmeans, points::unit_rows};
+use crate::compute::compact::Compact;
 use crate::compute::dense;
 use crate::generate::Planted;
 use crate::graph::{Features, Graph, SparseRows, Values};
@@ -14,7 +15,7 @@ use ndarray::Array2;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
-use crate::tests::support::{assert_near, graph, on_threads};
+use crate::tests::support::{assert_near, cpu, graph, on_threads};
 
 fn planted(link_noise: f64, columns: u32, column_noise: f64) -> Graph {
     Planted { link_noise, columns, column_noise, ..Planted::new(1500, 7000, 5) }.graph().unwrap()
@@ -218,7 +219,7 @@ fn k_is_chosen_and_its_evidence_recorded() {
 fn the_result_is_the_same_at_any_thread_count() {
     for graph in [planted(0.4, 4, 0.5), with_words(planted(0.4, 1, 0.5))] {
         let [one, five] = [1, 5].map(|threads| {
-            on_threads(threads, || run(&graph, |settings| settings.embed.num_walks = 2))
+            on_threads(threads, || run(&graph, |settings| settings.embed.num_walks = Some(2)))
         });
         assert!(
             one.model.clustering() == five.model.clustering()
@@ -242,7 +243,11 @@ fn steps_mix_links_and_jumps() {
         [0, 1, 3].map(rounded),
         [vec![(1, 60), (2, 20), (2, 10), (3, 10)], vec![(0, 100)], vec![(0, 100)]]
     );
-    assert_near(steps.lazy_row(0).map(|(_, share)| share).sum(), 1.0, 1e-12);
+    assert_near(
+        steps.lazy_shares().row(0).iter().map(|&(_, share)| f64::from(share)).sum(),
+        1.0,
+        1e-6,
+    );
 }
 
 #[test]
@@ -263,7 +268,9 @@ fn neighbours_are_exact_on_small_views_and_close_on_large_ones() {
             &Array2::from_shape_simple_fn((nodes, 8), || random.random_range(-1.0..1.0)),
             &Vec::from_iter(0..nodes as u32),
         );
-        let similar = similar_nodes(&view, 0);
+        let compact = Compact::new(view.view());
+        let (similar, view) =
+            (similar_nodes(&compact, 0, cpu(), &Silent).unwrap(), compact.expanded());
         let found = |node: usize| {
             let cosines = view.dot(&view.row(node));
             let mut others: Vec<u32> =

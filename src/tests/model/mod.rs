@@ -1,6 +1,7 @@
 //! Methods, profiles and saved models.
 
 mod awkward;
+mod budget;
 mod changes;
 mod exports;
 mod fused;

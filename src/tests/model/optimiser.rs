@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use crate::cluster::connect::connected;
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
-use crate::cluster::evidence::Evidence;
+use crate::cluster::evidence::{Evidence, Pace};
 use crate::cluster::leiden::leiden;
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
@@ -102,7 +102,7 @@ fn belief_propagation_finds_no_evidence_in_a_tree() {
     let links = Csr::from_pairs(500, (1..500).map(|node| [node, (node - 1) / 2]).collect());
     let evidence = Evidence::of_links(Network::of_links(&links));
     let start = leiden(&evidence.links, 0.2, 0);
-    let posterior = evidence.propagate(&start.clusters, start.k, 0.0, 200);
+    let posterior = evidence.propagate(&start.clusters, start.k, 0.0, Pace::at_most(200));
     assert!(start.k > 3 && evidence.links.modularity(&start) > 0.7);
     assert_near(posterior.log_evidence + evidence.cost_of_clusters(start.k), 0.0, 15.0);
 }

@@ -3,10 +3,12 @@
 use rayon::prelude::*;
 
 use super::squared_distance;
+use crate::compute::dense::sum_of_pairs;
 use crate::graph::{Column, NodeId, SparseRows, Values};
 
 /// The median distance is that among about this many nodes.
 const MEDIAN_NODES: usize = 1500;
+const MANY_COLUMNS: usize = 16;
 
 /// Standardised numbers, and the 0/1 coding of categories and lists, side by side. A missing
 /// number is the mean; a missing category is zero, equally far from all.
@@ -49,16 +51,29 @@ fn standardised(values: &Values) -> Option<Vec<f32>> {
     Some(numbers.iter().map(|number| score(number).unwrap_or(0.0) as f32).collect())
 }
 
+/// The squared distance between two points.
+fn squared_distances(points: &SparseRows) -> impl Fn(NodeId, NodeId) -> f32 + Sync {
+    let width = points.width();
+    // Merging two lists of entries takes ten times as long as subtracting two rows of numbers.
+    let is_dense = width >= MANY_COLUMNS && points.entry_count() == width * points.row_count();
+    let values = is_dense.then(|| Vec::from_iter(points.entries().iter().map(|&(_, value)| value)));
+    move |a, b| match &values {
+        Some(values) => {
+            let [a, b] = [a, b].map(|node| &values[node as usize * width..][..width]);
+            sum_of_pairs(a, b, |a, b| (a - b) * (a - b))
+        }
+        None => squared_distance(points.row(a), points.row(b)),
+    }
+}
+
 /// The dissimilarities of exp(−d² / (m · bandwidth²)), where m is the median of the squared
 /// distances that are not 0. The plain median is 0 where most nodes are equal.
 pub fn gaussian(points: &SparseRows, bandwidth: f64) -> impl Fn(NodeId, NodeId) -> f32 + Sync {
-    let sample: Vec<_> = points.rows().step_by(points.row_count().div_ceil(MEDIAN_NODES)).collect();
+    let (nodes, between) = (points.row_count(), squared_distances(points));
+    let sample = Vec::from_iter((0..nodes as NodeId).step_by(nodes.div_ceil(MEDIAN_NODES)));
     let to_earlier = |at: usize| {
-        let row = sample[at];
-        sample[..at]
-            .iter()
-            .map(move |other| squared_distance(row, other))
-            .filter(|&square| square > 0.0)
+        let (node, between) = (sample[at], &between);
+        sample[..at].iter().map(move |&other| between(node, other)).filter(|&square| square > 0.0)
     };
     let mut distances: Vec<f32> =
         (0..sample.len()).into_par_iter().flat_map_iter(to_earlier).collect();
@@ -67,9 +82,7 @@ pub fn gaussian(points: &SparseRows, bandwidth: f64) -> impl Fn(NodeId, NodeId) 
         count => *distances.select_nth_unstable_by(count / 2, f32::total_cmp).1,
     };
     let rate = (f64::from(median) * bandwidth * bandwidth).recip().min(1e30) as f32;
-    move |a, b| {
-        2.0 - 2.0 * (-rate * squared_distance(points.row(a), points.row(b))).max(-80.0).exp()
-    }
+    move |a, b| 2.0 - 2.0 * (-rate * between(a, b)).max(-80.0).exp()
 }
 
 /// Half of `random`, and then again and again the point that is farthest from those so far. Random

@@ -112,12 +112,21 @@ fn migrating_a_model_keeps_all_that_is_still_used() {
         Model::read(Cursor::new(&file)).unwrap().write(&mut written).unwrap();
         let mut expected = decoded(&file);
         field(&mut expected, "settings.without").as_array_mut().unwrap().clear();
-        // Of two smoothings of the features, only the last is still used.
-        if !field(&mut expected, "views").is_null() {
-            let smoothed = field(&mut expected, "views.smoothed").as_array_mut().unwrap();
-            smoothed.drain(..smoothed.len().saturating_sub(1));
+        assert_eq!(written[12], 2);
+        let mut written = decoded(&written);
+        for part in ["graph", "settings", "embedding", "map", "layout", "new_nodes", "origin"] {
+            assert!(field(&mut written, part) == field(&mut expected, part), "{part} of {run}");
         }
-        assert!(written[12] == 2 && *field(&mut decoded(&written), "run") == expected, "{run}");
+        let grouping = field(&mut written, "grouping");
+        let grouping = grouping.as_array().map_or(&*grouping, |parts| &parts[0]).clone();
+        assert!(grouping == *field(&mut expected, "grouping"), "{run}");
+        // The views are joined, and rounded to bytes; cutting again tests those.
+        if !field(&mut expected, "views").is_null() {
+            for part in ["views.similar", "views.balance.weights", "views.balance.attribute_weight"]
+            {
+                assert!(field(&mut written, part) == field(&mut expected, part), "{part} of {run}");
+            }
+        }
     }
 }
 

@@ -8,8 +8,8 @@ use fearless_simd::prelude::*;
 
 use super::rows::LINE;
 
-/// Dot products are taken this many at a time: enough to hide the latency of a multiply-add.
-pub const DOTS: usize = 8;
+/// A row's dot products are taken this many at a time.
+pub const DOTS: usize = 4;
 
 #[derive(Clone, Copy)]
 pub struct Arithmetic<S> {
@@ -62,21 +62,57 @@ impl<S: Simd> Arithmetic<S> {
         ab.unzip_low(cd) + ab.unzip_high(cd)
     }
 
-    /// The dot products of `row` with each of `others`.
+    /// The dot products of some rows with each of four `others`. Each row comes with the index in
+    /// `dots` at which its four belong.
     #[inline(always)]
-    pub unsafe fn dots(self, row: *const f32, others: &[*const f32; DOTS], dots: &mut [f32; DOTS]) {
-        let mut sums = [self.splat(0.0); DOTS];
+    pub unsafe fn dots(
+        self,
+        mut rows: &[(usize, *const f32)],
+        others: &[*const f32; DOTS],
+        dots: &mut [f32],
+    ) {
+        // SAFETY: the module's contract.
+        unsafe {
+            while rows.len() > 4 || rows.len() == 3 {
+                self.dots_of::<3>(&mut rows, others, dots);
+            }
+            while rows.len() >= 2 {
+                self.dots_of::<2>(&mut rows, others, dots);
+            }
+            if !rows.is_empty() {
+                self.dots_of::<1>(&mut rows, others, dots);
+            }
+        }
+    }
+
+    /// Those of the first so many rows, which it takes. Each value that is loaded serves several products.
+    #[inline(always)]
+    unsafe fn dots_of<const ROWS: usize>(
+        self,
+        rows: &mut &[(usize, *const f32)],
+        others: &[*const f32; DOTS],
+        dots: &mut [f32],
+    ) {
+        let rows = rows.split_off(..ROWS).expect("there are so many");
+        let mut sums = [[self.splat(0.0); DOTS]; ROWS];
         for vector in 0..self.vectors() {
+            let mut values = [self.splat(0.0); ROWS];
             // SAFETY: the module's contract.
             unsafe {
-                let values: S::f32s = self.load(row, vector);
-                for (sum, &other) in sums.iter_mut().zip(others) {
-                    *sum = values.mul_add(self.load::<S::f32s>(other, vector), *sum);
+                for (values, &(_, row)) in values.iter_mut().zip(rows) {
+                    *values = self.load(row, vector);
+                }
+                for (column, &other) in others.iter().enumerate() {
+                    let other: S::f32s = self.load(other, vector);
+                    for (sums, values) in sums.iter_mut().zip(values) {
+                        sums[column] = values.mul_add(other, sums[column]);
+                    }
                 }
             }
         }
-        self.sum_four(&sums[..4]).store_slice(&mut dots[..4]);
-        self.sum_four(&sums[4..]).store_slice(&mut dots[4..]);
+        for (&(index, _), sums) in rows.iter().zip(&sums) {
+            self.sum_four(sums).store_slice(&mut dots[index..][..DOTS]);
+        }
     }
 
     /// Turns each dot product into its pair's coefficient. A weight is positive for the label

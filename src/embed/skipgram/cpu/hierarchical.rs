@@ -26,7 +26,7 @@ pub unsafe fn run<S: Simd>(
     // One centre's pairs: for each context, its path padded to whole blocks.
     let (mut weights, mut coefficients) = ([0.0; SPAN * MAX_DEPTH], [0.0; SPAN * MAX_DEPTH]);
     let (mut path_rows, mut signs) = ([null(); MAX_DEPTH], [0.0_f32; MAX_DEPTH]);
-    let (mut input_rows, mut context_rows) = ([null(); SPAN], [null(); SPAN]);
+    let (mut input_rows, mut context_rows) = ([null(); SPAN], [(0, null()); SPAN]);
 
     worker.look_ahead_to(plan.touches(tiles.start, &tiles));
     for tile in tiles.clone() {
@@ -55,31 +55,26 @@ pub unsafe fn run<S: Simd>(
                 *sign = if u64::from(leaf.index) >> below & 1 == 1 { 1.0 } else { -1.0 };
             }
 
-            let mut blocks =
-                weights.as_chunks_mut::<DOTS>().0.iter_mut().zip(coefficients.as_chunks_mut().0);
-            for (context, context_row) in contexts.iter().zip(&mut context_rows) {
-                worker.fetch_one();
-                *context_row = input_rows[context.number as usize];
-                let path_blocks =
-                    path_rows[..width].as_chunks().0.iter().zip(signs.as_chunks::<DOTS>().0);
-                for ((rows, signs), (weights, dots)) in path_blocks.zip(&mut blocks) {
-                    weights
-                        .iter_mut()
-                        .zip(signs)
-                        .for_each(|(weight, sign)| *weight = sign * f32::from(context.count));
-                    // SAFETY: these rows' touches are not yet delivered, so they do not move.
-                    unsafe { arithmetic.dots(*context_row, rows, dots) };
+            for (at, (context, row)) in contexts.iter().zip(&mut context_rows).enumerate() {
+                *row = (at * width, input_rows[context.number as usize]);
+                let blocks = weights[at * width..][..width].as_chunks_mut::<DOTS>().0.iter_mut();
+                for (weights, signs) in blocks.zip(signs.as_chunks::<DOTS>().0) {
+                    *weights = signs.map(|sign| sign * f32::from(context.count));
                 }
+            }
+            let rows = &context_rows[..contexts.len()];
+            for (block, branches) in path_rows[..width].as_chunks().0.iter().enumerate() {
+                worker.fetch_one();
+                // SAFETY: these rows' touches are not yet delivered, so they do not move.
+                unsafe { arithmetic.dots(rows, branches, &mut coefficients[block * DOTS..]) };
             }
             let pairs = (contexts.len() * width).next_multiple_of(LINE);
             arithmetic.coefficients(&mut coefficients[..pairs], &weights[..pairs]);
 
             for (at, context) in contexts.iter().enumerate() {
                 worker.fetch_one();
-                let terms = coefficients[at * width..][..path.len()]
-                    .iter()
-                    .copied()
-                    .zip(path_rows.iter().copied());
+                let terms = coefficients[at * width..][..path.len()].iter().zip(&path_rows);
+                let terms = terms.map(|(&coefficient, &row)| (coefficient, row));
                 // SAFETY: as above.
                 unsafe {
                     arithmetic
@@ -90,10 +85,9 @@ pub unsafe fn run<S: Simd>(
                 if level % 2 == 0 {
                     worker.fetch_one();
                 }
-                let rows = context_rows[..contexts.len()].iter().enumerate();
-                let terms = rows.map(|(at, &row)| {
-                    (coefficients[(at * width + level) % coefficients.len()], row)
-                });
+                let terms = rows
+                    .iter()
+                    .map(|&(first, row)| (coefficients[(first + level) % coefficients.len()], row));
                 // SAFETY: the contexts have not moved yet, and their gradients have read this row.
                 unsafe { worker.deliver(touch, terms) };
             }

@@ -13,9 +13,10 @@ use super::worker::{Worker, take};
 use crate::embed::skipgram::noise::{BLOCK_SIZE, Hand};
 use crate::embed::skipgram::{MAX_CENTRES, Noise};
 
-const _: () = assert!(BLOCK_SIZE as usize == DOTS);
+const BLOCK: usize = BLOCK_SIZE as usize;
+const _: () = assert!(BLOCK.is_multiple_of(DOTS));
 
-/// A tile's pairs, centre by centre: the blocks of its hand, then its contexts, padded to a block.
+/// A tile's pairs, centre by centre: the blocks of its hand, then its contexts, padded to [`DOTS`].
 struct Pairs {
     output_rows: Vec<*const f32>,
     weights: Vec<f32>,
@@ -30,7 +31,7 @@ struct Pairs {
 impl Pairs {
     fn new(noise: &Noise) -> Self {
         let pairs = MAX_CENTRES * (noise.draws() as usize + SPAN + LINE);
-        let lists = SPAN + noise.draws() as usize / DOTS;
+        let lists = SPAN + noise.draws() as usize / BLOCK;
         Self {
             output_rows: vec![null(); pairs],
             weights: vec![0.0; pairs],
@@ -53,13 +54,13 @@ impl Pairs {
         input_row: *const f32,
         hand: Hand,
         noise: &Noise,
-        negative_rows: &[[*const f32; DOTS]],
+        negative_rows: &[[*const f32; BLOCK]],
     ) {
         for block in noise.blocks(hand) {
             self.meet(SPAN + block as usize, input_row);
-            self.output_rows[self.end..][..DOTS].copy_from_slice(&negative_rows[block as usize]);
-            self.weights[self.end..][..DOTS].fill(-hand.weight);
-            self.end += DOTS;
+            self.output_rows[self.end..][..BLOCK].copy_from_slice(&negative_rows[block as usize]);
+            self.weights[self.end..][..BLOCK].fill(-hand.weight);
+            self.end += BLOCK;
         }
     }
 
@@ -82,10 +83,8 @@ impl Pairs {
 
     #[inline(always)]
     fn input_terms(&self, pairs: Range<usize>) -> impl Terms {
-        self.coefficients[pairs.clone()]
-            .iter()
-            .copied()
-            .zip(self.output_rows[pairs].iter().copied())
+        let terms = self.coefficients[pairs.clone()].iter().zip(&self.output_rows[pairs]);
+        terms.map(|(&coefficient, &row)| (coefficient, row))
     }
 
     /// The terms of a context, or of the negative at `lane` in a block.
@@ -108,7 +107,7 @@ pub unsafe fn run<S: Simd>(
 ) {
     let Worker { plan, step, arithmetic, weights, .. } = *worker;
     let mut pairs = Pairs::new(noise);
-    let mut negative_rows = vec![[null(); DOTS]; noise.draws() as usize / DOTS];
+    let mut negative_rows = vec![[null(); BLOCK]; noise.draws() as usize / BLOCK];
     let mut context_rows = [null(); SPAN];
     let mut spans: [Range<usize>; MAX_CENTRES] = Default::default();
 
@@ -133,6 +132,7 @@ pub unsafe fn run<S: Simd>(
             let (input_row, first) = (weights.row(centre.node), pairs.end);
             let hand = noise.hand(step, walk, centre.node, centre.pairs.into());
             pairs.add_hand(input_row, hand, noise, &negative_rows);
+            let first_context = pairs.end;
             pairs.add_contexts(
                 input_row,
                 take(&mut contexts, centre.contexts.into()),
@@ -141,11 +141,18 @@ pub unsafe fn run<S: Simd>(
             *span = first..pairs.end;
             pairs.end = pairs.end.next_multiple_of(DOTS);
             worker.fetch_one();
-            let blocks = pairs.output_rows[first..pairs.end].as_chunks().0.iter();
-            for (rows, dots) in blocks.zip(pairs.coefficients[first..].as_chunks_mut().0) {
+            let met = pairs.output_rows[first_context..pairs.end].as_chunks().0;
+            for (pair, rows) in (first_context..).step_by(DOTS).zip(met) {
                 // SAFETY: these rows' touches are not yet delivered, so they do not move.
-                unsafe { arithmetic.dots(input_row, rows, dots) };
+                unsafe { arithmetic.dots(&[(pair, input_row)], rows, &mut pairs.coefficients) };
             }
+        }
+        for (part, rows) in negative_rows.as_flattened().as_chunks().0.iter().enumerate() {
+            let (list, lane) = (SPAN + part * DOTS / BLOCK, part * DOTS % BLOCK);
+            let meetings = &pairs.meetings[list * MAX_CENTRES..][..pairs.meeting_counts[list]];
+            worker.fetch_one();
+            // SAFETY: as above.
+            unsafe { arithmetic.dots(meetings, rows, &mut pairs.coefficients[lane..]) };
         }
         pairs.end = pairs.end.next_multiple_of(LINE);
         arithmetic.coefficients(&mut pairs.coefficients[..pairs.end], &pairs.weights[..pairs.end]);
@@ -167,7 +174,7 @@ pub unsafe fn run<S: Simd>(
             }
             // SAFETY: as above.
             unsafe {
-                worker.deliver(touch, pairs.output_terms(SPAN + negative / DOTS, negative % DOTS))
+                worker.deliver(touch, pairs.output_terms(SPAN + negative / BLOCK, negative % BLOCK))
             };
         }
         for (input, &touch) in (0..).zip(input_touches) {

@@ -122,7 +122,7 @@ fn settings() -> impl Strategy<Value = EmbedSettings> {
             window_size,
             negatives,
             seed,
-            num_walks: 1,
+            num_walks: Some(1),
             epochs: 1,
         },
     )

@@ -1,5 +1,7 @@
 //! What both objectives need of a worker: its rows, fetching them early, and delivering gradients.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 
 use super::arithmetic::{Arithmetic, Move, Round, Terms};
@@ -7,7 +9,10 @@ use super::ownership::{Delivery, RowMerge, Touch};
 use super::plan::StepPlan;
 use super::rows::SharedRows;
 use crate::compute::simd::prefetch;
-use crate::embed::skipgram::{Scaling, Step, Training};
+use crate::embed::skipgram::{OutputLayer, Scaling, Step, Training};
+
+/// The first eight levels of the tree are touched so often that they stay in the cache.
+const TOP_BRANCHES: u32 = 255;
 
 /// Takes the first `count` items off a list.
 #[inline(always)]
@@ -24,6 +29,7 @@ pub struct Worker<'a, S> {
     /// Empty if every row's is plain.
     scalings: &'a [Scaling],
     clip: f32,
+    cached_rows: Range<u32>,
     /// The touches whose rows are still to be fetched.
     unfetched: &'a [Touch],
 }
@@ -46,6 +52,12 @@ impl<'a, S: Simd> Worker<'a, S> {
             sums,
             scalings: if training.all_plain { &[] } else { &training.scalings },
             clip: training.clip,
+            cached_rows: match training.output {
+                OutputLayer::Negative(_) => 0..0,
+                OutputLayer::Hierarchical(_) => {
+                    training.first_output()..training.first_output() + TOP_BRANCHES
+                }
+            },
             unfetched: &[],
         }
     }
@@ -70,7 +82,9 @@ impl<'a, S: Simd> Worker<'a, S> {
     /// without filling its queues.
     #[inline(always)]
     pub fn fetch_one(&mut self) {
-        if let Some(touch) = self.unfetched.split_off_first() {
+        if let Some(touch) = self.unfetched.split_off_first()
+            && !self.cached_rows.contains(&touch.row)
+        {
             self.weights.prefetch(touch.row);
             if let Some(scaling) = self.scalings.get(touch.row as usize) {
                 prefetch(scaling);

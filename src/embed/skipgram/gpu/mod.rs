@@ -24,7 +24,6 @@ struct Parameters {
     radius_key: Key,
     noise_key: Key,
     batch_walk: u32,
-
     first_walk: u32,
     first_centre: u32,
     end_centre: u32,
@@ -48,12 +47,7 @@ struct GpuTrainer<'a> {
     apply_groups: u32,
 }
 
-pub(super) fn train(
-    training: &Training<'_>,
-    gpu: &Gpu,
-    rows: usize,
-    observer: &dyn Observer,
-) -> Result<Vec<f32>> {
+pub(super) fn train(training: &Training<'_>, gpu: &Gpu, observer: &dyn Observer) -> Result<Table> {
     let (walks, batching) = (training.walks, &training.batching);
     let tiling = Tiling::new(training, &gpu.tuning);
     let batch = Walker::batch_size(walks).min(batching.walks).next_multiple_of(batching.tiles);
@@ -80,8 +74,7 @@ pub(super) fn train(
     }
     queue.finish()?;
     observer.advance(batching.tokens(), batching.tokens(), "tokens")?;
-    drop(trainer);
-    weights.read(gpu, rows, training.dimensions())
+    Ok(weights)
 }
 
 fn start_weights(
@@ -96,14 +89,10 @@ fn start_weights(
         .bind("weights", weights, Access::Write)
         .compile(gpu)?;
     let row_cost = 32 * u64::from(training.settings.dimensions.max(32));
-    let most_rows = (Queue::MOST_COST / row_cost) as u32;
-    for first_row in (0..training.first_output()).step_by(most_rows as usize) {
-        let rows = most_rows.min(training.first_output() - first_row);
-        let parameters =
-            StartParameters { key: training.start_key, first_row, range: training.start_range };
-        queue.dispatch(&kernel, &parameters, rows, u64::from(rows) * row_cost)?;
-    }
-    Ok(())
+    queue.dispatch_in_parts(&kernel, training.first_output(), row_cost, |rows| {
+        let (key, range) = (training.start_key, training.start_range);
+        (StartParameters { key, first_row: rows.start, range }, rows.len() as u32)
+    })
 }
 
 impl<'a> GpuTrainer<'a> {
@@ -191,29 +180,21 @@ impl<'a> GpuTrainer<'a> {
     }
 
     fn take_step(&self, queue: &mut Queue<'_>, step: &Step, batch_walk: u32) -> Result<()> {
-        let mut parameters = Parameters {
+        let parameters = Parameters {
             radius_key: step.radius_key,
             noise_key: step.noise_key,
             batch_walk,
-
             first_walk: step.walks.start,
             first_centre: step.centres.start,
             end_centre: step.centres.end,
             rate: step.rate,
             clip: self.training.clip,
         };
-        let tile_cost = self.tiling.cost();
-        let most_tiles = (Queue::MOST_COST / tile_cost).clamp(1, step.walks.len() as u64) as u32;
-        for first_walk in step.walks.clone().step_by(most_tiles as usize) {
-            let tiles = most_tiles.min(step.walks.end - first_walk);
-            parameters.first_walk = first_walk;
-            queue.dispatch(
-                &self.gradients,
-                &parameters,
-                tiles * self.tiling.passes,
-                u64::from(tiles) * tile_cost,
-            )?;
-        }
+        let (tiles, passes) = (step.walks.len() as u32, self.tiling.passes);
+        queue.dispatch_in_parts(&self.gradients, tiles, self.tiling.cost(), |tiles| {
+            let first_walk = step.walks.start + tiles.start;
+            (Parameters { first_walk, ..parameters }, tiles.len() as u32 * passes)
+        })?;
         // Its time goes with that of the gradients, whose cost stands for both.
         queue.dispatch(&self.apply, &parameters, self.apply_groups, 0)
     }

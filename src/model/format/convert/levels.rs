@@ -1,32 +1,10 @@
-//! What format 2 adds: bounds on sizes, unplaced nodes, the verdict and the levels.
+//! What format 2 adds to a grouping: unplaced nodes, the verdict and the levels.
 
 use super::{Packed, optional, require, v2};
 use crate::cluster::fused::{Levels, Structure, Support};
 use crate::cluster::{Clustering, Placement};
-use crate::model::{Grouping, Model};
-use crate::settings::{K, Sizes};
-
-impl<'a> From<&'a Model> for v2::Model<'a> {
-    fn from(model: &'a Model) -> Self {
-        let Sizes { min_size, max_size } = model.settings.sizes;
-        Self { run: model.into(), min_size, max_size, cut: model.grouping().map(Into::into) }
-    }
-}
-
-impl v2::Model<'_> {
-    pub fn restore(self) -> Option<Model> {
-        let Self { run, min_size, max_size, cut } = self;
-        let mut model = run.restore(true)?;
-        model.settings.sizes = Sizes { min_size, max_size };
-        model.settings.check().ok()?;
-        match (model.grouping_mut(), cut) {
-            (Some(grouping), Some(cut)) => cut.restore(grouping)?,
-            (None, None) => {}
-            (Some(_), None) | (None, Some(_)) => return None,
-        }
-        Some(model)
-    }
-}
+use crate::model::Grouping;
+use crate::settings::K;
 
 impl<'a> From<&'a Grouping> for v2::Cut<'a> {
     fn from(grouping: &'a Grouping) -> Self {
@@ -52,7 +30,7 @@ impl<'a> From<&'a Grouping> for v2::Cut<'a> {
 }
 
 impl v2::Cut<'_> {
-    fn restore(self, grouping: &mut Grouping) -> Option<()> {
+    pub fn restore(self, grouping: &mut Grouping) -> Option<()> {
         if self.is_k_given {
             grouping.asked = grouping.asked.range().into();
         }

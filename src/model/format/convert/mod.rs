@@ -17,14 +17,16 @@ use rayon::prelude::*;
 
 use super::packed::{Packed, PackedMatrix};
 use super::{v1, v2};
-use crate::graph::NodeId;
+use crate::graph::{Graph, NodeId};
 use crate::model::{FusedViews, Model, Origin, State, Trained, Vectors, WalkEmbedding};
-use crate::settings::{Method, Settings};
+use crate::settings::{Method, Settings, Sizes};
 use crate::som::SomMap;
 use crate::views::Views;
 
 /// No saved vector holds a larger number. Sums of their squares then stay finite.
 const LARGEST_COORDINATE: f32 = 1e9;
+/// No view is wider. Joining views takes cubic time in their widths.
+const MOST_VIEW_COLUMNS: usize = 512;
 
 fn require(condition: bool) -> Option<()> {
     condition.then_some(())
@@ -67,16 +69,21 @@ impl PackedMatrix<'_> {
     }
 }
 
-impl<'a> From<&'a Model> for v1::Model<'a> {
+impl<'a> From<&'a Model> for v2::Model<'a> {
     fn from(model: &'a Model) -> Self {
-        let Origin { commands, reading, has_integer_ids } = model.origin.clone();
+        let Origin { commands, reading, has_integer_ids, is_budgeted, has_old_embedding } =
+            model.origin.clone();
+        let views = model.trained().and_then(Trained::views);
         Self {
             graph: (&*model.graph).into(),
             settings: model.settings.clone().into(),
-            embedding: (&*model.embedding).into(),
-            views: model.trained().and_then(Trained::views).map(Into::into),
+            min_size: model.settings.sizes.min_size,
+            max_size: model.settings.sizes.max_size,
+            is_budgeted,
+            embedding: (views.is_none() || has_old_embedding).then(|| (&*model.embedding).into()),
+            views: views.map(Into::into),
             map: model.map().map(Into::into),
-            grouping: model.grouping().map(Into::into),
+            grouping: model.grouping().map(|grouping| (grouping.into(), grouping.into())),
             layout: model.layout().map(Into::into),
             new_nodes: model.new_nodes().map(Packed::borrowed),
             origin: v1::Origin { commands, reading, has_integer_ids },
@@ -85,58 +92,86 @@ impl<'a> From<&'a Model> for v1::Model<'a> {
 }
 
 impl v1::Model<'_> {
-    /// `joins_as_now` tells whether its writer joined the fused method's views as this version does.
-    pub fn restore(self, joins_as_now: bool) -> Option<Model> {
+    /// As format 2 would hold it, but for the views.
+    pub fn restore(self) -> Option<Model> {
+        let Self { graph, settings, embedding, views, map, grouping, layout, new_nodes, origin } =
+            self;
+        let upgraded = v2::Model {
+            graph,
+            settings,
+            min_size: None,
+            max_size: None,
+            is_budgeted: false,
+            embedding: Some(embedding),
+            views: None,
+            map,
+            grouping: grouping.map(|grouping| (grouping, v2::Cut::default())),
+            layout,
+            new_nodes,
+            origin,
+        };
+        upgraded.restore_with(|graph| optional(views, |views| views.restore(graph)))
+    }
+}
+
+impl v2::Model<'_> {
+    pub fn restore(mut self) -> Option<Model> {
+        let views = self.views.take();
+        self.restore_with(|graph| optional(views, |views| views.restore(graph)))
+    }
+
+    fn restore_with(self, views: impl FnOnce(&Graph) -> Option<Option<Views>>) -> Option<Model> {
         let graph = self.graph.restore()?;
         let nodes = graph.node_count();
-        let lacks_walks = self.settings.without.contains(&v1::Part::Walks);
-        let settings = self.settings.restore()?;
-        let embedding = Arc::new(self.embedding.restore(nodes, LARGEST_COORDINATE)?);
-        let views = optional(self.views, |views| views.restore(&graph))?;
+        let sizes = Sizes { min_size: self.min_size, max_size: self.max_size };
+        let settings = Settings { sizes, ..self.settings.restore()? };
+        settings.check().ok()?;
+        let saved = optional(self.embedding, |saved| saved.restore(nodes, LARGEST_COORDINATE))?;
+        let (saved, views) = (saved.map(Arc::new), views(&graph)?);
         let map = optional(self.map, |map| map.restore(nodes))?;
-        let grouping = optional(self.grouping, |grouping| grouping.restore(nodes))?;
+        let grouping = optional(self.grouping, |(grouping, cut)| {
+            let mut grouping = grouping.restore(nodes)?;
+            cut.restore(&mut grouping).map(|()| grouping)
+        })?;
         let layout = optional(self.layout, |layout| layout.restore(nodes))?;
 
-        let is_drawn_together = grouping.is_some() && settings.clusterer.is_none();
-        let has_features = views.as_ref().is_some_and(Views::has_features);
-        let is_plain_join = !is_drawn_together && !lacks_walks && (joins_as_now || !has_features);
-        let trained =
-            |views, map| restore_trained(&settings, &embedding, is_plain_join, views, map);
+        let has_old_embedding = saved.is_some() && views.is_some();
+        let fused = views.map(|views| Box::new(FusedViews::new(&settings, views)));
+        let clustering = grouping.as_ref().map(|grouping| &grouping.clustering);
+        let embedding = saved.or_else(|| Some(fused.as_ref()?.shown(clustering)))?;
+        let trained = |fused, map| restore_trained(&settings, &embedding, fused, map);
         let state = match (grouping, self.new_nodes) {
-            (None, None) => State::Uncut { trained: trained(views, map)? },
+            (None, None) => State::Uncut { trained: trained(fused, map)? },
             (Some(grouping), None) => {
-                State::Cut { trained: trained(views, map)?, grouping, layout: layout? }
+                State::Cut { trained: trained(fused, map)?, grouping, layout: layout? }
             }
             (Some(grouping), Some(new_nodes)) => {
-                require(views.is_none() && map.is_none())?;
+                require(fused.is_none() && map.is_none())?;
                 let new_nodes = restore_node_set(new_nodes, nodes)?;
                 State::Assigned { grouping, layout: layout?, new_nodes }
             }
             (None, Some(_)) => return None,
         };
-        let v1::Origin { commands, reading, has_integer_ids } = self.origin;
-        let origin = Origin { commands, reading, has_integer_ids };
+        let (v1::Origin { commands, reading, has_integer_ids }, is_budgeted) =
+            (self.origin, self.is_budgeted);
+        let origin = Origin { commands, reading, has_integer_ids, is_budgeted, has_old_embedding };
         Some(Model { graph: Arc::new(graph), settings, embedding, state, origin })
     }
 }
 
-/// `is_plain_join` tells whether `embedding` is all the fused method's views joined, and no more.
 fn restore_trained(
     settings: &Settings,
     embedding: &Vectors,
-    is_plain_join: bool,
-    views: Option<Views>,
+    fused: Option<Box<FusedViews>>,
     map: Option<SomMap>,
 ) -> Option<Arc<Trained>> {
     let (method, seed) = (settings.method, settings.embed.seed);
     require(
-        views.is_some() == (method == Method::Fused) && map.is_some() == (method == Method::Som),
+        fused.is_some() == (method == Method::Fused) && map.is_some() == (method == Method::Som),
     )?;
     let embedding = Arc::clone(embedding);
     Some(Arc::new(match method {
-        Method::Fused => {
-            Trained::Fused(FusedViews::new(settings, views?, is_plain_join.then_some(embedding)))
-        }
+        Method::Fused => Trained::Fused(fused?),
         Method::AaCluster => Trained::AaCluster(WalkEmbedding::new(settings, embedding)),
         Method::Deepwalk => Trained::Deepwalk(WalkEmbedding::new(settings, embedding)),
         Method::SaCluster => Trained::SaCluster { seed },

@@ -58,7 +58,7 @@ impl From<Settings> for v1::Settings {
             q: bias.q,
             objective: embed.objective.into(),
             dimensions: embed.dimensions,
-            num_walks: embed.num_walks,
+            num_walks: embed.walks_a_node(),
             walk_length: embed.walk_length,
             window_size: embed.window_size,
             negatives: embed.negatives,
@@ -85,7 +85,7 @@ impl v1::Settings {
             embed: EmbedSettings {
                 objective: self.objective.into(),
                 dimensions: self.dimensions,
-                num_walks: self.num_walks,
+                num_walks: Some(self.num_walks),
                 walk_length: self.walk_length,
                 window_size: self.window_size,
                 negatives: self.negatives,

@@ -1,6 +1,16 @@
 //! A sparse matrix, stored by rows.
 
-use crate::compute::simd::prefetch;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::pool::Pool;
+use super::simd::prefetch;
+
+/// A thread makes so many rows at a time, and the threads so many such blocks.
+const BLOCK: usize = 1024;
+const BLOCKS: usize = 64;
+const ROWS_AHEAD: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparseRows {
@@ -12,6 +22,37 @@ pub struct SparseRows {
 impl SparseRows {
     pub fn new(width: usize) -> Self {
         Self { width, offsets: vec![0], entries: Vec::new() }
+    }
+
+    /// In parallel: `fill` appends a row's entries, with the help of a thread's `scratch`.
+    pub fn from_fn<S: Send>(
+        (rows, width): (usize, usize),
+        scratch: impl Fn() -> S + Sync + Send,
+        fill: impl Fn(&mut S, u32, &mut Vec<(u32, f32)>) + Sync + Send,
+    ) -> Self {
+        let size = rows.div_ceil(BLOCKS).clamp(1, BLOCK);
+        let pool = Pool::new(scratch);
+        let block = |range: Range<usize>| {
+            pool.with(|scratch| {
+                let mut entries = Vec::new();
+                let end = |row: usize| {
+                    fill(scratch, row as u32, &mut entries);
+                    entries.len()
+                };
+                (Vec::from_iter(range.map(end)), entries)
+            })
+        };
+        let mut all = Self::new(width);
+        // In batches, so that the entries are never all held twice.
+        for first in (0..rows).step_by(size * BLOCKS) {
+            let firsts = (first..rows.min(first + size * BLOCKS)).into_par_iter().step_by(size);
+            let ranges = firsts.map(|first| first..rows.min(first + size));
+            for (ends, entries) in ranges.map(block).collect::<Vec<_>>() {
+                all.offsets.extend(ends.into_iter().map(|end| all.entries.len() + end));
+                all.entries.extend(entries);
+            }
+        }
+        all
     }
 
     /// Adds a row of (column, value) entries.
@@ -82,8 +123,22 @@ impl SparseRows {
     #[inline]
     pub fn prefetch(&self, row: u32, is_start_known: bool) {
         match is_start_known {
-            true => prefetch(self.row(row).as_ptr()),
+            true => {
+                let first = self.row(row).as_ptr();
+                prefetch(first);
+                prefetch(first.wrapping_add(8));
+            }
             false => prefetch(&self.offsets[row as usize]),
+        }
+    }
+
+    /// Asks for the rows that come a little after the first of these.
+    #[inline]
+    pub fn look_ahead(&self, coming: &[u32]) {
+        for (ahead, is_start_known) in [(2 * ROWS_AHEAD, false), (ROWS_AHEAD, true)] {
+            if let Some(&row) = coming.get(ahead) {
+                self.prefetch(row, is_start_known);
+            }
         }
     }
 

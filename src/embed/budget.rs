@@ -1,0 +1,42 @@
+//! How much the fused method trains. Smoothing makes up for most of what further walks would add.
+
+use super::EmbedSettings;
+
+/// About so many walks are made in all, but at least one from each node, and at most so many.
+const ALL_WALKS: usize = 12_000;
+const MOST_WALKS: usize = 10;
+/// A graph with more nodes than this is coarsened until it has no more, or else this share of them.
+const MOST_NODES: usize = 24_000;
+const COARSENING: usize = 16;
+const LEAST_HALVED: u32 = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// With a number of walks.
+    pub settings: EmbedSettings,
+    /// The most nodes to train on. Each may stand for several.
+    pub nodes: usize,
+}
+
+impl Budget {
+    /// For so many nodes that have a step. A given number of walks is made from every one of them.
+    pub fn new(settings: &EmbedSettings, nodes: usize, may_coarsen: bool) -> Self {
+        if settings.num_walks.is_some() {
+            return Self { settings: *settings, nodes };
+        }
+        let walks = ALL_WALKS.div_ceil(nodes.max(1)).min(MOST_WALKS);
+        let most = if may_coarsen { MOST_NODES.max(nodes / COARSENING) } else { nodes };
+        let settings = EmbedSettings { num_walks: Some(walks as u32), ..*settings };
+        Self { settings, nodes: nodes.min(most) }
+    }
+
+    /// Beside features, the walks have a small part in the embedding.
+    pub fn halve_dimensions(&mut self) {
+        let all = self.settings.dimensions;
+        self.settings.dimensions = all.min(LEAST_HALVED.max(all / 2));
+    }
+
+    pub fn tokens(&self) -> u64 {
+        self.settings.tokens(self.nodes)
+    }
+}

@@ -1,0 +1,155 @@
+//! The fused method's stages from a graph to its views.
+
+use super::Run;
+use crate::cluster::coarsen::coarsen;
+use crate::cluster::network::Network;
+use crate::compute::Backend;
+use crate::device::Device;
+use crate::embed::check::check_few_steps;
+use crate::embed::{self, Budget, Memory};
+use crate::error::Result;
+use crate::graph::{AttributeKind, Graph};
+use crate::message::{Setting, message};
+use crate::model::{FusedViews, Trained};
+use crate::progress::Stage;
+use crate::settings::Settings;
+use crate::views::check::{QUICK_CHECK, check_views};
+use crate::views::{RANK, Spread, UntrainedViews, similar_nodes};
+use crate::weigh::{Balance, Steps, Transitions};
+use crate::words::quoted_list;
+
+const MOST_NOTES: usize = 8;
+/// Finding a node's similar nodes is about as much work as so many tokens, and smoothing along so
+/// many arcs as one.
+const TOKENS_A_SEARCH: u64 = 64;
+const ARCS_A_TOKEN: u64 = 8;
+
+impl Run<'_> {
+    /// Also returns the number of walks from each node.
+    pub(super) fn train_views(&mut self, graph: &Graph) -> Result<(Trained, u32)> {
+        let (settings, observer) = (self.settings, self.observer);
+        let has_features =
+            graph.attributes.used().any(|used| used.kind() == AttributeKind::Features);
+        let may_coarsen = settings.may_coarsen(graph);
+        let budget = |nodes| Budget::new(&settings.embed, nodes, may_coarsen);
+        self.prepare_views(graph, &budget(graph.node_count()), has_features)?;
+
+        let (untrained, budget, transitions, spread) = self.stage(Stage::Weigh, |run| {
+            let untrained = run.weigh_attributes(graph)?;
+            let steps = untrained.steps();
+            let stepping = graph.links.nodes().filter(|&node| steps.has_any(node)).count();
+            let mut budget = budget(stepping);
+            if untrained.features.is_some() {
+                budget.halve_dimensions();
+            }
+            let (transitions, spread) = match budget.nodes < stepping {
+                true => coarse_steps(&steps, &budget),
+                false => None,
+            }
+            .unwrap_or_else(|| {
+                let transitions = Transitions::biased(&steps.directed_as(graph), settings.bias);
+                (transitions, Spread::new(&steps, None, settings.embed.seed))
+            });
+            Ok((untrained, budget, transitions, spread))
+        })?;
+        let views = self.stage(Stage::Embed, |run| {
+            let (parts, tokens) = run.train_on_device(|device| {
+                let backend = device.backend();
+                let embedding = embed::embed(&transitions, &budget.settings, backend, observer)?;
+                Ok((
+                    untrained.smooth(embedding.vectors, &spread, backend, observer)?,
+                    embedding.tokens,
+                ))
+            })?;
+            drop(transitions);
+            run.tokens += tokens;
+            (run.devices.skipgram, run.devices.smoothing) =
+                (Some(run.device.kind()), Some(run.device.kind()));
+            Ok(untrained.into_views(parts, settings.embed.dimensions as usize))
+        })?;
+        Ok((
+            Trained::Fused(Box::new(FusedViews::new(settings, views))),
+            budget.settings.walks_a_node(),
+        ))
+    }
+
+    /// Settles the device, and refuses a job that cannot fit.
+    fn prepare_views(&mut self, graph: &Graph, budget: &Budget, has_features: bool) -> Result<()> {
+        /// The last step's copies of the links, and its messages along them.
+        const BYTES_AN_ARC: u64 = 32;
+        let (nodes, arcs) = (graph.node_count() as u64, graph.links.targets().len() as u64);
+        let searches = if has_features { TOKENS_A_SEARCH * nodes } else { 0 };
+        let bias = self.settings.bias;
+        self.choose_device(
+            budget.tokens() + searches + arcs / ARCS_A_TOKEN,
+            &|backend, report| {
+                report(check_few_steps(backend, &budget.settings, bias)?);
+                check_views(backend, QUICK_CHECK, RANK, report)
+            },
+        )?;
+        let row = u64::from(budget.settings.dimensions).max(RANK as u64);
+        self.on_device(|device| {
+            let backend = device.backend();
+            let mut memory = Memory::estimate(graph, budget.nodes, &budget.settings, backend);
+            // The similar nodes take about as much as four more views.
+            memory.host += BYTES_AN_ARC * arcs + if has_features { 8 * row * nodes } else { 0 };
+            if let Backend::Gpu(_) = backend {
+                // Smoothing holds three tables of floats, and the steps.
+                memory.gpu = memory.gpu.max(12 * row * nodes + 8 * arcs + 20 * nodes);
+            }
+            memory.check(backend)
+        })
+    }
+
+    pub(super) fn weigh_attributes<'g>(&mut self, graph: &'g Graph) -> Result<UntrainedViews<'g>> {
+        let (&Settings { attribute_weight, embed, .. }, observer) = (self.settings, self.observer);
+        let mut balance = Balance::new(graph, attribute_weight, embed.seed);
+        for names in balance.share_among_repeats(graph, embed.seed).iter().take(MOST_NOTES) {
+            observer.note(format!(
+                "these columns repeat each other, so they count once: {}",
+                quoted_list(names, 8)
+            ));
+        }
+        observer.proceed()?;
+        let mut untrained = UntrainedViews::new(graph, balance, embed.seed);
+        self.note_balance(&untrained.balance);
+        if let Some(features) = &untrained.features {
+            let search =
+                |device: &Device| similar_nodes(features, embed.seed, device.backend(), observer);
+            untrained.similar = Some(self.on_device(search)?);
+            self.devices.neighbours = Some(self.device.kind());
+        }
+        Ok(untrained)
+    }
+
+    fn note_balance(&self, balance: &Balance) {
+        if self.settings.attribute_weight.is_some() {
+            return;
+        }
+        self.note_set_aside(balance.attributes.iter().filter(|attribute| attribute.weight == 0.0));
+        match balance.attribute_weight {
+            0.0 if !balance.attributes.is_empty() => self.observer.note(message![
+                "the attributes did not help, so the links alone count (",
+                Setting::AttributeWeight,
+                " overrides this)"
+            ]),
+            1.0 => self.observer.note("the links look random, so the attributes alone count"),
+            _ => {}
+        }
+    }
+}
+
+/// The steps between small sets of nodes, as many as the budget allows. `None` if each component
+/// has become one set, which leaves nothing to walk along.
+fn coarse_steps(steps: &Steps<'_>, budget: &Budget) -> Option<(Transitions, Spread)> {
+    let (links, seed) = (Network::of_links(steps.links), budget.settings.seed);
+    let network = match steps.jumps {
+        Some((similar, share)) => links.joined_with(similar, share),
+        None => links,
+    };
+    let (sets, coarse) = coarsen(network, budget.nodes, seed);
+    (coarse.edge_count() > 0).then(|| {
+        let transitions = Transitions::along(sets.k, |set| coarse.arcs(set));
+        (transitions, Spread::new(steps, Some(&sets.clusters), seed))
+    })
+}
