@@ -133,7 +133,7 @@ impl<'a> Bench<'a> {
         let mut outcomes = Vec::new();
         check::check_small(backend, &mut |outcome| outcomes.push(outcome))?;
         let width = self.settings.job.embed.dimensions as usize;
-        check_views(backend, QUICK_CHECK, width, &mut |outcome| outcomes.push(outcome))?;
+        check_views(backend, QUICK_CHECK, RANK, &mut |outcome| outcomes.push(outcome))?;
         outcomes.iter().try_for_each(|outcome| outcome.require(&record.name))?;
 
         let mut report = DeviceReport {
@@ -327,7 +327,7 @@ impl Task {
             Self::Negative => Objective::Negative.name(),
             Self::Hierarchical => Objective::Hierarchical.name(),
             Self::Smoothing => "smoothing",
-            Self::Neighbours => "nearest rows",
+            Self::Neighbours => "neighbours",
             Self::Optimiser => "the optimiser",
             Self::Job => "the whole job",
         }

@@ -154,7 +154,7 @@ fn table(report: &DeviceReport) -> String {
             (Some(variant), _) => format!("  {variant}"),
             (None, Some(seconds)) => format!("{}, in {seconds:.2} s", timing.task.name()),
             (None, None) if timing.rows_per_second.is_some() => {
-                format!("{} (rows)", timing.task.name())
+                format!("{}, in rows/s", timing.task.name())
             }
             (None, None) => timing.task.name().to_owned(),
         };

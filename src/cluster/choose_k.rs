@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::kmeans::{Merger, lloyd, sample, seeds};
 use super::partition::Partition;
-use crate::compute::dense::values;
+use crate::compute::dense::{select, values};
 use crate::compute::groups::sums_of;
-use crate::compute::rng::{Purpose, sequence};
+use crate::compute::rng::{Purpose, sequence, spaced};
 
 const ROUNDS: usize = 6;
 const SAMPLE_POINTS: usize = 1 << 14;
@@ -26,9 +26,9 @@ pub struct Candidate {
 impl Candidate {
     /// For one partition of points of unit length, from a sample of them.
     pub fn of(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Self {
-        let stride = clusters.len().div_ceil(SAMPLE_POINTS);
-        let sampled = Vec::from_iter(clusters.iter().copied().step_by(stride));
-        Self { k, silhouette: silhouette(points.slice(ndarray::s![..;stride, ..]), &sampled, k) }
+        let rows = spaced(clusters.len(), SAMPLE_POINTS);
+        let sampled = Vec::from_iter(rows.iter().map(|&row| clusters[row as usize]));
+        Self { k, silhouette: silhouette(select(points, &rows).view(), &sampled, k) }
     }
 }
 

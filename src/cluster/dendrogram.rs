@@ -6,6 +6,10 @@ use std::collections::{BTreeMap, BinaryHeap};
 use super::network::Network;
 use super::partition::Partition;
 
+/// An offer stands until one of its groups has grown by this ratio. Otherwise a hub would renew the
+/// offers of all its leaves each time that it takes in one.
+const GROWTH: f64 = 1.005;
+
 /// Which two groups are joined next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linkage {
@@ -65,7 +69,11 @@ impl Dendrogram {
                 continue;
             }
             // Growth only lowers a pair's affinity, unless it adds links, which makes a new offer.
-            if offered != pair.map(|group| volumes[group as usize]) {
+            if pair
+                .iter()
+                .zip(offered)
+                .any(|(&group, then)| volumes[group as usize] > GROWTH * then)
+            {
                 offers.push(offer(pair, neighbours[pair[0] as usize][&pair[1]], &volumes));
                 continue;
             }

@@ -4,12 +4,13 @@ pub struct Tally {
     sums: Vec<f64>,
     /// In the order in which they first came, so that ties fall alike on every run.
     keys: Vec<u32>,
-    key_count: usize,
+    /// How many of those are in use.
+    seen: usize,
 }
 
 impl Tally {
     pub fn new(key_count: usize) -> Self {
-        Self { sums: vec![0.0; key_count], keys: vec![0; key_count + 1], key_count: 0 }
+        Self { sums: vec![0.0; key_count], keys: vec![0; key_count + 1], seen: 0 }
     }
 
     /// `amount` is not negative.
@@ -20,7 +21,7 @@ impl Tally {
 
     #[inline]
     pub fn add_all(&mut self, amounts: impl IntoIterator<Item = (u32, f64)>) {
-        let (sums, keys, mut count) = (&mut self.sums[..], &mut self.keys[..], self.key_count);
+        let (sums, keys, mut count) = (&mut self.sums[..], &mut self.keys[..], self.seen);
         for (key, amount) in amounts {
             // Whether a key is new cannot be predicted, so nothing branches on it.
             let sum = &mut sums[key as usize];
@@ -28,7 +29,7 @@ impl Tally {
             count += usize::from((sum.to_bits() == 0) & (amount > 0.0));
             *sum += amount;
         }
-        self.key_count = count;
+        self.seen = count;
     }
 
     #[inline]
@@ -39,7 +40,7 @@ impl Tally {
     /// Empties the tally, if it is run to its end.
     #[inline]
     pub fn drain(&mut self) -> impl Iterator<Item = (u32, f64)> {
-        let keys = self.keys[..std::mem::take(&mut self.key_count)].iter();
+        let keys = self.keys[..std::mem::take(&mut self.seen)].iter();
         keys.map(|&key| (key, std::mem::take(&mut self.sums[key as usize])))
     }
 }

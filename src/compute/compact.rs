@@ -8,6 +8,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 use super::dense::{self, LEAST_LENGTH, values, values_mut};
+use super::rng::spaced;
 use super::simd::zeroed_on_huge_pages;
 use super::sparse::add_scaled;
 
@@ -168,10 +169,9 @@ impl Compact {
         })
     }
 
-    /// At most about `count` rows, evenly spaced.
-    pub fn spaced(&self, count: usize) -> Array2<f32> {
-        let rows = self.row_count();
-        self.select(&Vec::from_iter((0..rows as u32).step_by(rows.div_ceil(count).max(1))))
+    /// At most `count` rows, the same for every view.
+    fn sample(&self, count: usize) -> Array2<f32> {
+        self.select(&spaced(self.row_count(), count))
     }
 
     /// Scales each row to unit length, by a scale that follows from its bytes alone.
@@ -196,7 +196,7 @@ impl Compact {
 
     /// Centres the rows that are not zero, and scales them to unit length.
     pub fn standardise(&mut self) {
-        self.subtract(&dense::mean(self.spaced(CENTRING_ROWS).view()));
+        self.subtract(&dense::mean(self.sample(CENTRING_ROWS).view()));
         self.normalise();
     }
 
@@ -287,7 +287,7 @@ impl Compact {
 
 /// As [`dense::join`].
 pub fn join(views: &[(&Compact, f32)], dimensions: usize) -> Compact {
-    let samples = Vec::from_iter(views.iter().map(|(view, _)| view.spaced(dense::COMPONENT_ROWS)));
+    let samples = Vec::from_iter(views.iter().map(|(view, _)| view.sample(dense::COMPONENT_ROWS)));
     let weighted = samples.iter().zip(views).map(|(sample, &(_, weight))| (sample.view(), weight));
     let projections = dense::projections(&Vec::from_iter(weighted), dimensions);
     let mut joined = Compact::from_blocks(views[0].0.row_count(), dimensions, |rows, mut block| {

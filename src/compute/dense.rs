@@ -6,6 +6,7 @@ use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 
 use super::factor::eigen;
+use super::rng::spaced;
 use super::simd::zeroed_on_huge_pages;
 
 /// A shorter row is what rounding leaves of a zero one.
@@ -166,9 +167,10 @@ pub fn projections(samples: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) ->
 /// The views under their [`projections`], at unit length.
 pub fn join(views: &[(ArrayView2<'_, f32>, f32)], dimensions: usize) -> Array2<f32> {
     let nodes = views[0].0.nrows();
-    let step = nodes.div_ceil(COMPONENT_ROWS).max(1);
-    let samples = views.iter().map(|(view, weight)| (view.slice(s![..;step, ..]), *weight));
-    let projections = projections(&Vec::from_iter(samples), dimensions);
+    let sampled = spaced(nodes, COMPONENT_ROWS);
+    let samples = Vec::from_iter(views.iter().map(|&(view, _)| select(view, &sampled)));
+    let weighted = samples.iter().zip(views).map(|(sample, &(_, weight))| (sample.view(), weight));
+    let projections = projections(&Vec::from_iter(weighted), dimensions);
     let mut joined = from_blocks(nodes, dimensions, |rows, mut block| {
         for ((view, _), projection) in views.iter().zip(&projections) {
             let rows = view.slice_axis(Axis(0), rows.clone().into());

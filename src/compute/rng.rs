@@ -32,6 +32,7 @@ pub enum Purpose {
     Words,
     Coarsening,
     Spread,
+    Samples,
 }
 
 /// A sequential generator for work on one thread. ChaCha gives the same numbers everywhere.
@@ -55,6 +56,16 @@ impl Key {
     pub fn draw(self, item: u32, step: u32) -> u32 {
         mix(mix(item ^ self.0[0]) ^ mix(step.wrapping_add(self.0[1])))
     }
+}
+
+/// At most `count` of so many rows, in order: one from each of equal stretches. Every nth row would
+/// miss whole groups where the ids take the groups in turn.
+pub fn spaced(rows: usize, count: usize) -> Vec<u32> {
+    let (stretch, key) = (rows.div_ceil(count).max(1), Key::new(0, Purpose::Samples, 0));
+    let pick = |first: usize| {
+        first as u32 + below(key.draw(first as u32, 0), stretch.min(rows - first) as u32)
+    };
+    (0..rows).step_by(stretch).map(pick).collect()
 }
 
 /// A bijection with full avalanche; the constants are Chris Wellons's "lowbias32".

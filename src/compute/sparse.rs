@@ -103,6 +103,7 @@ fn add_entries(
             row.add_in_parts_of::<80>(sum);
             row.add_in_parts_of::<64>(sum);
             row.add_in_parts_of::<48>(sum);
+            row.add_in_parts_of::<24>(sum);
             row.add_in_parts_of::<16>(sum);
             row.add_in_parts_of::<4>(sum);
             row.add_in_parts_of::<1>(sum);
@@ -130,8 +131,9 @@ impl Row<'_> {
                     && dense.len() > CACHED_VALUES
                 {
                     let first = dense.as_ptr().wrapping_add(coming as usize * self.width);
-                    for line in 0..COLUMNS.div_ceil(VALUES_IN_A_LINE) {
-                        prefetch(first.wrapping_add(line * VALUES_IN_A_LINE));
+                    // A row need not start on a cache line, so its last value may lie in one more.
+                    for column in (0..COLUMNS).step_by(VALUES_IN_A_LINE).chain([COLUMNS - 1]) {
+                        prefetch(first.wrapping_add(column));
                     }
                 }
                 let (column, value) = self.entries[index];

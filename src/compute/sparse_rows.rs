@@ -61,6 +61,15 @@ impl SparseRows {
         self.offsets.push(self.entries.len());
     }
 
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let mut selected = Self::new(self.width);
+        for (index, &row) in rows.iter().enumerate() {
+            self.look_ahead(&rows[index..]);
+            selected.push(self.row(row).iter().copied());
+        }
+        selected
+    }
+
     pub fn transposed(&self) -> Self {
         let mut offsets = vec![0; self.width + 1];
         self.entries.iter().for_each(|entry| offsets[entry.0 as usize + 1] += 1);

@@ -25,6 +25,7 @@ pub use encoder::{Encoded, Encoder, UnitVectors, Weighting, side_by_side};
 pub use features::Features;
 pub use ids::{Ids, Interner};
 pub use matrix::{Matrix, MatrixKind};
+pub use quantities::on_half_circle;
 pub use raw_table::RawTable;
 pub use schema::{
     CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, PLACED_BY, Schema, UNIT,

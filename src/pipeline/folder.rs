@@ -4,7 +4,7 @@ use super::{Outcome, Run};
 use crate::error::Result;
 use crate::model::{FILE_NAME, PROFILES};
 use crate::picture::{self, Picture};
-use crate::progress::Stage;
+use crate::progress::{Observer, Stage};
 use crate::words::count;
 use crate::write::{self, Destination, Draft, Export, Fill, Report};
 
@@ -24,6 +24,54 @@ impl Outcome {
     fn report_with(&self, map_pictures: &[Picture]) -> Option<String> {
         let (model, changes) = (&self.model, self.record.changes.as_ref());
         Report { model, findings: self.findings.as_ref()?, changes, map_pictures }.html()
+    }
+
+    /// The largest first, so that the disk is busy while the rest are made.
+    fn files<'a>(
+        &'a self,
+        pictures: &'a [Picture],
+        observer: &'a dyn Observer,
+    ) -> Vec<(String, Fill<'a>)> {
+        let (model, graph) = (&self.model, &*self.model.graph);
+        let mut files: Vec<(String, Fill<'a>)> = Vec::new();
+        let mut add = |name: &str, fill| files.push((name.to_owned(), fill));
+        let order = &graph.input_order;
+        add("embedding.npy", Box::new(|file| write::npy(file, &model.embedding, order)));
+        for Picture { name, svg } in pictures {
+            add(&format!("{name}.svg"), Box::new(move |file| writeln!(file, "{svg}")));
+        }
+        if let Some((findings, clustering)) = self.findings.as_ref().zip(model.clustering()) {
+            let report = || self.report_with(pictures).unwrap_or_default();
+            add("report.html", Box::new(move |file| file.write_all(report().as_bytes())));
+            add(PROFILES, Box::new(|file| write::profiles_csv(file, &findings.profiles)));
+            if let Some(levels) = model.levels() {
+                let fill: Fill<'a> =
+                    Box::new(move |file| write::levels_csv(file, graph, &levels).map(drop));
+                add("levels.csv", fill);
+            }
+            if let Some(changes) = &self.record.changes {
+                add("changes.csv", Box::new(|file| write::changes_csv(file, changes)));
+                let fill: Fill<'a> =
+                    Box::new(|file| write::moved_csv(file, graph, clustering, changes).map(drop));
+                add("moved.csv", fill);
+            }
+        }
+        add(FILE_NAME, Box::new(|file| model.write(file)));
+        if self.findings.is_some() {
+            add("clusters.csv", Box::new(|file| write::clusters_csv(file, model).map(drop)));
+        }
+        let note = move |escaped| note_escaped(escaped, observer);
+        add("ids.csv", Box::new(move |file| write::ids_csv(file, graph).map(note)));
+        files
+    }
+}
+
+fn note_escaped(ids: usize, observer: &dyn Observer) {
+    if ids > 0 {
+        let ids = count(ids, "id");
+        observer.note(format!(
+            "put an apostrophe before {ids} that a spreadsheet would run as a formula"
+        ));
     }
 }
 
@@ -49,41 +97,11 @@ impl Run<'_> {
     ) -> Result<Draft<'d>> {
         let observer = self.observer;
         self.stage(Stage::Write, |_| {
-            let (mut draft, pictures) = (destination.draft()?, &outcome.map_pictures());
-            let (model, graph) = (&outcome.model, &*outcome.model.graph);
-            let mut files: Vec<(String, Fill<'_>)> = Vec::new();
-            let mut add = |name: &str, fill| files.push((name.to_owned(), fill));
-            // The largest first, so that the disk is busy while the rest are made.
-            add("embedding.npy", Box::new(|file| write::npy(file, &model.embedding, &graph.input_order)));
-            for Picture { name, svg } in pictures {
-                add(&format!("{name}.svg"), Box::new(move |file| writeln!(file, "{svg}")));
-            }
-            if let Some((findings, clustering)) = outcome.findings.as_ref().zip(model.clustering()) {
-                add("report.html", Box::new(|file| file.write_all(outcome.report_with(pictures).unwrap_or_default().as_bytes())));
-                add(PROFILES, Box::new(|file| write::profiles_csv(file, &findings.profiles)));
-                if let Some(levels) = model.levels() {
-                    add("levels.csv", Box::new(move |file| write::levels_csv(file, graph, &levels).map(drop)));
-                }
-                if let Some(changes) = &outcome.record.changes {
-                    add("changes.csv", Box::new(|file| write::changes_csv(file, changes)));
-                    add("moved.csv", Box::new(|file| write::moved_csv(file, graph, clustering, changes).map(drop)));
-                }
-            }
-            add(FILE_NAME, Box::new(|file| model.write(file)));
-            if outcome.findings.is_some() {
-                add("clusters.csv", Box::new(|file| write::clusters_csv(file, model).map(drop)));
-            }
-            add("ids.csv", Box::new(|file| {
-                if let escaped @ 1.. = write::ids_csv(file, graph)? {
-                    let ids = count(escaped, "id");
-                    observer.note(format!("put an apostrophe before {ids} that a spreadsheet would run as a formula"));
-                }
-                Ok(())
-            }));
-            draft.write_all(files, observer)?;
+            let (mut draft, pictures) = (destination.draft()?, outcome.map_pictures());
+            draft.write_all(outcome.files(&pictures, observer), observer)?;
             for (_, export) in Export::NAMED.iter().filter(|(_, export)| exports.contains(export)) {
                 observer.proceed()?;
-                export.write(&mut draft, model)?;
+                export.write(&mut draft, &outcome.model)?;
             }
             Ok(draft)
         })

@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::views::check::{QUICK_CHECK, check_views};
 use crate::views::{RANK, Spread, UntrainedViews, similar_nodes};
 use crate::weigh::{Balance, Steps, Transitions};
-use crate::words::quoted_list;
+use crate::words::{count, quoted_list};
 
 const MOST_NOTES: usize = 8;
 /// Finding a node's similar nodes is about as much work as so many tokens, and smoothing along so
@@ -52,6 +52,15 @@ impl Run<'_> {
             });
             Ok((untrained, budget, transitions, spread))
         })?;
+        if transitions.node_count() < graph.node_count() {
+            observer.note(message![
+                "to save time, training is on ",
+                count(transitions.node_count(), "small set"),
+                " of nodes; ",
+                Setting::NumWalks,
+                " trains on every node"
+            ]);
+        }
         let views = self.stage(Stage::Embed, |run| {
             let (parts, tokens) = run.train_on_device(|device| {
                 let backend = device.backend();

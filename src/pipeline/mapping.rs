@@ -34,7 +34,7 @@ impl Run<'_> {
             observer.note("a map takes no notice of the edges' directions");
         }
         let matrices = std::mem::take(&mut graph.matrices);
-        let mut unrelated = self.unrelated_columns(graph, asked, k);
+        let mut unrelated = self.timed(Stage::Weigh, |run| run.unrelated_columns(graph, asked, k));
         let names = Vec::from_iter(unrelated.iter().map(|column| column.name.clone()));
         let plan = ViewPlan::new(graph, matrices, &asked.views, &names)?;
         unrelated.retain(|column| !plan.holds(&column.name));

@@ -238,14 +238,21 @@ impl<'a> Run<'a> {
         self.observer.proceed()?;
         self.observer.observe(Event::Started(stage));
         let started = Instant::now();
-        let result = work(self)?;
+        let result = self.timed(stage, work)?;
+        self.observer.observe(Event::Finished { stage, seconds: started.elapsed().as_secs_f64() });
+        Ok(result)
+    }
+
+    /// Counts the time of `work` as a stage's.
+    fn timed<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> T) -> T {
+        let started = Instant::now();
+        let result = work(self);
         let seconds = started.elapsed().as_secs_f64();
         match self.seconds.iter_mut().find(|(name, _)| *name == stage.name()) {
             Some((_, earlier)) => *earlier += seconds,
             None => self.seconds.push((stage.name(), seconds)),
         }
-        self.observer.observe(Event::Finished { stage, seconds });
-        Ok(result)
+        result
     }
 
     fn seconds(&self) -> Vec<(&'static str, f64)> {

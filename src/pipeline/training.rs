@@ -31,7 +31,10 @@ impl Run<'_> {
     /// A baseline has nothing to train: all its work is in the cut, on the CPU.
     pub(super) fn prepare_baseline(&mut self, graph: &Graph) -> Result<()> {
         let (settings, usual) = (self.settings, Settings::default());
-        let embed = EmbedSettings { seed: settings.embed.seed, ..usual.embed };
+        // Spelling out the usual number of walks changes nothing.
+        let num_walks =
+            settings.embed.num_walks.filter(|&walks| walks == usual.embed.walks_a_node());
+        let embed = EmbedSettings { seed: settings.embed.seed, num_walks, ..usual.embed };
         let is_usual =
             (settings.embed, settings.bias, settings.hops) == (embed, usual.bias, usual.hops);
         if !is_usual || graph.outward.is_some() || matches!(self.device, Device::Gpu(_)) {

@@ -20,6 +20,8 @@ use crate::metrics::Metrics;
 
 const TYPICAL: usize = 5;
 const NEAREST: usize = 3;
+/// A cluster without links to others is compared with so many of the largest.
+const MOST_COMPARED: usize = 500;
 const BORDERLINE: usize = 20;
 /// A node with this much confidence is not borderline.
 const SURE: f32 = 0.9;
@@ -116,7 +118,7 @@ impl Findings {
             let mut nearest: Vec<_> =
                 outward[cluster].iter().take(NEAREST).map(neighbour).collect();
             if nearest.is_empty() && Some(cluster) != clustering.unplaced() {
-                let alike = rival(clustering.placed_count(), cluster, |other| {
+                let alike = rival(clustering.placed_count().min(MOST_COMPARED), cluster, |other| {
                     centres.row(other).dot(&centres.row(cluster))
                 });
                 nearest.extend(

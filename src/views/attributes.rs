@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2, ArrayViewMut2};
 
 use crate::compute::compact::Compact;
-use crate::compute::rng::{Key, Purpose, below, unit};
+use crate::compute::rng::{Key, Purpose, spaced, unit};
 use crate::compute::subspace::Subspace;
 use crate::compute::{dense, sparse};
 use crate::graph::{Attribute, Encoder, Graph, SparseRows};
@@ -48,16 +48,10 @@ struct Projection {
 impl Projection {
     fn new(graph: &Graph, weights: &[f32], seed: u64) -> Self {
         let matrix = weighted_rows(graph, weights);
-        let step = matrix.row_count().div_ceil(SAMPLE_ROWS.max(ROWS_A_COLUMN * matrix.width()));
-        // At random, since ids may repeat their pattern at any step.
-        let (key, mut sample) =
-            (Key::new(seed, Purpose::Views, 1), SparseRows::new(matrix.width()));
-        let sampled = graph
-            .links
-            .nodes()
-            .filter(|&node| step > 1 && below(key.draw(node, 0), step as u32) == 0);
-        sampled.for_each(|node| sample.push(matrix.row(node).iter().copied()));
-        let axes = singular_vectors(if step > 1 { &sample } else { &matrix }, seed);
+        let count = SAMPLE_ROWS.max(ROWS_A_COLUMN * matrix.width());
+        let sample =
+            (matrix.row_count() > count).then(|| matrix.select(&spaced(matrix.row_count(), count)));
+        let axes = singular_vectors(sample.as_ref().unwrap_or(&matrix), seed);
 
         let mut sums = Array1::<f64>::zeros(matrix.width());
         matrix

@@ -106,7 +106,7 @@ impl<'a> UntrainedViews<'a> {
         let mut walks = spread.view(trained, &shares, backend, observer)?;
         // Smoothed features show the groups anyway, and links without a say have none.
         if self.similar.is_none() && self.balance.attribute_weight < 1.0 {
-            walks = with_faint_groups(walks, &self.graph.links, &shares, backend, observer)?;
+            walks = with_faint_groups(walks, &self.steps(), &shares, backend, observer)?;
         }
         let Some(view) = self.features.as_ref().or(self.columns.as_ref()) else {
             return Ok(Parts { walks, smoothed: None });

@@ -42,16 +42,12 @@ pub fn heavy_links(links: &Csr) -> Option<Csr> {
 
 impl Assortativity {
     /// From the likeness of the pairs in question, and that of random pairs.
-    pub fn between(pairs: impl Iterator<Item = f64>, random: impl Iterator<Item = f64>) -> Self {
+    pub fn between(pairs: Moments, random: Moments) -> Self {
         Self::with_margin(pairs, random).0
     }
 
     /// Also returns the standard errors between the two.
-    fn with_margin(
-        pairs: impl Iterator<Item = f64>,
-        random: impl Iterator<Item = f64>,
-    ) -> (Self, f64) {
-        let (pairs, random) = (Moments::of(pairs), Moments::of(random));
+    fn with_margin(pairs: Moments, random: Moments) -> (Self, f64) {
         let error = (random.variance.max(pairs.variance) / pairs.count
             + random.variance / random.count)
             .sqrt();
@@ -96,7 +92,7 @@ pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativi
         loop {
             let [near, random] = [near, &pairs].map(|pairs| {
                 let some = pairs.par_iter().step_by(step).with_min_len(256);
-                some.map(likeness).collect::<Vec<_>>().into_iter().flatten()
+                Moments::of(some.map(likeness).collect::<Vec<_>>().into_iter().flatten())
             });
             let (measured, errors) = Assortativity::with_margin(near, random);
             if step == 1 || errors > NO_DOUBT {
@@ -118,14 +114,15 @@ fn cosine(mut a: &[(u32, f32)], mut b: &[(u32, f32)]) -> Option<f64> {
     Some(sum)
 }
 
-struct Moments {
+#[derive(Clone, Copy)]
+pub struct Moments {
     count: f64,
     mean: f64,
     variance: f64,
 }
 
 impl Moments {
-    fn of(values: impl Iterator<Item = f64>) -> Self {
+    pub fn of(values: impl Iterator<Item = f64>) -> Self {
         let (count, sum, squares) = values
             .fold((0.0, 0.0, 0.0), |(n, sum, squares), x| (n + 1.0, sum + x, squares + x * x));
         Self {

@@ -1,13 +1,11 @@
 //! Finds columns that repeat each other, such as a country and its currency, so that they count once.
 
-use std::f32::consts::PI;
-
 use rand::seq::index;
 use rayon::prelude::*;
 
-use super::relevance::Assortativity;
+use super::relevance::{Assortativity, Moments};
 use crate::compute::rng::{Purpose, sequence};
-use crate::graph::{Attribute, MISSING, NodeId, Values};
+use crate::graph::{Attribute, MISSING, NodeId, Values, on_half_circle};
 
 const SAMPLE_NODES: usize = 4096;
 /// A variable is compared with so many on either side of it, which keeps wide tables cheap.
@@ -46,30 +44,48 @@ impl Variable {
         }
     }
 
+    /// Its values for these nodes.
+    fn among(&self, nodes: &[usize]) -> Sampled {
+        match self {
+            Self::Categories(codes) => {
+                Sampled::Categories(nodes.iter().map(|&node| codes[node]).collect())
+            }
+            Self::Quantity(positions) => {
+                Sampled::Points(nodes.iter().map(|&node| on_half_circle(positions[node])).collect())
+            }
+            Self::Several => Sampled::Categories(vec![MISSING; nodes.len()]),
+        }
+    }
+}
+
+/// A variable's values in a sample of the nodes, ready to be compared many times.
+enum Sampled {
+    Categories(Vec<u32>),
+    /// NaN if missing.
+    Points(Vec<[f32; 2]>),
+}
+
+impl Sampled {
     /// 1 for equal values; `None` if one is missing.
+    #[inline]
     fn likeness(&self, [a, b]: [usize; 2]) -> Option<f64> {
         match self {
             Self::Categories(codes) => (codes[a] != MISSING && codes[b] != MISSING)
                 .then(|| f64::from(codes[a] == codes[b])),
-            Self::Quantity(positions) => {
-                Some(f64::from((PI * (positions[a] - positions[b])).cos()))
-                    .filter(|cosine| !cosine.is_nan())
+            Self::Points(points) => {
+                let cosine = points[a][0] * points[b][0] + points[a][1] * points[b][1];
+                (!cosine.is_nan()).then(|| if points[a] == points[b] { 1.0 } else { cosine.into() })
             }
-            Self::Several => None,
         }
     }
 
-    /// Pairs of the `sample` whose values are equal, or next to each other.
-    fn alike_pairs(&self, sample: &[usize]) -> Vec<[usize; 2]> {
-        let mut sorted = Vec::from_iter(
-            sample.iter().copied().filter(|&node| self.likeness([node; 2]).is_some()),
-        );
+    /// Pairs of so many nodes whose values are equal, or next to each other.
+    fn alike_pairs(&self, nodes: usize) -> Vec<[usize; 2]> {
+        let mut sorted =
+            Vec::from_iter((0..nodes).filter(|&node| self.likeness([node; 2]).is_some()));
         match self {
             Self::Categories(codes) => sorted.sort_by_key(|&node| codes[node]),
-            Self::Quantity(positions) => {
-                sorted.sort_by(|&a, &b| positions[a].total_cmp(&positions[b]))
-            }
-            Self::Several => {}
+            Self::Points(points) => sorted.sort_by(|&a, &b| points[b][1].total_cmp(&points[a][1])),
         }
         let pairs = sorted.windows(2).map(|pair| [pair[0], pair[1]]);
         pairs.filter(|&pair| self.likeness(pair) > Some(0.0)).collect()
@@ -80,27 +96,32 @@ impl Variable {
 /// the other tells, whichever is more.
 fn overlaps(variables: &[Variable], seed: u64) -> Vec<Vec<(usize, f64)>> {
     let nodes = variables.iter().map(Variable::len).max().unwrap_or(0);
-    let sample =
-        index::sample(&mut sequence(seed, Purpose::Relevance, 2), nodes, SAMPLE_NODES.min(nodes))
-            .into_vec();
-    let alike: Vec<_> =
-        variables.par_iter().map(|variable| variable.alike_pairs(&sample)).collect();
+    let count = SAMPLE_NODES.min(nodes);
+    let sample = index::sample(&mut sequence(seed, Purpose::Relevance, 2), nodes, count).into_vec();
+    let prepare = |variable: &Variable| {
+        let values = variable.among(&sample);
+        let random = (1..=4).flat_map(|gap| (gap..count).map(move |node| [node - gap, node]));
+        let by_chance = Moments::of(random.filter_map(|pair| values.likeness(pair)));
+        (values.alike_pairs(count), by_chance, values)
+    };
+    let prepared: Vec<_> = variables.par_iter().map(prepare).collect();
     let told = |by: usize, of: usize| {
-        let likeness = |pair: [usize; 2]| variables[of].likeness(pair);
-        let measure = Assortativity::between(
-            alike[by].iter().filter_map(|&pair| likeness(pair)),
-            (1..=4)
-                .flat_map(|gap| sample.iter().zip(sample.iter().skip(gap)))
-                .filter_map(|(&a, &b)| likeness([a, b])),
-        );
+        let ((alike, ..), (_, by_chance, values)) = (&prepared[by], &prepared[of]);
+        let likenesses = Moments::of(alike.iter().filter_map(|&pair| values.likeness(pair)));
+        let measure = Assortativity::between(likenesses, *by_chance);
         if measure.is_significant { measure.value.max(0.0) } else { 0.0 }
     };
-    let overlap = |index: usize| {
-        let others = index.saturating_sub(NEIGHBOURS)..variables.len().min(index + NEIGHBOURS + 1);
-        let others = others.filter(|&other| other != index);
-        others.map(|other| (other, told(index, other).max(told(other, index)))).collect()
+    let with_earlier = |index: usize| {
+        let earlier = index.saturating_sub(NEIGHBOURS)..index;
+        earlier.map(|other| (other, told(index, other).max(told(other, index)))).collect()
     };
-    (0..variables.len()).into_par_iter().map(overlap).collect()
+    let mut all: Vec<Vec<_>> = (0..variables.len()).into_par_iter().map(with_earlier).collect();
+    for index in 0..all.len() {
+        for (other, overlap) in all[index].clone() {
+            all[other].push((index, overlap));
+        }
+    }
+    all
 }
 
 /// What each variable's evidence is multiplied by: 1 / n for each of n copies. Variables that merely

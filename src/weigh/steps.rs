@@ -37,15 +37,24 @@ impl<'a> Steps<'a> {
         jumps || self.links.arcs(node).any(leads)
     }
 
-    /// Every node's [`Self::row`], but staying counts as one more link, which damps oscillation.
+    /// Every node's [`Self::row`].
+    pub fn shares(&self) -> SparseRows {
+        self.all_rows(false)
+    }
+
+    /// The same, but staying counts as one more link, which damps oscillation.
     pub fn lazy_shares(&self) -> SparseRows {
+        self.all_rows(true)
+    }
+
+    fn all_rows(&self, can_stay: bool) -> SparseRows {
         let nodes = self.links.node_count();
         SparseRows::from_fn(
             (nodes, nodes),
             || (),
             |(), node, shares| {
                 // Chained iterators run much faster under `for_each` than under `extend`.
-                self.with_stay(node, true)
+                self.with_stay(node, can_stay)
                     .for_each(|(other, share)| shares.push((other, share as f32)));
             },
         )

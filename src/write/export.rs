@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use super::{Draft, graph_xml, parquet};
 use crate::error::{Error, Result};
-use crate::graph::Graph;
+use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
 use crate::model::Model;
 use crate::words::quoted;
@@ -75,10 +76,19 @@ impl Export {
 
 fn word2vec(file: &mut dyn Write, graph: &Graph, vectors: &Array2<f32>) -> io::Result<()> {
     writeln!(file, "{} {}", vectors.nrows(), vectors.ncols())?;
-    for &node in &graph.input_order {
-        write!(file, "{}", graph.ids.get(node))?;
-        vectors.row(node as usize).iter().try_for_each(|value| write!(file, " {value}"))?;
-        writeln!(file)?;
+    let lines = |nodes: &[NodeId]| {
+        let mut text = Vec::new();
+        for &node in nodes {
+            write!(text, "{}", graph.ids.get(node))?;
+            vectors.row(node as usize).iter().try_for_each(|value| write!(text, " {value}"))?;
+            writeln!(text)?;
+        }
+        Ok(text)
+    };
+    // Spelling out the numbers takes far longer than writing them, so the threads share it.
+    for batch in graph.input_order.chunks(1 << 13) {
+        let pieces: Vec<_> = batch.par_chunks(1 << 7).map(lines).collect::<io::Result<_>>()?;
+        pieces.iter().try_for_each(|piece| file.write_all(piece))?;
     }
     Ok(())
 }

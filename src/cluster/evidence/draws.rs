@@ -68,12 +68,7 @@ impl Draws {
     }
 
     pub fn among(&self, nodes: &[NodeId]) -> Self {
-        // Each row is fetched just once, and early.
-        let mut rows = SparseRows::new(self.rows.width());
-        for (index, &node) in nodes.iter().enumerate() {
-            self.rows.look_ahead(&nodes[index..]);
-            rows.push(self.rows.row(node).iter().copied());
-        }
+        let rows = self.rows.select(nodes);
         Self::new(rows.rows(), rows.width(), self.weight)
     }
 

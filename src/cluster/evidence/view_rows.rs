@@ -11,7 +11,7 @@ use crate::graph::{MISSING, NodeId};
 
 /// So many rows stay in the CPU's cache; a GPU takes more at a time.
 const CPU_ROWS: usize = 1 << 13;
-const GPU_ROWS: usize = 1 << 18;
+const GPU_ROWS: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub struct ViewRows<'a> {

@@ -15,8 +15,10 @@ use super::network::Network;
 use super::partition::Partition;
 use crate::compute::rng::{Purpose, sequence};
 
-/// A second pass, from the result of the first, gains about 1%, and later ones less. Small graphs can afford more.
-const PASSES: [usize; 2] = [4, 6];
+/// Each pass starts from the last one's result. The second gains about 1%, and later ones less.
+const USUAL_PASSES: usize = 4;
+/// Small graphs can afford more.
+const MOST_PASSES: usize = 6;
 const EDGES_IN_ALL_PASSES: usize = 1 << 20;
 /// A level with more edges than this is large. Its nodes are visited in runs, whose arcs lie together.
 const MANY_EDGES: usize = 1 << 17;
@@ -29,13 +31,13 @@ const TIE: f64 = 1.01;
 
 /// Connected clusters. A higher `resolution` than modularity's 1 gives smaller ones.
 pub fn leiden(network: &Network, resolution: f64, seed: u64) -> Partition {
-    let passes = affordable_passes(network.edge_count()).max(PASSES[0]);
+    let passes = affordable_passes(network.edge_count()).max(USUAL_PASSES);
     leiden_in(passes, network, resolution, seed)
 }
 
 /// For all graphs that together have so many edges.
 pub fn affordable_passes(edges: usize) -> usize {
-    (EDGES_IN_ALL_PASSES / edges.max(1)).clamp(1, PASSES[1])
+    (EDGES_IN_ALL_PASSES / edges.max(1)).clamp(1, MOST_PASSES)
 }
 
 /// As [`leiden`], in at most so many passes.

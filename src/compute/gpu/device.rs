@@ -165,8 +165,12 @@ impl Gpu {
             Some(LONGEST_WAIT * if self.adapter.kind() == AdapterKind::Software { 10 } else { 1 });
         let status =
             self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout });
-        self.check()?;
-        status.map(drop).map_err(|cause| self.error(&format!("stopped answering: {cause}")))
+        if let Err(cause) = status {
+            self.failure.get_or_init(|| format!("stopped answering: {cause}"));
+            // Dropping the last of these would wait for the device, with no limit.
+            std::mem::forget((self.queue.clone(), self.device.clone()));
+        }
+        self.check()
     }
 
     /// An error that starts with the adapter's name.

@@ -76,12 +76,18 @@ pub fn smooth(
     let spare = spare.transpose()?;
     let even = spare.as_ref().unwrap_or(&start);
     let kernel = |current: &DeviceRows, next: &DeviceRows| {
-        let start = if blend.restarts() { &start } else { current };
-        Program::new("smooth", include_str!("../../../shaders/smooth.wgsl"))
+        let program = Program::new("smooth", include_str!("../../../shaders/smooth.wgsl"));
+        // A device may be short of bindings.
+        let program = match blend.restarts() {
+            true => program.bind("start", &start.table, Access::Read),
+            false => {
+                program.include("fn start_load(row: u32, at: u32) -> vec4f { return vec4f(); }\n")
+            }
+        };
+        program
             .constants(&[("LANES", LANES), ("VECTORS", start.vectors())])
             .bind("segments", &segments, Access::Read)
             .bind("entries", &entries, Access::Read)
-            .bind("start", &start.table, Access::Read)
             .bind("current", &current.table, Access::Read)
             .bind("next", &next.table, Access::Write)
             .compile(gpu)

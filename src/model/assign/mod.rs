@@ -17,6 +17,7 @@ use crate::best::highest;
 use crate::cluster::points::unit_rows;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::dense;
+use crate::compute::rng::spaced;
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId};
 use crate::profile::changes::find_earlier;
@@ -60,8 +61,7 @@ impl<'a> Classifier<'a> {
             let scores = judge.verdict(saved, Subject::Saved { node, cluster }).scores;
             Example { scores, cluster: cluster as usize }
         };
-        let sample =
-            saved.links.nodes().into_par_iter().step_by(saved.clusters.len().div_ceil(wanted));
+        let sample = spaced(saved.clusters.len(), wanted).into_par_iter();
         let mut examples: Vec<_> = sample.map(example).collect();
         let with_links = regression::fit(&examples);
         examples.iter_mut().for_each(|example| forget_links(&mut example.scores));

@@ -96,6 +96,28 @@ fn a_large_graph_gets_its_unequal_groups_and_a_random_one_gets_none() {
 }
 
 #[test]
+fn weak_groups_in_a_large_sparse_graph_are_found() {
+    let planted = Planted { link_noise: 0.45, columns: 0, ..Planted::new(40_000, 120_000, 4) };
+    let record = run(&planted.graph().unwrap(), K::Auto.into(), Method::Fused, None).record;
+    let ari = record.metrics.unwrap().agreement.unwrap().ari;
+    assert!(record.k == Some(4) && ari > 0.4, "{:?}, {ari}", record.k);
+}
+
+#[test]
+fn groups_that_take_turns_among_the_ids_are_not_lost_in_a_sample() {
+    // With this many nodes, samples take about every second one.
+    let half = Planted::new(35_000, 140_000, 1).generate().unwrap().edges;
+    let both = half
+        .iter()
+        .flat_map(|[a, b]| [0, 1].map(|group| format!("{} {}\n", 2 * a + group, 2 * b + group)));
+    let bridges = (0..2000).map(|node| format!("{} {}\n", 2 * node, 2 * node + 1));
+    let labels = Some((0..70_000).map(|node| node % 2).collect());
+    let graph = Graph { labels, ..graph(&String::from_iter(both.chain(bridges)), "") };
+    let nmi = kmeans_nmi(&run(&graph, Goal::Embedding, Method::Fused, None).model, 2);
+    assert!(nmi > 0.95, "{nmi}");
+}
+
+#[test]
 fn coarsening_stops_at_its_limit_and_keeps_sets_connected() {
     let network = Network::of_links(&links_alone(5000, 5, 0.2).links);
     let (sets, coarse) = coarsen(network.clone(), 700, 0);

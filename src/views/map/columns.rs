@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::squared_distance;
 use crate::compute::dense::sum_of_pairs;
+use crate::compute::rng::spaced;
 use crate::graph::{Column, NodeId, SparseRows, Values};
 
 /// The median distance is that among about this many nodes.
@@ -70,7 +71,7 @@ fn squared_distances(points: &SparseRows) -> impl Fn(NodeId, NodeId) -> f32 + Sy
 /// distances that are not 0. The plain median is 0 where most nodes are equal.
 pub fn gaussian(points: &SparseRows, bandwidth: f64) -> impl Fn(NodeId, NodeId) -> f32 + Sync {
     let (nodes, between) = (points.row_count(), squared_distances(points));
-    let sample = Vec::from_iter((0..nodes as NodeId).step_by(nodes.div_ceil(MEDIAN_NODES)));
+    let sample = spaced(nodes, MEDIAN_NODES);
     let to_earlier = |at: usize| {
         let (node, between) = (sample[at], &between);
         sample[..at].iter().map(move |&other| between(node, other)).filter(|&square| square > 0.0)

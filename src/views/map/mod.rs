@@ -14,7 +14,7 @@ pub use plan::{GraphView, ViewPlan, ViewSettings};
 pub use spectral::spectral;
 
 use super::landmarks::Landmarks;
-use crate::compute::rng::{Purpose, sequence};
+use crate::compute::rng::{Purpose, sequence, spaced};
 use crate::graph::{AttributeName, NodeId, SparseRows};
 
 const LANDMARKS: usize = 256;
@@ -148,9 +148,8 @@ fn moments_of_matrix(matrix: ArrayView2<'_, f32>) -> (f64, f64) {
 
 /// The same, from the features' covariance, whose norm is the same and which is never held whole.
 fn moments_of_features(all: &SparseRows) -> (f64, f64) {
-    let moments = |stride: usize| {
-        let mut rows = SparseRows::new(all.width());
-        all.rows().step_by(stride).for_each(|row| rows.push(row.iter().copied()));
+    let moments = |count: usize| {
+        let rows = all.select(&spaced(all.row_count(), count));
         let (nodes, columns) = (rows.row_count() as f64, rows.transposed());
         let sum =
             |column: &[(u32, f32)]| column.iter().map(|&(_, value)| f64::from(value)).sum::<f64>();
@@ -177,5 +176,5 @@ fn moments_of_features(all: &SparseRows) -> (f64, f64) {
         (spread > 1e-9 * trace).then(|| (spread, squares.max(0.0).sqrt()))
     };
     // A sample can miss the few nodes that differ.
-    moments(all.row_count().div_ceil(SCALE_NODES)).or_else(|| moments(1)).unwrap_or((0.0, 0.0))
+    moments(SCALE_NODES).or_else(|| moments(all.row_count())).unwrap_or((0.0, 0.0))
 }

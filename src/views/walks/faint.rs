@@ -4,19 +4,22 @@
 //! They are the eigenvectors of the steps that lie above those of a random graph, and a Chebyshev
 //! polynomial raises these far faster than plain smoothing would.
 
-use ndarray::Array1;
+use ndarray::{Array1, arr1};
 
 use crate::best::highest;
 use crate::compute::Backend;
 use crate::compute::compact::Compact;
 use crate::compute::dense;
+use crate::compute::rng::spaced;
 use crate::compute::smoothing::{Blend, Smoothing};
 use crate::compute::vectors::Vectors;
 use crate::error::Result;
 use crate::graph::{Csr, SparseRows};
 use crate::progress::Observer;
+use crate::weigh::Steps;
 
-const ROUNDS: usize = 8;
+/// The rounds go on in these stretches, until the groups show.
+const ROUNDS: [usize; 3] = [6, 8, 10];
 /// What comes out counts this much beside the view.
 const WEIGHT: f32 = 1.5;
 /// Nothing is missing from a view whose smoothness has gone this share of the way from chance to 1.
@@ -28,20 +31,27 @@ const SAMPLE_NODES: usize = 2048;
 /// The same view, if it is much smoother than chance would make it.
 pub fn with_faint_groups(
     view: Compact,
-    links: &Csr,
-    shares: &SparseRows,
+    steps: &Steps<'_>,
+    lazy_shares: &SparseRows,
     backend: Backend<'_>,
     observer: &dyn Observer,
 ) -> Result<Compact> {
-    let [smoothness, chance] = smoothness_and_chance(&view, shares);
-    if smoothness >= chance + FOUND * (1.0 - chance) {
+    if Smoothness::of(&view, lazy_shares).is_above_chance() {
         return Ok(view);
     }
-    // The mean would grow fastest of all.
-    let mut centred = view.clone();
-    centred.subtract(&view.weighted_mean(&visits(links)));
-    let smoothing = Smoothing { shares, rounds: ROUNDS, blend: Blend::raising_above(chance) };
-    let mut faint = smoothing.run(Vectors::Compact(centred), backend, observer)?.into_compact()?;
+    // With staying, the highest eigenvectors would each lie on a few nodes of low degree.
+    let (shares, visits) = (steps.shares(), visits(steps.links));
+    let blend = Blend::raising_above(Smoothness::of(&view, &shares).by_chance);
+    let mut faint = view.clone();
+    for rounds in ROUNDS {
+        // The mean would grow fastest of all.
+        faint.subtract(&faint.weighted_mean(&visits));
+        let smoothing = Smoothing { shares: &shares, rounds, blend };
+        faint = smoothing.run(Vectors::Compact(faint), backend, observer)?.into_compact()?;
+        if Smoothness::of(&faint, &shares).is_above_chance() {
+            break;
+        }
+    }
     faint.normalise();
     faint.standardise();
     faint.add(&view, WEIGHT.recip());
@@ -49,27 +59,39 @@ pub fn with_faint_groups(
     Ok(faint)
 }
 
-/// The mean cosine between a node and where a step from it leads; and the highest that a random
-/// graph with such steps allows, which is the edge of its spectrum.
-fn smoothness_and_chance(view: &Compact, shares: &SparseRows) -> [f32; 2] {
-    let nodes = (0..shares.row_count() as u32).step_by(shares.row_count().div_ceil(SAMPLE_NODES));
-    let (mut sums, mut total) = (Array1::zeros(3), f32::MIN_POSITIVE);
-    for node in nodes.filter(|&node| !view.is_zero(node)) {
-        let (row, steps) = (view.select(&[node]), shares.row(node));
-        let cosines = view.products(steps.len(), |step| Some((steps[step].0, row.row(0))));
-        let step_shares = Vec::from_iter(steps.iter().map(|&(_, share)| share));
-        let stay = steps.iter().find(|&&(other, _)| other == node).map_or(0.0, |&(_, share)| share);
-        let squares = dense::dot(&step_shares, &step_shares) - stay * stay;
-        // Walks are at a node about as often as it has steps.
-        let weight = steps.len() as f32;
-        sums.scaled_add(
-            weight,
-            &ndarray::arr1(&[dense::dot(&step_shares, &cosines), stay, squares]),
-        );
-        total += weight;
+struct Smoothness {
+    /// The mean cosine between a node and where a step from it leads.
+    cosine: f32,
+    /// The highest that a random graph with such steps allows: the edge of its spectrum.
+    by_chance: f32,
+}
+
+impl Smoothness {
+    fn of(view: &Compact, shares: &SparseRows) -> Self {
+        let (mut sums, mut total) = (Array1::zeros(3), f32::MIN_POSITIVE);
+        let sample = spaced(shares.row_count(), SAMPLE_NODES).into_iter();
+        for node in sample.filter(|&node| !view.is_zero(node)) {
+            let (row, steps) = (view.select(&[node]), shares.row(node));
+            let (mut cosine, mut stay, mut squares) = (0.0, 0.0, 0.0);
+            let targets = view.select(&Vec::from_iter(steps.iter().map(|&(other, _)| other)));
+            for (&(other, share), target) in steps.iter().zip(targets.outer_iter()) {
+                let lengths = dense::length(target) * dense::length(row.row(0));
+                cosine += share * target.dot(&row.row(0)) / lengths.max(f32::MIN_POSITIVE);
+                if other == node { stay = share } else { squares += share * share }
+            }
+            // Walks are at a node about as often as it has steps.
+            let weight = steps.len() as f32;
+            sums.scaled_add(weight, &arr1(&[cosine, stay, squares * (1.0 - squares)]));
+            total += weight;
+        }
+        sums /= total;
+        let by_chance = (sums[1] + 2.0 * sums[2].max(0.0).sqrt()).min(MOST_CHANCE);
+        Self { cosine: sums[0], by_chance }
     }
-    sums /= total;
-    [sums[0], (sums[1] + 2.0 * sums[2].max(0.0).sqrt()).min(MOST_CHANCE)]
+
+    fn is_above_chance(&self) -> bool {
+        self.cosine >= self.by_chance + FOUND * (1.0 - self.by_chance)
+    }
 }
 
 /// In proportion to how often an endless walk in the largest component is at each node.
@@ -79,9 +101,7 @@ fn visits(links: &Csr) -> Vec<f32> {
     let heaviest = links.heaviest();
     let of_node = |node| {
         let strength: f64 = links.arcs(node).map(|arc| links.weight(arc) / heaviest).sum();
-        // Staying counts as one more link.
-        let with_stay = strength * (1.0 + (links.degree(node).max(1) as f64).recip());
-        if components[node as usize] as usize == largest { with_stay as f32 } else { 0.0 }
+        if components[node as usize] as usize == largest { strength as f32 } else { 0.0 }
     };
     links.nodes().map(of_node).collect()
 }
