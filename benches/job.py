@@ -8,8 +8,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import igraph
-import networkit
 import numpy as np
 import pandas as pd
 from graphs import Nodes
@@ -34,6 +32,8 @@ def read_edges(path: Path) -> Nodes:
 
 def time_igraph(path: Path) -> tuple[float, float]:
     """From the file to clusters in memory, without starting Python: seconds and modularity."""
+    import igraph
+
     started = time.perf_counter()
     edges = read_edges(path)
     found = igraph.Graph(int(edges.max()) + 1, edges).community_leiden("modularity")
@@ -42,6 +42,8 @@ def time_igraph(path: Path) -> tuple[float, float]:
 
 def time_networkit(path: Path) -> tuple[float, float]:
     """The optimiser alone."""
+    import networkit
+
     edges = read_edges(path)
     graph = networkit.GraphFromCoo(tuple(np.ascontiguousarray(edges.T)), n=int(edges.max()) + 1)
     leiden = networkit.community.ParallelLeiden(graph)
@@ -52,7 +54,7 @@ def time_networkit(path: Path) -> tuple[float, float]:
 
 
 def apart(peer: Callable[[Path], tuple[float, float]], path: Path) -> tuple[float, float]:
-    """In a process of its own, since this one's peak memory would count as that of its children."""
+    """Runs in another process, since this one's memory counts in its children's peak."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(peer, [path])
 
