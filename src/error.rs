@@ -56,7 +56,11 @@ impl Error {
     }
 
     pub(crate) fn no_edges() -> Self {
-        let remedy = "Loops and edges of weight 0 are dropped; `kithmap inspect` counts them.";
+        let remedy = message![
+            "Loops and edges of weight 0 are dropped; `kithmap inspect` counts them. A plain table needs ",
+            Setting::Method.set_to("fused"),
+            ", or a map."
+        ];
         Self::input("the graph has no edge to walk along", remedy)
     }
 

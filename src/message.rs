@@ -57,6 +57,8 @@ settings! {
     MaxSize,
     Method,
     MinSize,
+    NameColumn,
+    Negative,
     Negatives,
     Nodes,
     NumWalks,
@@ -72,7 +74,9 @@ settings! {
     SourceColumn,
     Steps,
     TargetColumn,
+    Text,
     Threads,
+    TwoMode,
     Unweighted,
     View,
     ViewWeights,
@@ -180,6 +184,7 @@ impl Message {
 /// A setting and its value as the command line takes them.
 pub(crate) fn as_option(setting: Setting, value: Option<&str>) -> String {
     match value {
+        Some(value) if value.contains(' ') => format!("{setting} {value:?}"),
         Some(value) => format!("{setting} {value}"),
         None => setting.to_string(),
     }

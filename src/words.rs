@@ -79,3 +79,20 @@ pub fn date(days: f64) -> String {
     let moment = jiff::Timestamp::from_second((days * 86_400.0).round() as i64).unwrap_or_default();
     moment.to_zoned(jiff::tz::TimeZone::UTC).date().to_string()
 }
+
+/// The words in a column's name, in lower case: `fromUser_ID2` has `from`, `user` and `id`.
+pub fn words_of_name(name: &str) -> Vec<String> {
+    let (mut spaced, mut is_after_small) = (String::new(), false);
+    for letter in name.chars() {
+        spaced.extend((is_after_small && letter.is_uppercase()).then_some(' '));
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+        is_after_small = letter.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// The reverse of [`date`].
+pub fn days_of_date(text: &str) -> Option<f64> {
+    let moment = text.parse::<jiff::civil::Date>().ok()?.to_zoned(jiff::tz::TimeZone::UTC).ok()?;
+    Some(moment.timestamp().as_second() as f64 / 86_400.0)
+}

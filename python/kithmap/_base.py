@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kithmap._arrays import is_frame
+from kithmap._arrays import is_frame, objects
 from kithmap._core import Fitted
 from kithmap._gathering import Gathering
 from kithmap._inputs import Matrices, gather, is_path
@@ -21,9 +21,10 @@ Self = TypeVar("Self", bound="Estimator")
 Names = str | Sequence[str]
 # The least and the most clusters; or "auto", which leaves them to the engine or an earlier run.
 K = tuple[int, int] | Literal["auto"]
-LISTS = ["categorical", "numeric", "ignore", "describe"]
+LISTS = ["categorical", "numeric", "text", "ignore", "describe"]
 READING = ["directed", "unweighted", "repeats", "label_column", "id_column", "layer_column"]
 READING += ["source_column", "target_column", "weight_column", "feature_rows"]
+READING += ["name_column", "two_mode", "negative"]
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -57,14 +58,18 @@ class Estimator:
     directed: bool = False
     unweighted: bool = False
     repeats: Literal["once", "count"] = "once"
+    negative: Literal["drop", "absolute"] | None = None
+    two_mode: bool | None = None
     source_column: str | None = None
     target_column: str | None = None
     weight_column: str | None = None
     id_column: str | None = None
     label_column: str | None = None
+    name_column: str | None = None
     feature_rows: Literal["id", "order"] | None = None
     categorical: Names = ()
     numeric: Names = ()
+    text: Names = ()
     ignore: Names = ()
     describe: Names = ()
     device: Literal["auto", "gpu", "software", "cpu", "reference"] = "auto"
@@ -163,6 +168,9 @@ class Estimator:
         self._fitted = fitted
         self.ids_: NDArray[np.object_] = ids
         self.embedding_: NDArray[np.float32] = fitted.embedding()
+        sides = [objects(column) for column in fitted.sides() or []]
+        self.sides_: NDArray[np.object_] | None = sides[0] if sides else None
+        self.side_ids_: NDArray[np.object_] | None = sides[1] if sides else None
         self.run_: dict[str, Any] = json.loads(fitted.record())
         self.notes_: list[str] = notes
 

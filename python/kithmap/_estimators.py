@@ -65,17 +65,19 @@ class Embed(Estimator):
     attribute_weight: float | None = None
     hops: int = 1
 
-    def fit(self, graph: Any, y: Any = None, *, nodes: Any = None, features: Any = None) -> "Embed":
+    def fit(
+        self, graph: Any = None, y: Any = None, *, nodes: Any = None, features: Any = None
+    ) -> "Embed":
         """`y` is ignored."""
         refuse_table(y)
         self._fit((graph, nodes, features))
         return self
 
-    def fit_transform(self, graph: Any, y: Any = None, **inputs: Any) -> NDArray[np.float32]:
+    def fit_transform(self, graph: Any = None, y: Any = None, **inputs: Any) -> NDArray[np.float32]:
         return self.fit(graph, y, **inputs).embedding_
 
     def transform(
-        self, graph: Any, *, nodes: Any = None, features: Any = None
+        self, graph: Any = None, *, nodes: Any = None, features: Any = None
     ) -> NDArray[np.float32]:
         """The vectors of a graph's nodes, in its order. All must have been in the fitted graph."""
         with self._job() as job:
@@ -114,7 +116,7 @@ class Clusterer(Estimator):
             profile["medoid"] = given[profile["medoid"]]
             profile["typical"] = [given[text] for text in profile["typical"]]
 
-    def assign(self: Self, graph: Any, *, nodes: Any = None, features: Any = None) -> Self:
+    def assign(self: Self, graph: Any = None, *, nodes: Any = None, features: Any = None) -> Self:
         """The model of a newer graph, without training: known nodes keep their clusters."""
         with self._job() as job:
             saved, given = self._model(), self._input(job, graph, nodes, features)
@@ -124,7 +126,9 @@ class Clusterer(Estimator):
         newer._paths = self._paths + given.paths
         return newer
 
-    def predict(self, graph: Any, *, nodes: Any = None, features: Any = None) -> NDArray[np.int64]:
+    def predict(
+        self, graph: Any = None, *, nodes: Any = None, features: Any = None
+    ) -> NDArray[np.int64]:
         """The clusters of a newer graph's nodes, in its order: the `labels_` of `assign`."""
         return self.assign(graph, nodes=nodes, features=features).labels_
 
@@ -182,7 +186,7 @@ class Cluster(Clusterer):
 
     def fit(
         self,
-        graph: Any,
+        graph: Any = None,
         y: Any = None,
         *,
         nodes: Any = None,
@@ -194,7 +198,7 @@ class Cluster(Clusterer):
         self._fit_clusters((graph, nodes, features), previous)
         return self
 
-    def fit_predict(self, graph: Any, y: Any = None, **inputs: Any) -> NDArray[np.int64]:
+    def fit_predict(self, graph: Any = None, y: Any = None, **inputs: Any) -> NDArray[np.int64]:
         return self.fit(graph, y, **inputs).labels_
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from kithmap import _core
 from kithmap._arrays import Array, objects
 
-Table = tuple[Array, list[tuple[str, Array]]]
+# The ids, what they are called, and the columns with their names.
+Table = tuple[Array, str, list[tuple[str, Array]]]
 
 
 class Features(NamedTuple):
@@ -43,6 +44,7 @@ class Gathered(TypedDict, total=False):
     # The edges: as pairs of indices among the listed nodes, or as sources and targets.
     pairs: Array
     ends: list[Array]
+    end_names: list[str]
     weights: Array
     layers: Array
     is_matrix: bool
@@ -106,7 +108,7 @@ class Gathering:
 
     def node_ids(self, origins: Array, fitted: _core.Fitted) -> Array:
         """Each node's id as it was given. Those that no input names are row numbers."""
-        if "paths" in self.gathered:
+        if not len(origins):
             return objects(fitted.ids())
         found, first = np.empty(len(origins), object), 0
         for given in self.ids:

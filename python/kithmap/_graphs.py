@@ -61,7 +61,7 @@ def from_networkx(given: Gathering, graph: Any) -> None:
     add_edge_attributes(given, by_name(list(map(itemgetter(2), edges))), missing_is_one=True)
     if columns := by_name(list(graph.nodes.values())):
         given.add_table(
-            (given.gathered["listed"], [(str(name), get()) for name, get in columns.items()])
+            (given.gathered["listed"], "", [(str(name), get()) for name, get in columns.items()])
         )
 
 
@@ -78,7 +78,7 @@ def from_igraph(given: Gathering, graph: Any) -> None:
     getters = {name: lambda name=name: objects(graph.es[name]) for name in graph.es.attributes()}
     add_edge_attributes(given, getters, missing_is_one=True)
     if columns := [(name, objects(graph.vs[name])) for name in names if name != named_by]:
-        given.add_table((given.gathered["listed"], columns))
+        given.add_table((given.gathered["listed"], "", columns))
 
 
 def from_frame(given: Gathering, frame: Any) -> None:
@@ -107,6 +107,7 @@ def from_frame(given: Gathering, frame: Any) -> None:
     if unused := [name for name in names if name not in ends + others]:
         given.notes.append(f"the edges' ends are {ends}; not used: {unused[:12]}")
     given.gathered["ends"] = [cells(frame[name]) for name in ends]
+    given.gathered["end_names"] = list(map(str, ends))
     getters = {name: lambda name=name: frame[name] for name in names if name not in ends}
     add_edge_attributes(given, getters, missing_is_one=False)
 

@@ -27,7 +27,7 @@ def gather(
     inputs = [graph, nodes, features, *(matrix for matrix, _ in matrices)]
     inputs = [part for part in inputs if part is not None]
     if not inputs:
-        raise ValueError("there is no graph.\nGive one to fit.")
+        raise ValueError("there is no graph, and no table.\nGive a graph, nodes= or features=.")
     if all(map(is_path, inputs)):
         # Python's own errors, such as FileNotFoundError. Opening a pipe would spend it.
         for path in inputs:

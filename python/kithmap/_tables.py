@@ -18,7 +18,7 @@ def fetch_ids(given: Gathering, frame: Frame, source: IdSource) -> Array:
         case "index":
             return cells(frame.table.index)
         case "nodes":
-            node_ids, _ = given.gathered["tables"][-1]
+            node_ids, _, _ = given.gathered["tables"][-1]
             return node_ids
         case "graph":
             return given.gathered["listed"]
@@ -46,7 +46,8 @@ def add_nodes(given: Gathering, nodes: Any) -> None:
     frame = Frame(nodes)
     source = given.matcher.node_table(frame)
     columns = [(str(label), cells(nodes[label])) for label in frame.other_labels(source)]
-    given.add_table((fetch_ids(given, frame, source), columns))
+    id_name = frame.names[source[1]] if source[0] == "column" else frame.index_name or ""
+    given.add_table((fetch_ids(given, frame, source), id_name, columns))
 
 
 def add_features(given: Gathering, features: Any, nodes: Any) -> None:

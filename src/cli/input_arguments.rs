@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 
 use super::arguments::{one_of, yes_or_no};
 use crate::graph::number::Decimal;
-use crate::graph::{BuildSettings, ColumnSettings, Repeats};
+use crate::graph::{BuildSettings, ColumnSettings, Negative, Repeats};
 use crate::read::{Delimiter, FeatureRows, Inputs, ReadSettings};
 
 const INPUT: &str = "Input";
@@ -15,8 +15,9 @@ const DIALECT: &str = "Reading (found from the files unless given)";
 
 #[derive(Debug, Args)]
 pub struct InputArguments {
-    /// The graph: an edge list, GraphML, GEXF, GML, Pajek, MatrixMarket, .npz or Parquet; - is standard input
-    graph: PathBuf,
+    /// The graph: an edge list, GraphML, GEXF, GML, Pajek, MatrixMarket, .npz or Parquet; - is standard input. Leave it out for a plain table
+    #[arg(required_unless_present_any = ["nodes", "features"])]
+    graph: Option<PathBuf>,
     /// A node table: id, then attribute columns
     #[arg(long, value_name = "FILE", help_heading = INPUT)]
     nodes: Option<PathBuf>,
@@ -35,6 +36,9 @@ pub struct ReadArguments {
     /// The column of true classes: in --labels, or else in the node table
     #[arg(long, value_name = "NAME", help_heading = INPUT)]
     label_column: Option<String>,
+    /// The column of the nodes' names, which results show beside their ids
+    #[arg(long, value_name = "NAME", help_heading = INPUT)]
+    name_column: Option<String>,
     /// Show these columns in the profiles, but do not train on them
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = INPUT)]
     describe: Vec<String>,
@@ -44,6 +48,12 @@ pub struct ReadArguments {
     /// Whether a repeated edge without a weight counts once, or once for each row
     #[arg(long, default_value = "once", help_heading = INPUT, value_parser = one_of(&[("once", Repeats::Once), ("count", Repeats::Count)]))]
     repeats: Repeats,
+    /// Whether the two ends are different kinds of node, such as customers and products
+    #[arg(long, help_heading = INPUT, value_parser = yes_or_no())]
+    two_mode: Option<bool>,
+    /// Whether to drop the edges of negative weight, or to take the sign off
+    #[arg(long, conflicts_with = "unweighted", help_heading = INPUT, value_parser = one_of(&[("drop", Negative::Drop), ("absolute", Negative::Absolute)]))]
+    negative: Option<Negative>,
     /// The column of an edge's type; on a map, each type is a view
     #[arg(long, value_name = "NAME", help_heading = INPUT)]
     layer_column: Option<String>,
@@ -60,6 +70,9 @@ pub struct ReadArguments {
     /// Use these columns, as quantities
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = DIALECT)]
     numeric: Vec<String>,
+    /// Use these columns, as free text
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = DIALECT)]
+    text: Vec<String>,
     /// The column of an edge's first end, by name or number
     #[arg(long, value_name = "NAME", requires = "target_column", help_heading = DIALECT)]
     source_column: Option<String>,
@@ -99,7 +112,7 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 
 impl InputArguments {
     pub fn inputs(&self) -> Inputs {
-        self.reading.inputs(Some(self.graph.clone()), self.nodes.clone())
+        self.reading.inputs(self.graph.clone(), self.nodes.clone())
     }
 }
 
@@ -127,13 +140,17 @@ impl ReadArguments {
             weight_column: self.weight_column.clone(),
             layer_column: self.layer_column.clone(),
             unweighted: self.unweighted,
+            two_mode: self.two_mode,
             id_column: self.id_column.clone(),
             build: BuildSettings {
                 directed: self.directed,
                 repeats: self.repeats,
+                negative: self.negative,
                 columns: ColumnSettings {
                     categorical: self.categorical.clone(),
                     numeric: self.numeric.clone(),
+                    text: self.text.clone(),
+                    name_column: self.name_column.clone(),
                     ignore: self.ignore.clone(),
                     describe: self.describe.clone(),
                     label_column: self.label_column.clone(),

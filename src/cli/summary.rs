@@ -8,7 +8,7 @@ use crate::model::Grouping;
 use crate::pipeline::Outcome;
 use crate::profile::{Profile, Trait};
 use crate::som::SomMap;
-use crate::words::{count, percent, quoted, quoted_list, rounded, shortened};
+use crate::words::{count, grouped, percent, quoted, quoted_list, rounded, shortened};
 
 const SHOWN_CLUSTERS: usize = 10;
 const SHOWN_TRAITS: usize = 3;
@@ -21,8 +21,13 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
         None => format!("An embedding in {} dimensions", model.embedding.ncols()),
     };
     let seconds = record.seconds.last().map_or(0.0, |&(_, total)| total);
-    let (nodes, edges) = (count(record.nodes, "node"), count(record.edges, "edge"));
-    let mut parts = vec![format!("{made} of {nodes} and {edges}, in {seconds:.1} s")];
+    let edges = if record.edges > 0 {
+        format!(" and {}", count(record.edges, "edge"))
+    } else {
+        String::new()
+    };
+    let nodes = count(record.nodes, "node");
+    let mut parts = vec![format!("{made} of {nodes}{edges}, in {seconds:.1} s")];
     parts.extend(
         model.grouping().and_then(Grouping::verdict).map(|verdict| format!("Note: {verdict}.")),
     );
@@ -64,9 +69,15 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
 fn profiles(all: &[Profile]) -> String {
     let mut lines = Vec::new();
     for profile in all.iter().take(SHOWN_CLUSTERS) {
-        lines.push(format!("{:>3}  {}", profile.cluster, shortened(&profile.name, 90)));
+        lines.push(format!("{:>3}  {}", profile.cluster, shortened(&profile.name, 110)));
         let mut facts =
             vec![format!("{} ({})", count(profile.size, "node"), percent(profile.share))];
+        facts.extend(
+            profile
+                .sides
+                .iter()
+                .map(|(side, nodes)| format!("{} of {}", grouped(*nodes as u64), quoted(side))),
+        );
         facts.extend(
             profile.density.map(|share| format!("{} of their links inside", percent(share))),
         );
@@ -74,20 +85,21 @@ fn profiles(all: &[Profile]) -> String {
             profile.nearest.first().map(|nearest| format!("nearest to {}", nearest.cluster)),
         );
         lines.push(format!("     {}", facts.join(", ")));
-        let typical =
-            Some(quoted_list(profile.typical.iter().take(3), 3)).filter(|ids| !ids.is_empty());
+        let typical = Some(quoted_list(profile.typical_labels().iter().take(3), 3))
+            .filter(|ids| !ids.is_empty());
         lines.push(format!(
             "     medoid {}{}",
-            quoted(&profile.medoid),
+            quoted(profile.medoid_label()),
             typical.map_or(String::new(), |ids| format!("; typical {ids}"))
         ));
-        for Trait { phrase, share, base_rate, trained, .. } in
+        for Trait { phrase, share, filled, base_rate, trained, .. } in
             profile.traits.iter().take(SHOWN_TRAITS)
         {
             let mark = if *trained { "" } else { " (not trained on)" };
             lines.push(format!(
-                "     {:>5} against {:>5} overall  {phrase}{mark}",
+                "     {:>5} of {:<6} against {:>5} overall  {phrase}{mark}",
                 percent(*share),
+                grouped((*filled).into()),
                 percent(*base_rate)
             ));
         }

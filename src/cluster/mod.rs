@@ -122,8 +122,10 @@ pub fn cluster(
     backend: Backend<'_>,
     observer: &dyn Observer,
 ) -> Result<Clustering> {
-    check_k(graph, k)?;
     let seen: Vec<NodeId> = graph.links.nodes().filter(|&node| is_seen(node)).collect();
+    if seen.len() < k {
+        check_k(graph, k)?;
+    }
     let points = points::unit_rows(vectors, &seen);
     let found = match clusterer {
         Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,

@@ -236,6 +236,12 @@ impl Network {
         inside - by_chance
     }
 
+    /// The share of a cluster's weight that stays inside it, on average. The normalised cut makes it highest.
+    pub fn mean_retention(&self, partition: &Partition) -> f64 {
+        let retention = |shares: Shares| shares.inside / shares.volume.max(f64::MIN_POSITIVE);
+        self.shares(partition).into_iter().map(retention).sum::<f64>() / partition.k as f64
+    }
+
     /// The connected pieces of the clusters.
     pub fn pieces(&self, partition: &Partition) -> Partition {
         self.joined_by(|[a, b]| partition.cluster_of(a) == partition.cluster_of(b))

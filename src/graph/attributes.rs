@@ -5,12 +5,13 @@ use super::{Column, ColumnType, Features, MISSING, NodeId, Schema, Texts, Values
 
 /// The name of a block of features that was given none.
 const FEATURES: &str = "features";
+const BLOCK: &str = "numeric columns";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AttributeKind {
     /// A column of the node table: one value, or a few, for each node.
     Column,
-    /// A block of features: many values for each node, each with an amount.
+    /// A block of features, or a text's words: many values for each node, each with an amount.
     Features,
 }
 
@@ -28,6 +29,11 @@ impl AttributeName {
 
     pub fn features() -> Self {
         Self { kind: AttributeKind::Features, text: FEATURES.to_owned() }
+    }
+
+    /// That of many numeric columns together.
+    pub fn block() -> Self {
+        Self { kind: AttributeKind::Features, text: BLOCK.to_owned() }
     }
 
     /// The name, if it is a column's.
@@ -50,12 +56,21 @@ impl<'a> Attribute<'a> {
     pub fn name(self) -> AttributeName {
         match self {
             Self::Column(column) => AttributeName::column(&column.schema.name),
+            Self::Features(features) if features.is_block => AttributeName::block(),
             Self::Features(_) => AttributeName::features(),
         }
     }
 
+    /// The name under which it is trained on, if it is.
+    pub fn trained_as(self) -> Option<AttributeName> {
+        let is_in_block = self.column().is_some_and(|column| column.schema.is_in_block);
+        if is_in_block { Some(AttributeName::block()) } else { self.is_used().then(|| self.name()) }
+    }
+
+    /// How it is trained on. A text has a column's name, but counts as features do.
     pub fn kind(self) -> AttributeKind {
         match self {
+            Self::Column(column) if column.schema.is_text() => AttributeKind::Features,
             Self::Column(_) => AttributeKind::Column,
             Self::Features(_) => AttributeKind::Features,
         }
@@ -76,11 +91,11 @@ impl<'a> Attribute<'a> {
         }
     }
 
-    /// Whether it may be trained on. A column of vectors may not: it is in the features.
+    /// Whether it may be trained on. A column that is among the features, or in the block, may not.
     pub fn is_used(self) -> bool {
         match self {
             Self::Column(Column { schema, .. }) => {
-                schema.is_used() && schema.kind != ColumnType::Vector
+                schema.is_used() && schema.kind != ColumnType::Vector && !schema.is_in_block
             }
             Self::Features(_) => true,
         }
@@ -90,11 +105,11 @@ impl<'a> Attribute<'a> {
     pub fn is_described(self) -> bool {
         match self {
             Self::Column(column) => column.schema.is_described && self.width() > 0,
-            Self::Features(_) => true,
+            Self::Features(features) => !features.is_block,
         }
     }
 
-    /// A node's codes, each with its amount. In a column, every amount is 1.
+    /// A node's codes, each with its amount. In a column other than text, every amount is 1.
     pub fn entries(self, node: NodeId) -> impl Iterator<Item = (u32, f32)> + Clone + 'a {
         let (single, several) = match self {
             Self::Column(column) => column.values.cell(node),
@@ -116,12 +131,17 @@ pub struct Attributes {
     pub(crate) values: Vec<Values>,
     pub(crate) texts: Vec<Texts>,
     pub features: Option<Features>,
+    /// The columns that are trained on as one.
+    pub(crate) block: Option<Features>,
+    /// The index of the column that holds the nodes' names.
+    pub(crate) name_column: Option<usize>,
 }
 
 impl Attributes {
     /// Every attribute, in use or not. All else that lists attributes follows this order.
     pub(crate) fn all(&self) -> impl Iterator<Item = Attribute<'_>> {
-        self.columns().map(Attribute::Column).chain(self.features.iter().map(Attribute::Features))
+        let blocks = self.features.iter().chain(&self.block);
+        self.columns().map(Attribute::Column).chain(blocks.map(Attribute::Features))
     }
 
     /// Those that may be trained on.
@@ -136,12 +156,12 @@ impl Attributes {
 
     /// The attribute of this name, in any case, whether it is in use or not.
     pub(crate) fn find(&self, name: &AttributeName) -> Option<Attribute<'_>> {
-        self.all().filter(|attribute| attribute.kind() == name.kind).find(|attribute| {
-            match attribute {
+        self.all()
+            .filter(|attribute| attribute.column().is_some() == name.as_column().is_some())
+            .find(|attribute| match attribute {
                 Attribute::Column(column) => column.schema.is_named(&name.text),
                 Attribute::Features(_) => attribute.name() == *name,
-            }
-        })
+            })
     }
 
     pub fn columns(&self) -> impl Iterator<Item = Column<'_>> {
@@ -149,8 +169,9 @@ impl Attributes {
         parts.map(|((schema, values), texts)| Column { schema, values, texts })
     }
 
+    /// Those that are trained on as columns.
     pub(crate) fn used_columns(&self) -> impl Iterator<Item = Column<'_>> {
-        self.used().filter_map(Attribute::column)
+        self.used().filter_map(Attribute::column).filter(|column| !column.schema.is_text())
     }
 
     /// An encoder for each attribute in use, fitted on these nodes.
@@ -166,27 +187,36 @@ impl Attributes {
     }
 
     /// Gives each column the part that it has in `saved`. One that is not there is set aside.
-    pub(crate) fn follow(&mut self, saved: &Self) {
-        for (schema, texts) in self.schema.columns.iter_mut().zip(&mut self.texts) {
-            // The user has just asked for it to be described.
-            if schema.is_described && !schema.is_used() {
+    pub(crate) fn follow(&mut self, saved: &Self, nodes: usize) {
+        let twin_of = |name: &str| saved.columns().find(|column| column.schema.is_named(name));
+        let saved_names = saved.name_column.map(|column| &saved.schema.columns[column].name);
+        let mut names = self.schema.columns.iter();
+        self.name_column = self.name_column.or_else(|| {
+            names.position(|schema| saved_names.is_some_and(|name| schema.is_named(name)))
+        });
+        let columns = self.schema.columns.iter_mut().zip(&mut self.values).zip(&mut self.texts);
+        for (index, ((schema, values), texts)) in columns.enumerate() {
+            let twin = twin_of(&schema.name).filter(|twin| !twin.texts.cells.is_empty());
+            // The user has just asked for it to be described, or to name the nodes.
+            if !schema.is_used()
+                && (schema.is_described || twin.is_none() && self.name_column == Some(index))
+            {
                 continue;
             }
-            let twin = saved.columns().find(|column| column.schema.is_named(&schema.name));
-            if twin.is_none_or(|twin| twin.texts.cells.is_empty()) {
+            let Some(twin) = twin.filter(|_| !texts.cells.is_empty()) else {
                 *texts = Texts::default();
-                schema.remark = None;
-            }
-            if !texts.cells.is_empty()
-                && let Some(twin) = twin
-            {
-                schema.left_out = twin.schema.left_out.clone();
-                schema.is_described = twin.schema.is_described;
-            } else {
                 schema.left_out = Some("it is not in the saved run, or ignored".into());
-                schema.is_described = false;
+                (schema.is_described, schema.remark) = (false, None);
+                continue;
+            };
+            schema.left_out = twin.schema.left_out.clone();
+            schema.is_described = twin.schema.is_described;
+            if let ColumnType::Text(vocabulary) = &twin.schema.kind {
+                schema.kind = twin.schema.kind.clone();
+                *values = Values::Lists(vocabulary.count(&texts.all()));
             }
         }
+        self.form_block(nodes, |name| twin_of(name).is_some_and(|twin| twin.schema.is_in_block));
     }
 
     /// Empties the columns that the user set aside, so that no result can hold them.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::edge_rows::{EdgeRows, outward_weights};
 use super::{
     Attributes, ColumnSettings, EdgeKind, Graph, Ids, Interner, MAX_EDGES, MAX_NODES, Matrix,
-    RawTable, features, schema,
+    RawTable, TwoMode, features, schema,
 };
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -24,11 +24,22 @@ pub enum Repeats {
     Count,
 }
 
+/// What to do with an edge whose weight is below 0, such as a correlation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Negative {
+    Drop,
+    /// It links as strongly as its opposite would.
+    Absolute,
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct BuildSettings {
     pub directed: bool,
     pub repeats: Repeats,
+    /// Without it, a negative weight is an error.
+    pub negative: Option<Negative>,
     #[serde(flatten)]
     pub columns: ColumnSettings,
 }
@@ -58,6 +69,7 @@ pub struct Cleaning {
     pub merged_repeats: usize,
     pub dropped_loops: usize,
     pub dropped_zero_weights: usize,
+    pub dropped_negative_weights: usize,
     pub node_table_join: Option<Join>,
     pub features_join: Option<Join>,
 }
@@ -74,12 +86,19 @@ pub struct GraphBuilder {
     pub table: RawTable,
     /// The graph file lists its nodes, in an order that a feature matrix may follow.
     pub graph_lists_nodes: bool,
+    /// With a side for each node that the graph file names.
+    pub two_mode: Option<TwoMode>,
+    negative: Option<Negative>,
     feature_names: Interner,
     features: Vec<(u32, u32, f32)>,
     cleaning: Cleaning,
 }
 
 impl GraphBuilder {
+    pub fn new(settings: &BuildSettings) -> Self {
+        Self { negative: settings.negative, ..Self::default() }
+    }
+
     /// Refuses text that cannot be an id.
     #[inline]
     pub fn check_id(id: &str) -> Result<()> {
@@ -97,17 +116,24 @@ impl GraphBuilder {
     }
 
     #[inline]
-    pub fn check_weight(weight: f64) -> Result<()> {
-        if weight >= 0.0 && weight.is_finite() {
+    pub fn check_weight(weight: f64, negative: Option<Negative>) -> Result<()> {
+        if !weight.is_finite() {
+            return Err(Error::input(
+                format!("the weight {weight} is not finite"),
+                message!["Correct the row, or pass ", Setting::Unweighted, "."],
+            ));
+        }
+        if weight >= 0.0 || negative.is_some() {
             return Ok(());
         }
-        let fault = if weight < 0.0 { "negative" } else { "not finite" };
         Err(Error::input(
-            format!("the weight {weight} is {fault}"),
+            format!("the weight {weight} is negative"),
             message![
-                "Weights are finite numbers from 0 up. Correct the row, or pass ",
-                Setting::Unweighted,
-                "."
+                "Pass ",
+                Setting::Negative.set_to("drop"),
+                " to keep only the positive edges, or ",
+                Setting::Negative.set_to("absolute"),
+                " if opposites belong together."
             ],
         ))
     }
@@ -228,15 +254,18 @@ impl GraphBuilder {
     /// Adds an edge. Among edges with weights, one without weighs 1.
     #[inline]
     pub fn edge(&mut self, ends: [u32; 2], weight: Option<f64>, kind: EdgeKind) -> Result<()> {
-        weight.map_or(Ok(()), Self::check_weight)?;
+        weight.map_or(Ok(()), |weight| Self::check_weight(weight, self.negative))?;
         self.cleaning.edge_rows += 1;
         if ends[0] == ends[1] {
             self.cleaning.dropped_loops += 1;
         } else if weight == Some(0.0) {
             self.cleaning.dropped_zero_weights += 1;
+        } else if self.negative == Some(Negative::Drop) && weight.is_some_and(|weight| weight < 0.0)
+        {
+            self.cleaning.dropped_negative_weights += 1;
         } else {
             check_count("edges", self.rows.ends.len() + 1, MAX_EDGES)?;
-            self.rows.push(ends, weight, kind);
+            self.rows.push(ends, weight.map(f64::abs), kind);
         }
         Ok(())
     }
@@ -306,7 +335,9 @@ impl GraphBuilder {
         self.table.renumber(&ranks);
         let fitted = schema::fit(self.table, &links, &settings.columns)?;
         let features = features::merge(self.feature_names, self.features, &ranks);
+        let is_described = |node: usize| self.sources[node] != Source::Graph as u8;
         Ok(Graph {
+            two_mode: self.two_mode.map(|two_mode| two_mode.completed(&ids, &ranks, is_described)),
             ids,
             input_order,
             outward: directions.map(|directions| outward_weights(&links, &directions)),
@@ -318,6 +349,8 @@ impl GraphBuilder {
                 values: fitted.values,
                 texts: fitted.texts,
                 features,
+                block: None,
+                name_column: fitted.name_column,
             },
             labels: fitted.labels,
             cleaning: self.cleaning,

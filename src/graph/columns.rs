@@ -15,7 +15,7 @@ pub enum Values {
         numbers: Vec<f64>,
         bins: Vec<u32>,
     },
-    /// Every entry is 1.
+    /// A list's items, each with 1, or a text's terms with their weights.
     Lists(SparseRows),
 }
 
@@ -55,6 +55,11 @@ pub struct Texts {
 }
 
 impl Texts {
+    /// Each node's cell, which may be empty.
+    pub fn all(&self) -> Vec<&str> {
+        (0..self.cells.len() as NodeId).map(|node| self.get(node).unwrap_or("")).collect()
+    }
+
     pub fn get(&self, node: NodeId) -> Option<&str> {
         self.cells
             .get(node as usize)

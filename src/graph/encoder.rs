@@ -138,6 +138,11 @@ impl<'a> Encoder<'a> {
     /// The cells of the same attribute in another graph. Values that were never seen are left out.
     pub fn translated<'b>(&'b self, other: Attribute<'b>, weighting: Weighting) -> Encoded<'b> {
         let cells: Cells<'b> = match (self.attribute, other) {
+            // `Attributes::follow` has counted it in this vocabulary.
+            (Attribute::Column(fitted), Attribute::Column(column)) if fitted.schema.is_text() => {
+                let is_counted = fitted.schema.kind == column.schema.kind;
+                Box::new(move |node, row| row.extend(other.entries(node).filter(|_| is_counted)))
+            }
             (Attribute::Column(fitted), Attribute::Column(other)) => match fitted.schema.cuts() {
                 Some(cuts) => in_bins(cuts, other),
                 None => in_vocabulary(fitted, other),
@@ -241,7 +246,7 @@ fn to_unit_length(entries: &mut [(u32, f32)], weight: impl Fn(u32) -> f64) {
     let weighted = |&(code, amount): &(u32, f32)| f64::from(amount) * weight(code);
     let length = entries.iter().map(|entry| weighted(entry).powi(2)).sum::<f64>().sqrt();
     for entry in entries {
-        entry.1 = (weighted(entry) / length) as f32;
+        entry.1 = (weighted(entry) / length.max(f64::MIN_POSITIVE)) as f32;
     }
 }
 

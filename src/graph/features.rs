@@ -8,6 +8,8 @@ use super::{Ids, Interner, NodeId, SparseRows};
 pub struct Features {
     pub names: Ids,
     pub rows: SparseRows,
+    /// They are the numeric columns of the node table.
+    pub(crate) is_block: bool,
 }
 
 /// `entries` are (node, name, value), and `ranks` the nodes' final numbers.
@@ -37,5 +39,5 @@ pub fn merge(
         });
         rows.push(sums.filter(|&(_, sum)| sum != 0.0));
     }
-    Some(Features { names, rows })
+    Some(Features { names, rows, is_block: false })
 }

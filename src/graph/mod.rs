@@ -1,6 +1,7 @@
 //! The cleaned graph that every stage reads, and the builder that holds every cleaning rule.
 
 mod attributes;
+mod block;
 mod builder;
 mod columns;
 mod components;
@@ -14,9 +15,11 @@ pub mod number;
 mod quantities;
 mod raw_table;
 mod schema;
+mod text;
+mod two_mode;
 
 pub use attributes::{Attribute, AttributeKind, AttributeName, Attributes};
-pub use builder::{BuildSettings, Cleaning, GraphBuilder, Join, Repeats, Source};
+pub use builder::{BuildSettings, Cleaning, GraphBuilder, Join, Negative, Repeats, Source};
 pub use columns::{Column, MISSING, Texts, Values};
 pub use components::components;
 pub use csr::Csr;
@@ -25,12 +28,14 @@ pub use encoder::{Encoded, Encoder, UnitVectors, Weighting, side_by_side};
 pub use features::Features;
 pub use ids::{Ids, Interner};
 pub use matrix::{Matrix, MatrixKind};
-pub use quantities::on_half_circle;
+pub use quantities::{amount_in, on_half_circle};
 pub use raw_table::RawTable;
 pub use schema::{
-    CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, PLACED_BY, Schema, UNIT,
-    bin_of, category_key,
+    CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC, PLACED_BY,
+    SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
 };
+pub use text::{Languages, Vocabulary};
+pub use two_mode::TwoMode;
 
 pub use crate::compute::sparse_rows::SparseRows;
 
@@ -54,6 +59,8 @@ pub struct Graph {
     pub(crate) layers: Vec<Layer>,
     /// For a map, which uses them up.
     pub(crate) matrices: Vec<Matrix>,
+    /// If it has two kinds of node.
+    pub(crate) two_mode: Option<TwoMode>,
     pub attributes: Attributes,
     /// True classes, for scoring alone; `u32::MAX` where a node has none.
     pub labels: Option<Vec<u32>>,
@@ -63,5 +70,35 @@ pub struct Graph {
 impl Graph {
     pub fn node_count(&self) -> usize {
         self.ids.len()
+    }
+
+    /// Whether the nodes came without any edges.
+    pub fn is_plain_table(&self) -> bool {
+        self.cleaning.edge_rows == 0 && self.links.edge_count() == 0
+    }
+
+    /// Whether it is a plain table, and every attribute in use holds quantities.
+    pub(crate) fn is_table_of_measurements(&self) -> bool {
+        self.is_plain_table()
+            && self.attributes.used().all(|attribute| match attribute {
+                Attribute::Column(column) => column.schema.cuts().is_some(),
+                Attribute::Features(features) => features.are_dense(),
+            })
+    }
+
+    /// A node's cell in the column of names, if there is one.
+    pub fn name(&self, node: NodeId) -> Option<&str> {
+        self.attributes.texts[self.attributes.name_column?].get(node)
+    }
+
+    /// What a reader knows a node by: its name, or else its id.
+    pub fn label(&self, node: NodeId) -> &str {
+        self.name(node).unwrap_or_else(|| self.ids.get(node))
+    }
+
+    /// In a two-mode graph: the name of a node's column, and its id there.
+    pub fn side(&self, node: NodeId) -> Option<(&str, &str)> {
+        let two_mode = self.two_mode.as_ref()?;
+        Some((&two_mode.names[two_mode.side(node)], two_mode.side_id(&self.ids, node)))
     }
 }

@@ -6,9 +6,11 @@ use std::f32::consts::PI;
 use super::{Attribute, Features, NodeId, SparseRows};
 
 /// Features are dense if at least this share of the cells is filled, and not all with one value.
-const DENSE: f64 = 0.75;
+const DENSE: f64 = 0.3;
 /// The scales of features are measured on about this many nodes.
 const SCALE_NODES: usize = 1 << 14;
+/// Dense features use this much of the half circle, so that distances along it are nearly straight.
+const ARC: f32 = 0.5;
 /// Numbers go by their quantile bins, cut further at so many even steps.
 const STEPS: usize = 16;
 
@@ -41,19 +43,25 @@ pub fn on_half_circle(position: f32) -> [f32; 2] {
     (PI * position).sin_cos().into()
 }
 
+impl Features {
+    /// Whether they are measurements. Sparse ones, such as words, have zeros that say nothing.
+    pub fn are_dense(&self) -> bool {
+        let (rows, entries) = (&self.rows, self.rows.entries());
+        let filled = rows.rows().filter(|row| !row.is_empty()).count();
+        entries.len() as f64 >= DENSE * filled as f64 * rows.width() as f64
+            && entries.iter().any(|&(_, amount)| amount != entries[0].1)
+    }
+}
+
 /// The features that vary, and the scale of each.
 #[derive(Clone, Debug)]
 pub struct DenseScales(Vec<(u32, Scale)>);
 
 impl DenseScales {
-    /// `None` for sparse features, such as words, whose zeros say nothing.
+    /// `None` for sparse features.
     pub fn fit(features: &Features) -> Option<Self> {
-        let rows = &features.rows;
+        let rows = features.are_dense().then_some(&features.rows)?;
         let filled = Vec::from_iter(rows.rows().filter(|row| !row.is_empty()));
-        let first = rows.entries().first()?.1;
-        let is_dense = rows.entry_count() as f64
-            >= DENSE * filled.len() as f64 * rows.width() as f64
-            && rows.entries().iter().any(|&(_, amount)| amount != first);
         let sample = filled.iter().step_by(filled.len().div_ceil(SCALE_NODES));
         let scale_of = |feature: u32| {
             Some((
@@ -61,9 +69,8 @@ impl DenseScales {
                 Scale::fit(sample.clone().map(|row| amount_in(row, feature)).collect())?,
             ))
         };
-        let scales =
-            is_dense.then(|| Vec::from_iter((0..rows.width() as u32).filter_map(scale_of)));
-        scales.filter(|scales| !scales.is_empty()).map(Self)
+        let scales = Vec::from_iter((0..rows.width() as u32).filter_map(scale_of));
+        (!scales.is_empty()).then_some(Self(scales))
     }
 
     /// The number of columns that [`Self::encode`] fills.
@@ -74,10 +81,9 @@ impl DenseScales {
     /// A row of features, sorted, as points on half circles, with unit length in all.
     pub fn encode(&self, row: &[(u32, f32)]) -> Vec<(u32, f32)> {
         let radius = (self.0.len() as f32).sqrt().recip();
-        let points = self
-            .0
-            .iter()
-            .flat_map(|&(feature, scale)| on_half_circle(scale.position(amount_in(row, feature))));
+        let points = self.0.iter().flat_map(|&(feature, scale)| {
+            on_half_circle(ARC * scale.position(amount_in(row, feature)))
+        });
         (0..)
             .zip(points.map(|coordinate| radius * coordinate))
             .filter(|_| !row.is_empty())
@@ -85,7 +91,13 @@ impl DenseScales {
     }
 }
 
-fn amount_in(row: &[(u32, f32)], feature: u32) -> f64 {
+/// A feature's amount in a sorted row.
+#[inline]
+pub fn amount_in(row: &[(u32, f32)], feature: u32) -> f64 {
+    // In a full row, each feature stands at its own number.
+    if let Some(&(_, amount)) = row.get(feature as usize).filter(|&&(code, _)| code == feature) {
+        return amount.into();
+    }
     row.binary_search_by_key(&feature, |&(code, _)| code).map_or(0.0, |index| row[index].1.into())
 }
 

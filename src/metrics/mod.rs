@@ -28,7 +28,8 @@ pub struct Metrics {
 impl Metrics {
     pub fn new(graph: &Graph, clusters: &[u32]) -> Self {
         let (density, modularity) = density_and_modularity(&graph.links, clusters);
-        let columns = graph.attributes.used_columns();
+        let in_block = graph.attributes.columns().filter(|column| column.schema.is_in_block);
+        let columns = graph.attributes.used_columns().chain(in_block);
         let by_column: Vec<_> =
             columns.map(|c| (c.schema.name.clone(), entropy(c.values, clusters))).collect();
         let sum: f64 = by_column.iter().map(|column| column.1).sum();

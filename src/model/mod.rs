@@ -94,7 +94,7 @@ impl Model {
             for (cluster, text) in profile_names(&table, &clustering.numbers)? {
                 let saved = &mut names[cluster];
                 if saved.is_edited || !saved.text.split_whitespace().eq(text.split_whitespace()) {
-                    *saved = Name { text, is_edited: true };
+                    *saved = Name::edited(text);
                 }
             }
         }
@@ -183,6 +183,7 @@ impl Model {
             Findings::new(&self.graph, &self.embedding, clustering, &described, names, is_trained);
         for (name, profile) in self.grouping_mut()?.names.iter_mut().zip(&findings.profiles) {
             name.text.clone_from(&profile.name);
+            name.is_unchecked = false;
         }
         Some(findings)
     }
@@ -195,7 +196,9 @@ impl Model {
                     && matches!(&contribution.source, Source::Attribute(name) if name == attribute)
             }),
             Method::Deepwalk => grouping.clustering.placements.contains(&Placement::Attributes),
-            Method::Som => self.map().is_none_or(|map| map.attributes.contains(attribute)),
+            Method::Som => self.map().is_none_or(|map| {
+                map.attributes.iter().any(|name| name.as_column() == attribute.as_column())
+            }),
             Method::AaCluster | Method::SaCluster | Method::Bagc => true,
         }
     }

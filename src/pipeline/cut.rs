@@ -65,12 +65,14 @@ impl Cut {
 /// The numbers of clusters in `k` that the graph can have, or an error if there is none.
 pub fn possible(graph: &Graph, method: Method, k: &K) -> Result<RangeInclusive<usize>> {
     let [least, most] = k.bounds();
-    let limit = if method == Method::Som {
+    let takes_all = method == Method::Som || method == Method::Fused && graph.is_plain_table();
+    let limit = if takes_all {
         if !(1..=graph.node_count()).contains(&least) {
             let nodes = count(graph.node_count(), "node");
             let remedy = if least == 0 { "Give a larger " } else { "Give a smaller " };
+            let clusters = if method == Method::Som { "super-clusters" } else { "clusters" };
             return Err(Error::input(
-                format!("cannot make {least} super-clusters of {nodes}"),
+                format!("cannot make {least} {clusters} of {nodes}"),
                 message![remedy, Setting::K, "."],
             ));
         }
@@ -292,7 +294,8 @@ impl Cutter<'_> {
                 false if cut.support.is_some() => "with no link to a sizeable group",
                 false => "without a path to any medoid",
             };
-            if !placed.is_empty() {
+            let is_usual = placement == Placement::Attributes && self.graph.is_plain_table();
+            if !placed.is_empty() && !is_usual {
                 self.observer.note(format!("placed {} {which} {how}", count(placed.len(), "node")));
             }
         }

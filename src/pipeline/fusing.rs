@@ -7,14 +7,14 @@ use crate::compute::Backend;
 use crate::device::Device;
 use crate::embed::check::check_few_steps;
 use crate::embed::{self, Budget, Memory};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::{AttributeKind, Graph};
 use crate::message::{Setting, message};
 use crate::model::{FusedViews, Trained};
 use crate::progress::Stage;
 use crate::settings::Settings;
 use crate::views::check::{QUICK_CHECK, check_views};
-use crate::views::{RANK, Spread, UntrainedViews, similar_nodes};
+use crate::views::{RANK, Spread, UntrainedViews, has_two_mode_view, nearest_nodes, similar_count};
 use crate::weigh::{Balance, Steps, Transitions};
 use crate::words::{count, quoted_list};
 
@@ -28,8 +28,9 @@ impl Run<'_> {
     /// Also returns the number of walks from each node.
     pub(super) fn train_views(&mut self, graph: &Graph) -> Result<(Trained, u32)> {
         let (settings, observer) = (self.settings, self.observer);
-        let has_features =
-            graph.attributes.used().any(|used| used.kind() == AttributeKind::Features);
+        let has_features = graph.is_plain_table()
+            || has_two_mode_view(graph)
+            || graph.attributes.used().any(|used| used.kind() == AttributeKind::Features);
         let may_coarsen = settings.may_coarsen(graph);
         let budget = |nodes| Budget::new(&settings.embed, nodes, may_coarsen);
         self.prepare_views(graph, &budget(graph.node_count()), has_features)?;
@@ -42,11 +43,8 @@ impl Run<'_> {
             if untrained.features.is_some() {
                 budget.halve_dimensions();
             }
-            let (transitions, spread) = match budget.nodes < stepping {
-                true => coarse_steps(&steps, &budget),
-                false => None,
-            }
-            .unwrap_or_else(|| {
+            let coarse = (budget.nodes < stepping).then(|| coarse_steps(&steps, &budget));
+            let (transitions, spread) = coarse.flatten().unwrap_or_else(|| {
                 let transitions = Transitions::biased(&steps.directed_as(graph), settings.bias);
                 (transitions, Spread::new(&steps, None, settings.embed.seed))
             });
@@ -121,12 +119,35 @@ impl Run<'_> {
         }
         observer.proceed()?;
         let mut untrained = UntrainedViews::new(graph, balance, embed.seed);
-        self.note_balance(&untrained.balance);
+        if !graph.is_plain_table() {
+            self.note_balance(&untrained.balance);
+        }
         if let Some(features) = &untrained.features {
-            let search =
-                |device: &Device| similar_nodes(features, embed.seed, device.backend(), observer);
+            let search = |device: &Device| {
+                nearest_nodes(
+                    features,
+                    similar_count(graph),
+                    embed.seed,
+                    device.backend(),
+                    observer,
+                )
+            };
             untrained.similar = Some(self.on_device(search)?);
             self.devices.neighbours = Some(self.device.kind());
+        }
+        if graph.is_plain_table()
+            && untrained.similar.as_ref().is_none_or(|similar| similar.edge_count() == 0)
+        {
+            return Err(Error::input(
+                "there are no edges, and no attribute that counts makes some nodes more alike than others",
+                message![
+                    "Give a graph; or give columns or ",
+                    Setting::Features,
+                    ", and no ",
+                    Setting::AttributeWeight,
+                    " of 0."
+                ],
+            ));
         }
         Ok(untrained)
     }

@@ -110,9 +110,8 @@ impl Run<'_> {
         }
         let seed = self.settings.embed.seed;
         let mut unrelated = Balance::new(graph, None, seed).attributes;
-        unrelated.retain(|attribute| {
-            attribute.weight == 0.0 && attribute.name.kind == AttributeKind::Column
-        });
+        unrelated
+            .retain(|attribute| attribute.weight == 0.0 && attribute.kind == AttributeKind::Column);
         if unrelated.is_empty() || k <= 2 {
             return unrelated;
         }

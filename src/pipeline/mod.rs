@@ -1,5 +1,6 @@
 //! Runs, and what they give back. Only this module knows the order of the stages.
 
+mod block;
 mod clustering;
 mod compare;
 mod cut;
@@ -119,7 +120,8 @@ impl<'a> Run<'a> {
         self.stage(Stage::Read, |run| {
             let mut reading = read()?;
             if let Some(saved) = saved {
-                reading.graph.attributes.follow(&saved.graph.attributes);
+                let nodes = reading.graph.node_count();
+                reading.graph.attributes.follow(&saved.graph.attributes, nodes);
             }
             let inspection = run.inspection.insert(Inspection::new(&reading));
             inspection.notes(RUN_COLUMNS).iter().for_each(|note| run.observer.note(note));
@@ -197,6 +199,7 @@ impl<'a> Run<'a> {
             least = *possible(graph, self.settings.method, k)?.start();
             self.settings.sizes.check_fit(k, graph.node_count())?;
         }
+        self.timed(Stage::Weigh, |run| run.form_block(graph));
         let seed = self.settings.embed.seed;
         let trained = match self.settings.method {
             Method::Fused => return self.train_views(graph),
@@ -214,12 +217,13 @@ impl<'a> Run<'a> {
         graph.attributes.forget_ignored(graph.node_count());
         let model = self.stage(Stage::Cluster, |run| saved.assign(graph, run.observer))?;
         let known = model.graph.node_count() - model.new_nodes().map_or(0, <[_]>::len);
-        if let gone @ 1.. = saved.graph.node_count() - known {
+        let is_whole = !saved.graph.is_plain_table();
+        if is_whole && let gone @ 1.. = saved.graph.node_count() - known {
             self.observer
                 .note(format!("left out {} that the newer graph lacks", count(gone, "saved node")));
         }
         let clusters = |model: &Model| model.grouping().map_or(0, |grouping| grouping.names.len());
-        if let emptied @ 1.. = clusters(saved) - clusters(&model) {
+        if is_whole && let emptied @ 1.. = clusters(saved) - clusters(&model) {
             self.observer.note(format!(
                 "{} had only such nodes, and went with them, names and all: give the whole graph, not just its new rows",
                 count(emptied, "cluster")

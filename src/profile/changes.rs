@@ -188,7 +188,7 @@ impl Previous {
         for &((from, to), nodes) in
             flows.iter().filter(|((from, to), _)| successors[*from] == Some(*to))
         {
-            names[to] = self.names[from].carried(graph, 5 * nodes >= 3 * left[from].max(came[to]));
+            names[to] = self.names[from].carried(5 * nodes >= 3 * left[from].max(came[to]));
         }
         Ok((changes, names))
     }

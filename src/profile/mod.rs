@@ -3,6 +3,8 @@
 pub mod changes;
 pub mod layout;
 mod names;
+mod ranges;
+mod subject;
 mod traits;
 
 use ndarray::Array2;
@@ -15,7 +17,7 @@ pub use traits::Trait;
 use crate::best::rival;
 use crate::cluster::Clustering;
 use crate::cluster::points::{centres, cosine, members};
-use crate::graph::{AttributeName, Graph, MISSING, NodeId};
+use crate::graph::{AttributeName, Graph, MISSING, NodeId, TwoMode};
 use crate::metrics::Metrics;
 
 const TYPICAL: usize = 5;
@@ -39,8 +41,27 @@ pub struct Profile {
     pub medoid: String,
     /// The members that are most in line with the rest, after the medoid.
     pub typical: Vec<String>,
+    /// If a column names the nodes: the name of the medoid, and those of the typical members.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub medoid_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typical_names: Option<Vec<String>>,
+    /// In a two-mode graph: its members on each side.
+    #[serde(serialize_with = "crate::json::as_map", skip_serializing_if = "Vec::is_empty")]
+    pub sides: Vec<(String, usize)>,
     pub nearest: Vec<Neighbour>,
     pub traits: Vec<Trait>,
+}
+
+impl Profile {
+    /// The medoid's name, or else its id.
+    pub fn medoid_label(&self) -> &str {
+        self.medoid_name.as_ref().unwrap_or(&self.medoid)
+    }
+
+    pub fn typical_labels(&self) -> &[String] {
+        self.typical_names.as_ref().unwrap_or(&self.typical)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -71,7 +92,7 @@ pub struct Findings {
 
 impl Findings {
     /// `described` has each node's cluster, unless profiles leave the node out. A cluster keeps its
-    /// entry of `names`, unless that is empty. `is_trained` tells whether an attribute in use
+    /// entry of `names`, unless that is empty or no longer true. `is_trained` tells whether an attribute in use
     /// took part in training.
     pub(crate) fn new(
         graph: &Graph,
@@ -125,24 +146,40 @@ impl Findings {
                     alike.map(|other| Neighbour { cluster: clustering.numbers[other], share: 0.0 }),
                 );
             }
-            Profile {
+            let is_unplaced = Some(cluster) == clustering.unplaced();
+            let compared = attributes.iter().filter(|_| !is_unplaced && k > 1);
+            let comparisons = Vec::from_iter(compared.map(|described| described.compare(&members)));
+            let kept = names.get(cluster).filter(|name| name.stands(graph, &members, &comparisons));
+            let has_names = graph.attributes.name_column.is_some();
+            let label = |&node: &NodeId| graph.label(node).to_owned();
+            let count_sides = |two_mode: &TwoMode| {
+                let on_side =
+                    |side| members.iter().filter(|&&node| two_mode.side(node) == side).count();
+                [0, 1].map(|side| (two_mode.names[side].clone(), on_side(side)))
+            };
+            let profile = Profile {
                 cluster: clustering.numbers[cluster],
-                name: names.get(cluster).map_or(String::new(), |name| name.text.clone()),
+                name: match kept {
+                    Some(name) => name.text.clone(),
+                    None if is_unplaced => names::UNPLACED.to_owned(),
+                    None => names::generated(&comparisons),
+                },
+                medoid_name: has_names.then(|| label(&medoid)),
+                typical_names: has_names.then(|| typical.iter().map(label).collect()),
+                sides: graph.two_mode.iter().flat_map(count_sides).collect(),
                 size: members.len(),
                 share: members.len() as f64 / graph.node_count() as f64,
                 density: (total > 0.0).then(|| inside[cluster] / total),
                 medoid: graph.ids.get(medoid).to_owned(),
                 typical: typical.into_iter().map(|node| graph.ids.get(node).to_owned()).collect(),
                 nearest,
-                traits: match Some(cluster) == clustering.unplaced() || k == 1 {
-                    true => Vec::new(),
-                    false => traits::traits(&attributes, &members),
-                },
-            }
+                traits: traits::traits(&comparisons),
+            };
+            (profile, kept.is_none() && !is_unplaced)
         };
-        let mut profiles: Vec<_> =
+        let (mut profiles, is_fresh): (Vec<_>, Vec<_>) =
             members(described, k).into_par_iter().enumerate().map(describe).collect();
-        names::fill(&mut profiles, graph, clustering.unplaced());
+        names::tell_apart(&mut profiles, (0..k).filter(|&cluster| is_fresh[cluster]));
 
         // A node without links is unsure for want of evidence, not for lying between clusters.
         let has_links = graph.links.edge_count() > 0;

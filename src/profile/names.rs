@@ -1,18 +1,21 @@
-//! A short name for each cluster, from its traits.
+//! A short name for each cluster, from what sets it apart.
 
-use super::traits::LONGEST_TEXT;
-use super::{Profile, Trait};
-use crate::graph::Graph;
+use super::Profile;
+use super::subject::{Subject, Wording};
+use super::traits::{Comparison, Finding};
+use crate::graph::{Graph, NodeId};
 use crate::words::shortened;
 
 /// A name marks its values with dots unless this share of the members have one.
 const MOST: f64 = 0.5;
+const DOTS: &str = "...";
 /// A trait joins a name if it is at least this clear, beside the clearest.
 const LEAST_CLARITY: f64 = 0.5;
 /// The name of the cluster of the nodes that nothing places.
-const UNPLACED: &str = "unplaced";
+pub const UNPLACED: &str = "unplaced";
 const MOST_PARTS: usize = 2;
 const MOST_VALUES: usize = 3;
+const LONGEST_LATER_VALUE: usize = 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name {
@@ -20,48 +23,97 @@ pub struct Name {
     pub text: String,
     /// The user wrote it.
     pub is_edited: bool,
+    /// It was made for an earlier run's cluster, and has yet to be checked against this one.
+    pub is_unchecked: bool,
 }
 
 impl Name {
-    /// As a later run on `graph` keeps it. A generated name goes if its cluster is no longer
-    /// `much_the_same`, or if it may tell of a column that the user has since held out.
-    pub fn carried(&self, graph: &Graph, much_the_same: bool) -> Self {
-        let mut held_out = graph.attributes.columns().filter(|column| !column.schema.is_used());
-        let is_stale = !much_the_same
-            || self.text == UNPLACED
-            || held_out.any(|column| {
-                let name = shortened(&column.schema.name, LONGEST_TEXT);
-                self.text.split("; ").any(|part| {
-                    part.strip_prefix(&name).is_some_and(|rest| rest.starts_with([':', ' ']))
-                })
-            });
-        if self.is_edited || !is_stale { self.clone() } else { Self::default() }
+    pub fn edited(text: String) -> Self {
+        Self { text, is_edited: true, is_unchecked: false }
+    }
+
+    /// As a later run keeps it. A generated name goes if its cluster is no longer `much_the_same`.
+    pub fn carried(&self, much_the_same: bool) -> Self {
+        match self.is_edited {
+            true => self.clone(),
+            false if much_the_same && self.text != UNPLACED => {
+                Self { is_unchecked: true, ..self.clone() }
+            }
+            false => Self::default(),
+        }
+    }
+
+    /// Whether a cluster of these `members` keeps it.
+    pub fn stands(
+        &self,
+        graph: &Graph,
+        members: &[NodeId],
+        comparisons: &[Comparison<'_>],
+    ) -> bool {
+        if !self.is_unchecked {
+            return !self.text.is_empty();
+        }
+        let is_around_member =
+            |text: &str| members.iter().any(|&node| around(graph.label(node)) == text);
+        if self.text.starts_with("around ") && is_around_member(&self.text) {
+            return true;
+        }
+        let traits = match self.text.rfind(" (around ") {
+            Some(at) if is_around_member(self.text[at + 2..].strip_suffix(')').unwrap_or("")) => {
+                &self.text[..at]
+            }
+            _ => &self.text,
+        };
+        let holds = |part: &str| comparisons.iter().any(|comparison| confirms(comparison, part));
+        // A graph that comes without its node table cannot gainsay a name.
+        let is_bare = graph.attributes.all().next().is_none() && comparisons.is_empty();
+        is_bare && !self.text.contains("around ") || holds(traits) || traits.split("; ").all(holds)
     }
 }
 
-/// Names the profiles that have no name. Columns that the user held out name none.
-pub fn fill(profiles: &mut [Profile], graph: &Graph, unplaced: Option<usize>) {
-    if let Some(profile) =
-        unplaced.map(|index| &mut profiles[index]).filter(|profile| profile.name.is_empty())
-    {
-        profile.name = UNPLACED.to_owned();
+/// Whether every value in one part of a name could still name the cluster.
+fn confirms(Comparison { described, findings, .. }: &Comparison<'_>, part: &str) -> bool {
+    let (values, has_dots) = part.strip_suffix(DOTS).map_or((part, false), |values| (values, true));
+    let nameable = || findings.iter().filter(|finding| finding.can_name);
+    // Without dots, a name says that most members have its values. Bins shift, so it gets some slack.
+    let is_enough = |share: f64| has_dots || share >= 0.8 * MOST;
+    if let Some(bins) = described.subject.bins_named(values) {
+        return nameable().any(|finding| finding.codes == bins && is_enough(finding.share));
     }
-    let in_use = |Trait { column, .. }: &&Trait| {
-        column.as_ref().is_none_or(|name| {
-            graph.attributes.used_columns().any(|used| &used.schema.name == name)
-        })
-    };
-    let unnamed: Vec<usize> =
-        (0..profiles.len()).filter(|&index| profiles[index].name.is_empty()).collect();
-    for &index in &unnamed {
-        profiles[index].name =
-            name(&profiles[index].traits.iter().filter(in_use).collect::<Vec<_>>());
+    let (mut rest, mut share) = (values, 0.0);
+    while !rest.is_empty() {
+        let is_first = rest.len() == values.len();
+        let strip = |finding: &Finding| {
+            let Wording { lead, value, .. } = described.subject.words(finding.codes);
+            let after = rest.strip_prefix(&if is_first { lead } else { later_value(&value) })?;
+            (after.is_empty() || after.starts_with(", ")).then_some((after, finding.share))
+        };
+        let Some((after, its_share)) =
+            nameable().filter_map(strip).min_by_key(|(after, _)| after.len())
+        else {
+            return false;
+        };
+        share += if is_first || !described.subject.has_many() { its_share } else { 0.0 };
+        rest = after;
     }
+    is_enough(share)
+}
+
+fn around(label: &str) -> String {
+    format!("around {}", shortened(label, 30))
+}
+
+fn later_value(value: &str) -> String {
+    format!(", {}", shortened(value, LONGEST_LATER_VALUE))
+}
+
+/// Names after their medoids those `fresh` profiles that have no name, or another one's.
+pub fn tell_apart(profiles: &mut [Profile], fresh: impl Iterator<Item = usize>) {
     let mut counts = hashbrown::HashMap::<String, usize>::new();
     profiles.iter().for_each(|profile| *counts.entry_ref(&profile.name).or_default() += 1);
-    for index in unnamed {
-        let Profile { name, medoid, .. } = &mut profiles[index];
-        let around = format!("around {}", shortened(medoid, 30));
+    for index in fresh {
+        let around = around(profiles[index].medoid_label());
+        let name = &mut profiles[index].name;
         if name.is_empty() {
             *name = around;
         } else if counts[name] > 1 {
@@ -70,47 +122,47 @@ pub fn fill(profiles: &mut [Profile], graph: &Graph, unplaced: Option<usize>) {
     }
 }
 
-/// The values of one attribute in a name.
-struct NamePart<'a> {
-    clearest: &'a Trait,
-    others: Vec<&'a Trait>,
-    /// Their shares, added up.
-    share: f64,
-}
-
-impl NamePart<'_> {
-    fn is_of_features(&self) -> bool {
-        self.clearest.column.is_none()
-    }
-
-    fn has_room(&self) -> bool {
-        self.others.len() + 1 < MOST_VALUES && (self.share < MOST || self.is_of_features())
-    }
-
-    fn phrase(&self) -> String {
-        let others = self.others.iter().map(|other| format!(", {}", shortened(&other.value, 20)));
-        // A node has many features, so their shares do not add up.
-        let share = if self.is_of_features() { self.clearest.share } else { self.share };
-        let dots = if share < MOST { "..." } else { "" };
-        format!("{}{}{dots}", self.clearest.phrase, String::from_iter(others))
-    }
-}
-
-/// The clearest attributes, each with its clearest values.
-fn name(traits: &[&Trait]) -> String {
-    let is_clear = |found: &&Trait| found.clarity() >= LEAST_CLARITY * traits[0].clarity();
-    let mut parts: Vec<NamePart<'_>> = Vec::new();
-    for clear in traits.iter().copied().filter(is_clear) {
-        match parts.iter_mut().find(|part| part.clearest.column == clear.column) {
-            Some(part) if part.has_room() => {
-                part.others.push(clear);
-                part.share += clear.share;
-            }
-            Some(_) => {}
-            None => {
-                parts.push(NamePart { clearest: clear, others: Vec::new(), share: clear.share })
-            }
+/// One subject's values that are at least so clear, in words.
+fn part(comparison: &Comparison<'_>, least_clarity: f64) -> String {
+    let subject = &comparison.described.subject;
+    let (mut text, mut share, mut values) = (String::new(), 0.0, Vec::<String>::new());
+    for finding in
+        comparison.clearest().filter(|finding| finding.can_name && finding.clarity >= least_clarity)
+    {
+        let Wording { lead, value, .. } = subject.words(finding.codes);
+        // "card game" says what "card" does, and two Chinese words that overlap are parts of one.
+        let repeats = |known: &String| {
+            let overlaps = !value.is_ascii()
+                && value.chars().count() == 2
+                && known.contains(|letter| value.contains(letter));
+            overlaps || known.split(' ').any(|word| value.split(' ').any(|other| other == word))
+        };
+        if values.len() == MOST_VALUES || !subject.has_many() && share >= MOST {
+            break;
+        } else if matches!(subject, Subject::Text(_)) && values.iter().any(repeats) {
+            continue;
         }
+        text += &if values.is_empty() { lead } else { later_value(&value) };
+        share += if values.is_empty() || !subject.has_many() { finding.share } else { 0.0 };
+        values.push(value);
     }
-    Vec::from_iter(parts.iter().take(MOST_PARTS).map(NamePart::phrase)).join("; ")
+    text + if share < MOST { DOTS } else { "" }
+}
+
+/// The clearest subjects, each with its clearest values. Empty if nothing can name the cluster.
+pub fn generated(comparisons: &[Comparison<'_>]) -> String {
+    let rank = |comparison: &Comparison<'_>| {
+        let subject = &comparison.described.subject;
+        let clarity = comparison.clearest().find(|finding| finding.can_name)?.clarity;
+        Some((!subject.is_anonymous(), matches!(subject, Subject::Side(..)), clarity))
+    };
+    let mut ranked = Vec::from_iter(
+        comparisons.iter().filter_map(|comparison| Some((rank(comparison)?, comparison))),
+    );
+    ranked.sort_by(|(a, _), (b, _)| (b.0, b.1).cmp(&(a.0, a.1)).then(b.2.total_cmp(&a.2)));
+    let Some(&((is_readable, _, clearest), _)) = ranked.first() else { return String::new() };
+    let least = LEAST_CLARITY * clearest;
+    ranked.retain(|&((readable, _, clarity), _)| readable == is_readable && clarity >= least);
+    Vec::from_iter(ranked.iter().take(MOST_PARTS).map(|(_, comparison)| part(comparison, least)))
+        .join("; ")
 }

@@ -1,9 +1,10 @@
 //! The values that are more common in a cluster than in the rest of the graph.
 
+use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::graph::{Attribute, AttributeName, Column, ColumnType, Graph, NodeId, Values};
-use crate::words::{date, shortened};
+use super::subject::{Subject, Wording};
+use crate::graph::{Attribute, AttributeName, Graph, NodeId};
 
 const MOST_TRAITS: usize = 6;
 const MOST_OF_A_COLUMN: usize = 3;
@@ -11,187 +12,196 @@ const MOST_OF_A_COLUMN: usize = 3;
 const LEAST_EFFECT: f64 = 0.1;
 /// A value that so few members have describes them, not the cluster.
 const LEAST_MEMBERS: u32 = 3;
-pub const LONGEST_TEXT: usize = 40;
+/// A column can name a cluster if this share of the members have a value in it.
+const LEAST_COVERAGE: f64 = 0.5;
+/// A value can if its share is so much higher than among the other nodes, or so many times as high.
+const LEAST_LEAD: f64 = 0.2;
+const LEAST_LIFT: f64 = 2.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Trait {
-    /// `None` for a feature.
+    /// A column, or a side of a two-mode graph; `None` for a feature.
     pub column: Option<String>,
-    /// A category, a list's item, a range, or a feature's name.
+    /// A category, a list's item, a word, a range, a feature's name, or a node of that side.
     pub value: String,
     /// Both in a few words.
     pub phrase: String,
     /// The share of the members that have it, of those whose cell is filled.
     pub share: f64,
-    /// The same among all nodes.
+    /// The number of members whose cell is filled.
+    pub filled: u32,
+    /// The same share among all nodes.
     pub base_rate: f64,
     /// Cohen's h, of the members against the other nodes.
     pub effect: f64,
     pub trained: bool,
 }
 
-/// Within a cluster, in proportion to the correlation between being a member and having the value.
-/// Cohen's h would rank a wide range that all members are in above a rare value that most have.
-fn clarity(share: f64, base_rate: f64) -> f64 {
-    (share - base_rate) / (base_rate * (1.0 - base_rate)).sqrt()
-}
-
-impl Trait {
-    pub(super) fn clarity(&self) -> f64 {
-        clarity(self.share, self.base_rate)
-    }
-}
-
-/// How often each value occurs among some nodes, and how many of them have any.
-struct Counts {
-    values: hashbrown::HashMap<u32, u32>,
-    nodes: u32,
-}
-
-/// One attribute, and its counts in the whole graph.
+/// One subject, and its counts in the whole graph.
 pub struct Described<'a> {
-    attribute: Attribute<'a>,
-    all: Counts,
-    /// For numbers: the least and the greatest in each bin.
-    bounds: Vec<[f64; 2]>,
+    pub subject: Subject<'a>,
+    graph: &'a Graph,
+    /// For each code, the nodes that have it.
+    holders: Vec<u32>,
+    /// The nodes whose cell is filled, on either side. A graph with one kind of node has only the first.
+    filled: [u32; 2],
+    /// The more values there are, the more standard errors the best of them stands out by chance.
+    errors: f64,
     trained: bool,
+    /// A column that the user held out names nothing, unless it is text.
+    may_name: bool,
 }
 
 /// A value, or a run of bins, that sets a cluster apart.
-struct Finding {
+pub struct Finding {
     /// The first and the last.
-    codes: [u32; 2],
-    share: f64,
+    pub codes: [u32; 2],
+    pub share: f64,
     base_rate: f64,
     effect: f64,
+    /// In proportion to the correlation between being a member and being known to have the value.
+    /// Cohen's h would rank a wide range that all members are in above a rare value that most have.
+    pub clarity: f64,
+    pub can_name: bool,
+}
+
+/// What one subject says about one cluster.
+pub struct Comparison<'a> {
+    pub described: &'a Described<'a>,
+    filled: u32,
+    /// The clearest first.
+    pub findings: Vec<Finding>,
+}
+
+fn side(graph: &Graph, node: NodeId) -> usize {
+    graph.two_mode.as_ref().map_or(0, |two_mode| two_mode.side(node))
 }
 
 impl<'a> Described<'a> {
     /// `is_trained` tells whether an attribute in use took part in training.
     pub fn all(graph: &'a Graph, is_trained: impl Fn(&AttributeName) -> bool) -> Vec<Self> {
-        let nodes = Vec::from_iter(graph.links.nodes());
-        let describe = |attribute: Attribute<'a>| Self {
-            attribute,
-            all: Counts::among(&nodes, attribute),
-            bounds: bin_bounds(attribute),
-            trained: attribute.is_used() && is_trained(&attribute.name()),
+        let of_attribute = |attribute: Attribute<'a>| {
+            let schema = attribute.column().map(|column| column.schema);
+            let may_name = schema.is_none_or(|schema| schema.is_used() || schema.is_text());
+            (
+                Subject::of(attribute),
+                attribute.trained_as().is_some_and(|name| is_trained(&name)),
+                may_name,
+            )
         };
-        graph.attributes.all().filter(|attribute| attribute.is_described()).map(describe).collect()
+        let described = graph.attributes.all().filter(|attribute| attribute.is_described());
+        let mut subjects = Vec::from_iter(described.map(of_attribute));
+        // Beside the sentences that they stand for, a vector's coordinates are only noise.
+        if subjects.iter().any(|(subject, ..)| matches!(subject, Subject::Text(_))) {
+            subjects.retain(|(subject, ..)| {
+                !(matches!(subject, Subject::Extremes(..)) && subject.is_anonymous())
+            });
+        }
+        subjects.extend(Subject::naming_side(graph).map(|side| (side, true, true)));
+        let count = |(subject, trained, may_name): (Subject<'a>, bool, bool)| {
+            let (mut holders, mut filled) = (vec![0; subject.width()], [0; 2]);
+            for node in graph.links.nodes() {
+                filled[side(graph, node)] +=
+                    u32::from(subject.codes(node, |code| holders[code as usize] += 1));
+            }
+            let values = holders.iter().filter(|&&holders| holders > 0).count();
+            let errors = (2.0 * (values as f64).ln()).sqrt().max(2.0);
+            Self { subject, graph, holders, filled, errors, trained, may_name }
+        };
+        subjects.into_par_iter().map(count).collect()
     }
 
-    fn traits(&self, members: &[NodeId]) -> Vec<Trait> {
-        let counts = Counts::among(members, self.attribute);
-        let inside = f64::from(counts.nodes);
-        let outside = f64::from(self.all.nodes - counts.nodes);
-        // The more values there are, the further the best of them stands out by chance.
-        let errors = (2.0 * (self.all.values.len() as f64).ln()).sqrt().max(2.0);
-        let doubt = errors * (inside.recip() + outside.recip()).sqrt();
-        let measure = |[first, last]: [u32; 2]| {
-            let sum =
-                |of: &Counts| (first..=last).filter_map(|code| of.values.get(&code)).sum::<u32>();
-            let (here, everywhere) = (sum(&counts), sum(&self.all));
+    /// Each code that the members have with their number, sorted; and how many have a filled cell.
+    fn counts_among(&self, members: &[NodeId]) -> (Vec<(u32, u32)>, u32) {
+        let fill = |take: &mut dyn FnMut(u32)| {
+            members.iter().map(|&node| u32::from(self.subject.codes(node, &mut *take))).sum()
+        };
+        // A table of all codes would cost more than it saves for each of many small clusters.
+        if self.holders.len() <= 64 * members.len() {
+            let mut counts = vec![0; self.holders.len()];
+            let filled = fill(&mut |code| counts[code as usize] += 1);
+            return ((0..).zip(counts).filter(|&(_, count)| count > 0).collect(), filled);
+        }
+        let mut codes = Vec::new();
+        let filled = fill(&mut |code| codes.push(code));
+        codes.sort_unstable();
+        (codes.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect(), filled)
+    }
+
+    /// `members` are sorted.
+    pub fn compare(&'a self, members: &[NodeId]) -> Comparison<'a> {
+        let (mut counts, filled) = self.counts_among(members);
+        if let Subject::Side(..) = self.subject {
+            counts.retain(|(node, _)| members.binary_search(node).is_ok());
+        }
+        // A product lacks no household's age.
+        let concerned = members.iter().filter(|&&node| self.filled[side(self.graph, node)] > 0);
+        let (inside, all) = (f64::from(filled), f64::from(self.filled[0] + self.filled[1]));
+        let (outside, coverage) = (all - inside, inside / concerned.count() as f64);
+        let doubt = self.errors * (inside.recip() + outside.recip()).sqrt();
+        let measure = |(codes @ [first, last], here): ([u32; 2], u32)| {
+            let everywhere: u32 = self.holders[first as usize..=last as usize].iter().sum();
             let angle = |share: f64| 2.0 * share.sqrt().asin();
-            let share = f64::from(here) / inside;
+            let (share, base_rate) = (f64::from(here) / inside, f64::from(everywhere) / all);
             let elsewhere = f64::from(everywhere - here) / outside;
             let effect = angle(share) - angle(elsewhere);
-            let base_rate = f64::from(everywhere) / f64::from(self.all.nodes);
-            let stands_out = here >= LEAST_MEMBERS && effect - doubt >= LEAST_EFFECT;
-            stands_out.then_some(Finding { codes: [first, last], share, base_rate, effect })
+            let differs = share >= (elsewhere + LEAST_LEAD).min(LEAST_LIFT * elsewhere);
+            (here >= LEAST_MEMBERS && effect - doubt >= LEAST_EFFECT).then(|| Finding {
+                codes,
+                share,
+                base_rate,
+                effect,
+                clarity: (share - base_rate) * (coverage / (base_rate * (1.0 - base_rate))).sqrt(),
+                can_name: self.may_name && coverage >= LEAST_COVERAGE && differs,
+            })
         };
-        let bins = self.bounds.len() as u32;
-        let singles = counts.values.keys().map(|&code| [code; 2]);
-        let ranges = (0..bins).flat_map(|first| (first + 1..bins).map(move |last| [first, last]));
-        let mut found: Vec<_> = singles.chain(ranges).filter_map(measure).collect();
-        let rank = |finding: &Finding| clarity(finding.share, finding.base_rate);
-        found.sort_by(|a, b| rank(b).total_cmp(&rank(a)).then(a.codes.cmp(&b.codes)));
-        found.truncate(match self.attribute {
-            Attribute::Features(_) => MOST_TRAITS,
-            Attribute::Column(_) if bins > 0 => 1,
-            Attribute::Column(_) => MOST_OF_A_COLUMN,
-        });
-        let describe = |Finding { codes, share, base_rate, effect }| {
-            let (column, value, phrase) = self.words(codes);
-            Trait { column, value, phrase, share, base_rate, effect, trained: self.trained }
+        let bins = if let Subject::Bins(..) = self.subject { self.holders.len() as u32 } else { 0 };
+        let count_run = |[first, last]: [u32; 2]| {
+            let inside = counts.iter().filter(|(bin, _)| (first..=last).contains(bin));
+            ([first, last], inside.map(|&(_, count)| count).sum())
         };
-        found.into_iter().map(describe).collect()
+        let runs = (0..bins).flat_map(|first| (first + 1..bins).map(move |last| [first, last]));
+        let singles = counts.iter().map(|&(code, count)| ([code; 2], count));
+        let mut findings = Vec::from_iter(singles.chain(runs.map(count_run)).filter_map(measure));
+        findings.sort_by(|a, b| b.clarity.total_cmp(&a.clarity).then(a.codes.cmp(&b.codes)));
+        Comparison { described: self, filled, findings }
     }
+}
 
-    fn words(&self, [first, last]: [u32; 2]) -> (Option<String>, String, String) {
-        let short = |text: &str| shortened(text, LONGEST_TEXT);
-        let schema = match self.attribute {
-            Attribute::Column(column) => column.schema,
-            Attribute::Features(features) => {
-                let name = features.names.get(first);
-                let kind = if name.parse::<f64>().is_ok() { "feature " } else { "" };
-                return (None, name.to_owned(), format!("{kind}{}", short(name)));
+impl Comparison<'_> {
+    /// The few findings that stand for all.
+    pub fn clearest(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().take(match self.described.subject {
+            Subject::Bins(..) => 1,
+            Subject::Column(_) => MOST_OF_A_COLUMN,
+            Subject::Text(_) | Subject::Features(_) | Subject::Extremes(..) | Subject::Side(..) => {
+                MOST_TRAITS
             }
-        };
-        let is_date = matches!(schema.kind, ColumnType::Date { .. });
-        let (value, joint) = match schema.names() {
-            Some(names) => (names.get(first).to_owned(), ": "),
-            None => (range(&self.bounds, first as usize, last as usize, is_date), " "),
-        };
-        let phrase = format!("{}{joint}{}", short(&schema.name), short(&value));
-        (Some(schema.name.clone()), value, phrase)
-    }
-}
-
-impl Counts {
-    fn among(nodes: &[NodeId], attribute: Attribute<'_>) -> Self {
-        let mut counts = Self { values: Default::default(), nodes: 0 };
-        for &node in nodes {
-            attribute.codes(node).for_each(|code| *counts.values.entry(code).or_default() += 1);
-            counts.nodes += u32::from(attribute.entries(node).next().is_some());
-        }
-        counts
-    }
-}
-
-/// For numbers: the least and the greatest in each bin.
-fn bin_bounds(attribute: Attribute<'_>) -> Vec<[f64; 2]> {
-    let Some(Column { values: Values::Numbers { numbers, bins }, .. }) = attribute.column() else {
-        return Vec::new();
-    };
-    let mut bounds = vec![[f64::MAX, f64::MIN]; attribute.width()];
-    for (&number, &bin) in numbers.iter().zip(bins) {
-        if let Some([least, greatest]) = bounds.get_mut(bin as usize) {
-            *least = least.min(number);
-            *greatest = greatest.max(number);
-        }
-    }
-    bounds
-}
-
-/// Some bins in words. Each end has as few decimals as still leave out the next bin.
-fn range(bounds: &[[f64; 2]], first: usize, last: usize, is_date: bool) -> String {
-    let end = |inside: f64, outside: f64| {
-        if is_date {
-            return date(inside);
-        }
-        let round = if outside < inside { f64::floor } else { f64::ceil };
-        let mut rounded =
-            (0..12).map(|decimals| 10_f64.powi(decimals)).map(|by| round(inside * by) / by);
-        let short = rounded.find(|short| (short - inside).abs() < (outside - inside).abs());
-        match short.unwrap_or(inside) + 0.0 {
-            huge if huge.abs() >= 1e15 => format!("{huge:e}"),
-            number => number.to_string(),
-        }
-    };
-    let (least, greatest) = (bounds[first][0], bounds[last][1]);
-    let below = first.checked_sub(1).map(|bin| end(least, bounds[bin][1]));
-    match (below, bounds.get(last + 1).map(|next| end(greatest, next[0]))) {
-        _ if least == greatest => end(least, least),
-        (Some(from), Some(to)) => format!("{from} to {to}"),
-        (Some(from), None) => format!("from {from}"),
-        (None, to) => format!("up to {}", to.unwrap_or_default()),
+        })
     }
 }
 
 /// The clearest first.
-pub fn traits(attributes: &[Described<'_>], members: &[NodeId]) -> Vec<Trait> {
-    let mut all: Vec<_> =
-        attributes.iter().flat_map(|attribute| attribute.traits(members)).collect();
-    all.sort_by(|a, b| b.clarity().total_cmp(&a.clarity()));
-    all.truncate(MOST_TRAITS);
-    all
+pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
+    let mut all = Vec::new();
+    for comparison in comparisons {
+        all.extend(comparison.clearest().map(|finding| (comparison, finding)));
+    }
+    all.sort_by(|(_, a), (_, b)| b.clarity.total_cmp(&a.clarity));
+    let describe = |(comparison, finding): (&Comparison<'_>, &Finding)| {
+        let (&Comparison { described, filled, .. }, &Finding { share, base_rate, effect, .. }) =
+            (comparison, finding);
+        let Wording { column, value, phrase, .. } = described.subject.words(finding.codes);
+        Trait {
+            column,
+            value,
+            phrase,
+            share,
+            filled,
+            base_rate,
+            effect,
+            trained: described.trained,
+        }
+    };
+    all.into_iter().take(MOST_TRAITS).map(describe).collect()
 }

@@ -121,6 +121,7 @@ struct ReadOptions {
     layer_column: Option<String>,
     id_column: Option<String>,
     unweighted: bool,
+    two_mode: Option<bool>,
     feature_rows: Option<FeatureRows>,
     #[serde(flatten)]
     build: crate::graph::BuildSettings,
@@ -135,11 +136,15 @@ pub fn read_settings(json: &str) -> PyResult<ReadSettings> {
         layer_column: options.layer_column,
         id_column: options.id_column,
         unweighted: options.unweighted,
+        two_mode: options.two_mode,
         feature_rows: options.feature_rows,
         build: options.build,
         ..Default::default()
     })
 }
+
+/// `kithmap._gathering.Table`
+type TableArrays = (IdCells, String, Vec<(String, CellTexts)>);
 
 /// `kithmap._gathering.Features`
 #[derive(FromPyObject)]
@@ -218,12 +223,12 @@ impl<'py> FromPyObject<'_, 'py> for Input {
             }
             (None, None) => Ends::default(),
         };
-        let table = |(ids, columns): (IdCells, Vec<(String, CellTexts)>)| NodeTable {
+        let table = |(ids, id_name, columns): TableArrays| NodeTable {
             ids: ids.0,
+            id_name,
             columns: columns.into_iter().map(|(name, cells)| (name, cells.0)).collect(),
         };
-        let node_tables =
-            get!("tables": Vec<(IdCells, Vec<(String, CellTexts)>)>).unwrap_or_default();
+        let node_tables = get!("tables": Vec<TableArrays>).unwrap_or_default();
         let features = get!("features": FeatureArrays<'py>);
         let matrices = get!("matrices": Vec<SquareArray<'py>>).unwrap_or_default();
         let mut has_given_ids =
@@ -233,6 +238,7 @@ impl<'py> FromPyObject<'_, 'py> for Input {
         let tables = Box::new(Tables {
             listed: get!("listed": IdCells).map(|cells| cells.0).unwrap_or_default(),
             ends,
+            end_names: get!("end_names": [String; 2]),
             weights: weights.map(|weights| weights.as_array().to_vec()),
             layers: get!("layers": CellTexts).map(|cells| cells.0),
             is_matrix: get!("is_matrix": bool) == Some(true),
@@ -247,7 +253,8 @@ impl<'py> FromPyObject<'_, 'py> for Input {
 
 impl Input {
     /// The graph; and for each node in the input's order, the index of its id among all that were
-    /// given: listed, in the tables, in the features and matrices, as sources, and as targets.
+    /// given: listed, in the tables, in the features and matrices, as sources, and as targets. There
+    /// are no indices if the ids were read from files, or got a prefix.
     pub fn read(self, run: &mut Run<'_>, saved: Option<&Model>) -> Result<(Graph, Vec<i64>)> {
         let (tables, has_given_ids) = match self.graph {
             GraphInput::Files(inputs) => {
@@ -258,6 +265,9 @@ impl Input {
         let graph = run.adopt(|| tables.read(&self.settings), saved)?;
         if graph.node_count() == 0 {
             return Err(Error::input("the graph has no nodes", "Check that it is the right one."));
+        }
+        if graph.two_mode.as_ref().is_some_and(|two_mode| two_mode.is_prefixed) {
+            return Ok((graph, Vec::new()));
         }
         let mut given = vec![&tables.listed];
         given.extend(tables.node_tables.iter().map(|table| &table.ids));

@@ -115,7 +115,7 @@ impl Fitted {
             let k = k.map(|k| k.resolve(usual_k)).transpose()?;
             let (graph, origins) = input.read(&mut run, None)?;
             let mut outcome = run.compute(graph, k.map_or(Goal::Embedding, Goal::Clusters))?;
-            outcome.model.origin.has_integer_ids = has_integer_ids;
+            outcome.model.origin.has_integer_ids = has_integer_ids && !origins.is_empty();
             Ok((outcome, origins))
         })?;
         Ok((Self(Arc::new(outcome)), origins.into_pyarray(py)))
@@ -146,19 +146,19 @@ impl Fitted {
     fn rows_of(&self, job: Job<'_>, input: Input) -> PyResult<Vec<usize>> {
         let saved = Arc::clone(&self.0);
         Self::untrained(&job, move |run| {
-            let ((graph, _), known) = (input.read(run, None)?, &saved.model.graph);
+            let ((graph, _), known) = (input.read(run, Some(&saved.model))?, &saved.model.graph);
+            let found = saved.model.find_known(&graph)?;
             let mut rows = vec![0; known.node_count()];
             known.input_order.iter().enumerate().for_each(|(row, &node)| rows[node as usize] = row);
-            let row_of = |id| {
+            let row_of = |node: NodeId| {
+                let id = graph.ids.get(node);
                 let problem =
                     || format!("the node {} was not in the fitted graph", crate::words::quoted(id));
-                let node = known
-                    .ids
-                    .find(id)
+                let node = found[node as usize]
                     .ok_or_else(|| Error::input(problem(), "Fit on the newer graph."))?;
                 Ok(rows[node as usize])
             };
-            graph.input_order.iter().map(|&node| row_of(graph.ids.get(node))).collect()
+            graph.input_order.iter().map(|&node| row_of(node)).collect()
         })
     }
 
@@ -231,6 +231,12 @@ impl Fitted {
     fn ids(&self) -> Vec<&str> {
         let graph = &self.0.model.graph;
         graph.input_order.iter().map(|&node| graph.ids.get(node)).collect()
+    }
+
+    /// In a two-mode graph: each node's side, and its id there.
+    fn sides(&self) -> Option<(Vec<&str>, Vec<&str>)> {
+        let graph = &self.0.model.graph;
+        graph.input_order.iter().map(|&node| graph.side(node)).collect()
     }
 
     fn embedding<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f32>> {

@@ -22,14 +22,17 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         Kernel => "kernels".to_owned(),
         Dissimilarity => "dissimilarities".to_owned(),
         Directed | Force | Unweighted => return setting.name('_') + "=True",
+        TwoMode if let Some(word) = value => {
+            return format!("two_mode={}", if word == "yes" { "True" } else { "False" });
+        }
+        TwoMode => setting.name('_'),
         Method if value == Some("som") => return "Map".to_owned(),
         Adapter | AttributeWeight | Categorical | Clusterer | Describe | Device | Dimensions
         | Epochs | Export | FeatureRows | Features | Form | GraphView | Grid | Hops | IdColumn
         | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
-        | WalkLength | WeightColumn | WindowSize | Level | MaxSize | MinSize | Within => {
-            setting.name('_')
-        }
+        | NameColumn | Negative | Text | WalkLength | WeightColumn | WindowSize | Level
+        | MaxSize | MinSize | Within => setting.name('_'),
         ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding | Header
         | HubDegree | LinkNoise | Only | Output | Separator => {
             return format!("the command line's {}", as_option(setting, value));

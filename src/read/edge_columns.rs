@@ -53,7 +53,8 @@ pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
     }
     let is_stem_of_ids = |stem: &str| later_cells().any(|cell| names::key(cell).starts_with(stem));
     let is_pair = names::paired(&header).is_some_and(|(_, stem)| !is_stem_of_ids(&stem));
-    (is_pair && !below.is_empty()).then_some(true)
+    let names_things = header.iter().take(2).all(|cell| names::names_a_thing(cell));
+    ((is_pair || names_things) && !below.is_empty()).then_some(true)
 }
 
 impl EdgeColumns {
@@ -62,7 +63,7 @@ impl EdgeColumns {
         let mut description = Vec::new();
         let layer = settings.layer_column.as_ref();
         let layer = layer.map(|name| table.given_column(Setting::LayerColumn, name)).transpose()?;
-        let weight = match (&settings.weight_column, named_header(table)) {
+        let weight = match (&settings.weight_column, table.named_header()) {
             _ if settings.unweighted => None,
             (Some(name), _) => Some(table.given_column(Setting::WeightColumn, name)?),
             (None, Some(header)) => ["weight", "weights", "edge weight"]
@@ -106,15 +107,10 @@ impl EdgeColumns {
     }
 }
 
-/// A header that only numbers the columns says no more than none.
-fn named_header(table: &Table) -> Option<&[String]> {
-    table.header().filter(|header| !header.iter().all(|name| is_number(name)))
-}
-
 fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
     let remedy =
         message!["Name them with ", Setting::SourceColumn, " and ", Setting::TargetColumn, "."];
-    match (&settings.source_column, &settings.target_column, named_header(table)) {
+    match (&settings.source_column, &settings.target_column, table.named_header()) {
         (Some(source), Some(target), _) => Ok([
             table.given_column(Setting::SourceColumn, source)?,
             table.given_column(Setting::TargetColumn, target)?,

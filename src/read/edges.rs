@@ -3,9 +3,10 @@
 use super::edge_columns::{self, EdgeColumns};
 use super::table::{Expected, NumberColumn, Row, Table, names};
 use super::text::Bytes;
+use super::two_mode::{Prefixes, SideFinder};
 use super::{ReadSettings, apoc};
 use crate::error::Result;
-use crate::graph::{EdgeKind, GraphBuilder, Ids};
+use crate::graph::{EdgeKind, GraphBuilder, Ids, Negative};
 use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
 use crate::words::quoted_list;
@@ -30,41 +31,42 @@ pub fn read(
     if let Some(ids) = apoc::id_column(&table) {
         return apoc::read(table, ids, &columns, builder);
     }
+    let mut sides = side_finder(&table, columns.ends, settings.two_mode);
     let mut parser = Parser {
         ends: columns.ends,
         layer: columns.layer,
         weight: columns.weight.map(|column| table.numbers(column, "weight")).transpose()?,
-        sides: sides(&table, columns.ends),
+        negative: settings.build.negative,
+        prefixes: sides.prefixes(),
         table,
         row: Row::default(),
     };
     let mut description = columns.description;
-    if let Some([a, b]) = &parser.sides {
-        description.push(message!["two kinds of node, whose ids now start with {a}: and {b}:"]);
-    }
 
     // One thread splits the next rows while another looks up the ids of the last.
     let (mut ready, mut next) = (Batch::default(), Batch::default());
     parser.fill(&mut ready)?;
     while !ready.ids.is_empty() {
-        let (added, parsed) = rayon::join(|| ready.add_to(builder), || parser.fill(&mut next));
+        let (added, parsed) =
+            rayon::join(|| ready.add_to(builder, &mut sides), || parser.fill(&mut next));
         added.and(parsed).and(observer.proceed())?;
         std::mem::swap(&mut ready, &mut next);
     }
     if parser.table.header().is_none() && settings.header.is_none() {
         description.extend(doubt_about_first_row(builder));
     }
+    description.extend(sides.finish(builder));
     Ok([parser.table.describe(), description].concat())
 }
 
 /// KONECT's two-mode files and Neo4j's id spaces number each kind of node on its own.
-fn sides(table: &Table, ends: [usize; 2]) -> Option<[String; 2]> {
-    if table.first_comment().starts_with("bip ") {
-        return Some(["left".into(), "right".into()]);
+fn side_finder(table: &Table, ends: [usize; 2], wanted: Option<bool>) -> SideFinder {
+    let header = table.named_header().map(|header| ends.map(|end| header[end].as_str()));
+    match header.map(|names| names.map(names::id_space)) {
+        _ if table.first_comment().starts_with("bip ") => SideFinder::declared(None),
+        Some([Some(a), Some(b)]) if a != b => SideFinder::declared(Some([a, b])),
+        _ => SideFinder::new(header, wanted),
     }
-    let header = table.header()?;
-    let [a, b] = ends.map(|end| names::id_space(&header[end]));
-    (a? != b?).then_some([a?.to_owned(), b?.to_owned()])
 }
 
 /// Unknown column names over text ids cannot be told from an edge between two lone nodes.
@@ -91,8 +93,11 @@ struct Batch {
 }
 
 impl Batch {
-    fn add_to(&self, builder: &mut GraphBuilder) -> Result<()> {
-        for (edge, &ends) in builder.graph_nodes(&self.ids)?.as_chunks().0.iter().enumerate() {
+    fn add_to(&self, builder: &mut GraphBuilder, sides: &mut SideFinder) -> Result<()> {
+        let nodes = builder.graph_nodes(&self.ids)?;
+        let (edges, _) = nodes.as_chunks();
+        sides.see(edges, builder.ids())?;
+        for (edge, &ends) in edges.iter().enumerate() {
             let mut kind = EdgeKind::default();
             if !self.layers.is_empty() {
                 kind.layer = builder.rows.layer(self.layers.get(edge as u32))?;
@@ -109,7 +114,8 @@ struct Parser {
     ends: [usize; 2],
     weight: Option<NumberColumn>,
     layer: Option<usize>,
-    sides: Option<[String; 2]>,
+    negative: Option<Negative>,
+    prefixes: Prefixes,
 }
 
 impl Parser {
@@ -129,17 +135,14 @@ impl Parser {
         for (side, &end) in self.ends.iter().enumerate() {
             let id = self.row.get(end);
             GraphBuilder::check_id(id)?;
-            match &self.sides {
-                None => batch.ids.push(id),
-                Some(sides) => batch.ids.push(&format!("{}:{id}", sides[side])),
-            }
+            batch.ids.push(&self.prefixes.id(side, id));
         }
         if let Some(column) = self.layer {
             batch.layers.push(self.row.get(column));
         }
         if let Some(column) = &mut self.weight {
             let weight = column.parse(&self.row)?;
-            GraphBuilder::check_weight(weight)?;
+            GraphBuilder::check_weight(weight, self.negative)?;
             batch.weights.push(weight);
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::table::names;
 use super::text::Bytes;
+use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Source};
@@ -24,8 +25,9 @@ pub fn read(
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
 ) -> Result<Vec<Message>> {
-    let (mut table, ids) =
-        keyed::open(bytes, settings, 2, None, None, &|id| builder.find(id).is_some())?;
+    let known =
+        KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
+    let (mut table, ids) = keyed::open(bytes, settings, 2, None, None, known)?;
     let named_value = table.header().and_then(|h| names::find(h, &["value", "count", "weight"]));
     let named_feature = table.header().and_then(|header| names::find(header, &["feature"]));
     let (feature, value) = match keyed::other_columns(&table, &ids)[..] {

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{FileSummary, Reading};
-use crate::graph::{Cleaning, Column, ColumnType, Ids, Join, category_key};
+use crate::graph::{Cleaning, Column, ColumnType, Graph, Ids, Join, MISSING, category_key};
 use crate::message::{Message, Setting, message};
-use crate::words::{count, grouped, quoted, quoted_list};
+use crate::words::{count, grouped, quoted, quoted_list, words_of_name};
 
 /// A run's first lines name this many columns; `inspect` names all.
 pub const RUN_COLUMNS: usize = 20;
@@ -21,6 +21,11 @@ pub struct Inspection {
     pub dead_ends: Option<usize>,
     #[serde(serialize_with = "crate::json::as_map")]
     pub layers: Vec<(String, usize)>,
+    /// In a two-mode graph: the nodes of each side.
+    #[serde(serialize_with = "crate::json::as_map")]
+    pub sides: Vec<(String, usize)>,
+    /// A column that could name the nodes, if none does.
+    pub likely_name_column: Option<String>,
     pub isolated_nodes: usize,
     pub components: usize,
     /// Pairs of ids that differ only in case, Unicode form or a final `.0`; and one such pair.
@@ -73,6 +78,7 @@ impl Inspection {
             remark: schema.remark.clone(),
             unit: match schema.kind {
                 ColumnType::Numeric { .. } | ColumnType::Date { .. } => "bin",
+                ColumnType::Text(_) => "term",
                 _ => "value",
             },
         };
@@ -93,6 +99,12 @@ impl Inspection {
                 .iter()
                 .map(|layer| (layer.name.clone(), layer.links.edge_count()))
                 .collect(),
+            sides: graph
+                .two_mode
+                .iter()
+                .flat_map(|two_mode| two_mode.names.clone().into_iter().zip(two_mode.sizes()))
+                .collect(),
+            likely_name_column: likely_name_column(graph),
             isolated_nodes: graph.node_count() - links.linked_nodes().count(),
             components: links.components().1,
             cleaning: graph.cleaning.clone(),
@@ -138,8 +150,20 @@ impl Inspection {
                 .iter()
                 .map(|(name, edges)| message!["type ", quoted(name), ": ", count(*edges, "edge")]),
         );
+        lines.extend(
+            self.sides
+                .iter()
+                .map(|(name, nodes)| message!["side ", quoted(name), ": ", count(*nodes, "node")]),
+        );
         let cleaning = &self.cleaning;
-        if cleaning.edge_rows != self.edges {
+        if cleaning.dropped_negative_weights > 0 {
+            lines.push(message![
+                "dropped ",
+                count(cleaning.dropped_negative_weights, "edge row"),
+                " of negative weight"
+            ]);
+        }
+        if cleaning.edge_rows != self.edges + cleaning.dropped_negative_weights {
             lines.push(
                 format!(
                     "of {}: merged {}, dropped {} and {} of weight 0",
@@ -172,6 +196,9 @@ impl Inspection {
         lines.extend(self.features.map(|FeatureSummary { features, entries }| {
             message![count(features, "feature"), " with ", count(entries, "value"), ": used"]
         }));
+        lines.extend(self.likely_name_column.iter().map(|column| {
+            message![Setting::NameColumn.set_to(column), " would show the nodes by their names"]
+        }));
         lines
     }
 }
@@ -193,6 +220,39 @@ impl ColumnSummary {
             None => message![line, ": used"],
         }
     }
+}
+
+/// A column in which most nodes have a short text of their own. It must be called a name, unless
+/// the ids are numbers.
+fn likely_name_column(graph: &Graph) -> Option<String> {
+    if graph.attributes.name_column.is_some() {
+        return None;
+    }
+    let could_name = |column: &Column<'_>| {
+        let texts = &column.texts.distinct;
+        let is_readable = |text: &&str| {
+            text.len() < 120 && text.contains(char::is_alphabetic) && !text.contains('@')
+        };
+        let filled = column.texts.cells.iter().filter(|&&cell| cell != MISSING).count();
+        column.schema.names().is_some()
+            && 5 * texts.len() > 4 * filled
+            && 5 * texts.iter().take(1000).filter(is_readable).count() > 4 * texts.len().min(1000)
+    };
+    let is_called_so = |column: &Column<'_>| {
+        let words = words_of_name(&column.schema.name);
+        words
+            .iter()
+            .any(|word| word.ends_with("name") || ["title", "label"].contains(&word.as_str()))
+    };
+    let are_numbers =
+        graph.ids.iter().take(1000).all(|id| id.contains(|letter: char| letter.is_ascii_digit()));
+    let candidates = Vec::from_iter(graph.attributes.columns().filter(could_name));
+    let plain = candidates.iter().find(|column| are_numbers && !column.schema.is_used());
+    candidates
+        .iter()
+        .find(|column| is_called_so(column))
+        .or(plain)
+        .map(|column| column.schema.name.clone())
 }
 
 fn lookalikes(ids: &Ids) -> Vec<[&str; 2]> {

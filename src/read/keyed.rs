@@ -5,16 +5,17 @@ use std::borrow::Cow;
 use super::ReadSettings;
 use super::table::{Expected, Row, Table, names};
 use super::text::Bytes;
+use super::two_mode::KnownIds;
 use crate::error::Result;
-use crate::graph::PLACED_BY;
 use crate::graph::number::{is_number, means_missing};
+use crate::graph::{PLACED_BY, TwoMode};
 use crate::message::Setting;
 use crate::spreadsheet;
 
 /// How the ids of a table's rows are read.
 pub struct IdColumn {
     pub column: usize,
-    /// Neo4j's id space, where the graph's ids start with it.
+    /// The name of its side or of Neo4j's id space, where the graph's ids start with it.
     space: Option<String>,
     /// kithmap wrote the file, and put apostrophes before formulas.
     pub is_from_kithmap: bool,
@@ -24,22 +25,23 @@ impl IdColumn {
     pub fn id<'a>(&self, row: &'a Row) -> Cow<'a, str> {
         let cell = row.get(self.column);
         match &self.space {
-            Some(space) => format!("{space}:{cell}").into(),
+            Some(space) => TwoMode::prefixed(space, cell).into(),
             None if self.is_from_kithmap => spreadsheet::unescape(cell).into(),
             None => cell.into(),
         }
     }
 }
 
-/// `is_known` tells whether the graph has an id. `id_column` and `header` are the user's choices.
+/// `id_column` and `header` are the user's choices.
 pub fn open(
     bytes: Bytes,
     settings: &ReadSettings,
     least_width: usize,
     id_column: Option<&str>,
     header: Option<bool>,
-    is_known: &dyn Fn(&str) -> bool,
+    known: KnownIds<'_>,
 ) -> Result<(Table, IdColumn)> {
+    let is_known = |id: &str| known.knows(id);
     let knows_names = |header: &[String]| match id_column.filter(|name| !is_number(name)) {
         Some(name) => names::find_given(header, name).is_some(),
         None => {
@@ -79,30 +81,45 @@ pub fn open(
         |column: usize| table.sample_of(column).collect::<std::collections::HashSet<_>>();
     let matches =
         |column: usize| distinct(column).into_iter().filter(|cell| is_known(cell)).count();
+    let of_a_side = |header: &[String]| {
+        (0..header.len())
+            .find(|&column| known.side_named(&header[column]).is_some() && matches(column) > 0)
+    };
     let column = match (id_column, table.header()) {
         (Some(name), _) => table.given_column(Setting::IdColumn, name)?,
-        (None, Some(header)) => names::id(header).unwrap_or_else(|| {
-            // After an unnamed first column, the next may hold the ids; so may `name`.
-            let index = header.iter().position(|name| !name.is_empty() && names::is_index(name));
-            let next = table.data_columns().first().copied();
-            let candidates =
-                [index, Some(table.first_column()), names::find(header, &["name"]), next];
-            candidates
-                .into_iter()
-                .flatten()
-                .max_by_key(|&column| (matches(column), distinct(column).len()))
-                .unwrap_or(0)
-        }),
+        (None, Some(header)) => {
+            names::id(header).or_else(|| of_a_side(header)).unwrap_or_else(|| {
+                // After an unnamed first column, the next may hold the ids; so may `name`.
+                let index =
+                    header.iter().position(|name| !name.is_empty() && names::is_index(name));
+                let next = table.data_columns().first().copied();
+                let candidates =
+                    [index, Some(table.first_column()), names::find(header, &["name"]), next];
+                candidates
+                    .into_iter()
+                    .flatten()
+                    .max_by_key(|&column| (matches(column), distinct(column).len()))
+                    .unwrap_or(0)
+            })
+        }
         (None, None) => table.first_column(),
     };
     let space = table.header().and_then(|header| names::id_space(&header[column]));
     let is_used =
-        |space: &&str| table.sample_of(column).any(|id| is_known(&format!("{space}:{id}")));
+        |space: &&str| table.sample_of(column).any(|id| (known.has)(&TwoMode::prefixed(space, id)));
     let is_kithmap_header =
         |header: &[String]| header == ["id"] || header.iter().any(|name| name == PLACED_BY);
+    let space = match space.filter(is_used) {
+        Some(space) => Some(space.to_owned()),
+        None => known.prefix_for(
+            &table.column_name(column),
+            table.sample_of(column),
+            table.is_short(),
+        )?,
+    };
     let ids = IdColumn {
         column,
-        space: space.filter(is_used).map(str::to_owned),
+        space,
         is_from_kithmap: !table.is_kithmap_parquet()
             && table.header().is_some_and(is_kithmap_header),
     };

@@ -1,15 +1,19 @@
 //! A graph that a program holds in memory. It is cleaned and typed just as its files would be.
 
+use std::borrow::Cow;
+
 use ndarray::Array2;
 
 use super::matrix::rows::match_to_nodes;
 use super::matrix::square::check_distinct;
 use super::matrix::{FeatureRows, MatrixShape};
 use super::nodes::NodeColumns;
-use super::{ReadSettings, Reading};
+use super::two_mode::{KnownIds, SideFinder};
+use super::{FileSummary, ReadSettings, Reading};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, DecimalHint};
-use crate::graph::{EdgeKind, GraphBuilder, Ids, Matrix, MatrixKind, NodeId, Source};
+use crate::graph::{EdgeKind, GraphBuilder, Ids, Matrix, MatrixKind, NodeId, Source, TwoMode};
+use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted};
 
 /// A column's type is told from this many of its first cells.
@@ -21,6 +25,8 @@ pub struct Tables {
     /// The graph's own nodes, if it lists them.
     pub listed: Ids,
     pub ends: Ends,
+    /// What the columns of the two ends are called.
+    pub end_names: Option<[String; 2]>,
     /// For each edge.
     pub weights: Option<Vec<f64>>,
     pub layers: Option<Ids>,
@@ -59,6 +65,8 @@ impl Default for Ends {
 #[derive(Clone, Debug)]
 pub struct NodeTable {
     pub ids: Ids,
+    /// What their column is called. In a two-mode graph, that can tell their side.
+    pub id_name: String,
     /// Names, and cells as they would be written. An empty one is missing.
     pub columns: Vec<(String, Ids)>,
 }
@@ -93,7 +101,7 @@ fn outside(what: &str) -> Error {
 
 impl Tables {
     pub fn read(&self, settings: &ReadSettings) -> Result<Reading> {
-        let mut builder = GraphBuilder::default();
+        let mut builder = GraphBuilder::new(&settings.build);
         for (index, id) in (0..).zip(self.listed.iter()) {
             if builder.node(id, Source::Graph)? != index {
                 let problem = format!("two nodes have the id {}", quoted(id.trim()));
@@ -103,17 +111,25 @@ impl Tables {
                 ));
             }
         }
-        self.add_edges(settings, &mut builder)?;
+        let sides = self.add_edges(settings, &mut builder)?;
         let mut order: Vec<NodeId> = (0..self.listed.len() as NodeId).collect();
         for table in &self.node_tables {
-            let nodes = table.add(settings, &mut builder)?;
+            let ids = on_their_side(&table.ids, &table.id_name, &builder)
+                .map_err(|error| error.about("the node table"))?;
+            let nodes = table.add(&ids, settings, &mut builder)?;
             order = if order.is_empty() { nodes } else { order };
         }
         if !self.node_tables.is_empty() {
             builder.join(Source::NodeTable).map_err(|error| error.about("the node table"))?;
         }
         if let Some(features) = &self.features {
-            features.add(&order, &mut builder).map_err(|error| error.about("the features"))?;
+            let table = self
+                .node_tables
+                .iter()
+                .find(|table| matches!(&features.rows, Rows::Named(ids) if *ids == table.ids));
+            features
+                .add(&order, table.map_or("", |table| &table.id_name), &mut builder)
+                .map_err(|error| error.about("the features"))?;
         }
         for SquareMatrix { name, kind, rows, values } in &self.matrices {
             let add = |builder: &mut GraphBuilder| {
@@ -135,10 +151,27 @@ impl Tables {
         listed.iter().for_each(|&node| is_listed[node as usize] = true);
         graph.input_order.retain(|&node| !is_listed[node as usize]);
         graph.input_order.splice(..0, listed);
-        Ok(Reading { graph, files: Vec::new() })
+        let summary = |phrase| FileSummary { path: "the edges".into(), understood: vec![phrase] };
+        Ok(Reading { graph, files: Vec::from_iter(sides.map(summary)) })
     }
 
-    fn add_edges(&self, settings: &ReadSettings, builder: &mut GraphBuilder) -> Result<()> {
+    /// Says so if they join two kinds of node.
+    fn add_edges(
+        &self,
+        settings: &ReadSettings,
+        builder: &mut GraphBuilder,
+    ) -> Result<Option<Message>> {
+        let has_columns = matches!(self.ends, Ends::Ids(_));
+        if settings.two_mode == Some(true) && !has_columns {
+            return Err(Error::input(
+                message![Setting::TwoMode, ": this graph's edges are not in two columns"],
+                "Give them as a frame, or as a list of pairs.",
+            ));
+        }
+        let names = self.end_names.as_ref().map(|names| names.each_ref().map(String::as_str));
+        let mut sides =
+            SideFinder::new(names, if has_columns { settings.two_mode } else { Some(false) });
+        let prefixes = sides.prefixes();
         let edges = match &self.ends {
             Ends::Places(pairs) => pairs.len(),
             Ends::Ids([from, to]) => {
@@ -157,10 +190,14 @@ impl Tables {
                         all[edge]
                     }
                     Ends::Places(_) => return Err(outside("it names a node")),
-                    Ends::Ids([from, to]) => [
-                        builder.node(from.get(edge as u32), Source::Graph)?,
-                        builder.node(to.get(edge as u32), Source::Graph)?,
-                    ],
+                    Ends::Ids(columns) => {
+                        let [from, to] = [0, 1].map(|side| {
+                            let id = columns[side].get(edge as u32);
+                            GraphBuilder::check_id(id.trim())?;
+                            builder.node(&prefixes.id(side, id), Source::Graph)
+                        });
+                        [from?, to?]
+                    }
                 };
                 let layer = self
                     .layers
@@ -170,20 +207,37 @@ impl Tables {
                     ends,
                     weights.map(|weights| weights[edge]),
                     EdgeKind { layer, is_mutual: self.is_mutual },
-                )
+                )?;
+                Ok(ends)
             };
-            add().map_err(|error| error.about(format!("edge {edge}")))?;
+            let ends = add().map_err(|error| error.about(format!("edge {edge}")))?;
+            sides.see(&[ends], builder.ids())?;
         }
         if self.is_matrix {
             builder.settle_matrix_weights();
         }
-        Ok(())
+        Ok(sides.finish(builder))
     }
+}
+
+/// A table's ids, with the prefix of their side if the graph's have one.
+fn on_their_side<'a>(ids: &'a Ids, name: &str, builder: &GraphBuilder) -> Result<Cow<'a, Ids>> {
+    let known =
+        KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
+    let prefixed = |side: String| {
+        Cow::Owned(ids.iter().map(|id| TwoMode::prefixed(&side, id.trim())).collect())
+    };
+    Ok(known.prefix_for(name, ids.iter(), true)?.map_or(Cow::Borrowed(ids), prefixed))
 }
 
 impl NodeTable {
     /// Returns the node of each row.
-    fn add(&self, settings: &ReadSettings, builder: &mut GraphBuilder) -> Result<Vec<NodeId>> {
+    fn add(
+        &self,
+        ids: &Ids,
+        settings: &ReadSettings,
+        builder: &mut GraphBuilder,
+    ) -> Result<Vec<NodeId>> {
         let (mut columns, rows) = (NodeColumns::default(), self.ids.len() as u32);
         for (index, (name, cells)) in self.columns.iter().enumerate() {
             check_length(&quoted(name), cells.len(), self.ids.len(), "node")?;
@@ -198,7 +252,7 @@ impl NodeTable {
         }
         let add_row = |row: u32| {
             let added =
-                columns.add_row(self.ids.get(row), |index| self.columns[index].1.get(row), builder);
+                columns.add_row(ids.get(row), |index| self.columns[index].1.get(row), builder);
             added.map_err(|error| error.about(format!("row {row} of the node table")))
         };
         (0..rows).map(add_row).collect()
@@ -236,8 +290,12 @@ fn nodes_of_rows(rows: usize, order: &[NodeId], builder: &mut GraphBuilder) -> R
 }
 
 impl FeatureEntries {
-    fn add(&self, order: &[NodeId], builder: &mut GraphBuilder) -> Result<()> {
-        let nodes = self.rows.nodes(order, Source::Features, builder)?;
+    fn add(&self, order: &[NodeId], id_name: &str, builder: &mut GraphBuilder) -> Result<()> {
+        let rows = match &self.rows {
+            Rows::Named(ids) => &Rows::Named(on_their_side(ids, id_name, builder)?.into_owned()),
+            counted => counted,
+        };
+        let nodes = rows.nodes(order, Source::Features, builder)?;
         nodes.iter().for_each(|&node| builder.name_in(node, Source::Features));
         for &(row, name, value) in self.entries.iter().filter(|entry| entry.2 != 0.0) {
             let node = nodes.get(row as usize).filter(|_| (name as usize) < self.names.len());

@@ -17,6 +17,7 @@ mod partition;
 mod profile_names;
 mod table;
 mod text;
+mod two_mode;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +25,7 @@ use encoding_rs::Encoding;
 use serde::Serialize;
 
 pub use crate::graph::number::Decimal;
-pub use crate::graph::{BuildSettings, ColumnSettings, Ids, MatrixKind, Repeats};
+pub use crate::graph::{BuildSettings, ColumnSettings, Ids, MatrixKind, Negative, Repeats};
 pub(crate) use inspection::{Inspection, RUN_COLUMNS};
 pub use matrix::FeatureRows;
 pub(crate) use partition::Partition;
@@ -45,7 +46,7 @@ use text::Bytes;
 /// The files of one graph. `-` is standard input.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
-    /// Only a map can do without.
+    /// Without one, the other files are a plain table.
     pub graph: Option<PathBuf>,
     pub nodes: Option<PathBuf>,
     pub features: Option<PathBuf>,
@@ -74,6 +75,8 @@ pub struct ReadSettings {
     /// The column of an edge's type.
     pub layer_column: Option<String>,
     pub unweighted: bool,
+    /// Whether an edge's two ends are different kinds of node.
+    pub two_mode: Option<bool>,
     /// Whether the node table has a header.
     pub node_header: Option<bool>,
     /// The node table's column of ids; without a table, the graph file's attribute.
@@ -110,7 +113,7 @@ pub(crate) fn read(
     settings: &ReadSettings,
     observer: &dyn Observer,
 ) -> Result<Reading> {
-    let mut builder = GraphBuilder::default();
+    let mut builder = GraphBuilder::new(&settings.build);
     let mut files = Vec::new();
     if let Some(path) = &inputs.graph {
         files.push(read_file(path, settings, |format, bytes| {
@@ -205,6 +208,10 @@ fn read_graph(
     if builder.ids().is_empty() {
         let remedy = "Check that the export finished, and that this is the right file.";
         return Err(Error::input("the file has a header but no edges", remedy));
+    }
+    if settings.two_mode == Some(true) && builder.two_mode.is_none() {
+        let problem = message![Setting::TwoMode, ": this file's edges are not in two columns"];
+        return Err(Error::input(problem, "Leave it out, or give the edges as a table."));
     }
     builder.graph_lists_nodes = format != Format::Table;
     if let Some(name) = settings.id_column.as_ref().filter(|&name| name != "id") {

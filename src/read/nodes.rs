@@ -1,6 +1,8 @@
 //! Node tables.
 
+use super::table::{Table, names};
 use super::text::Bytes;
+use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::number::DecimalHint;
@@ -14,17 +16,20 @@ pub fn read(
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
 ) -> Result<Vec<Message>> {
-    let is_known = |id: &str| builder.find(id).is_some();
+    let known =
+        KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
     let (mut table, ids) = keyed::open(
         bytes,
         settings,
         1,
         settings.id_column.as_deref(),
         settings.node_header,
-        &is_known,
+        known,
     )?;
+    let has_ids =
+        !builder.ids().is_empty() || settings.id_column.is_some() || holds_ids(&table, ids.column);
     let mut columns = NodeColumns::default();
-    for column in keyed::other_columns(&table, &ids) {
+    for column in if has_ids { keyed::other_columns(&table, &ids) } else { table.data_columns() } {
         let name = table.column_name(column);
         let is_wanted = !settings.ignores(&name) && !table.is_kithmap_parquet();
         columns.declare(
@@ -43,11 +48,26 @@ pub fn read(
         return Err(Error::input("the table has a header but no rows", remedy));
     }
     table.for_each(|row| {
-        columns.add_row(&ids.id(row), |column| row.get(column), builder).map(drop)
+        let id = if has_ids { ids.id(row) } else { builder.listed_count().to_string().into() };
+        columns.add_row(&id, |column| row.get(column), builder).map(drop)
     })?;
     let mut description = table.describe();
-    description.push(message!["ids in ", quoted(&table.column_name(ids.column))]);
+    description.push(match has_ids {
+        true => message!["ids in ", quoted(&table.column_name(ids.column))],
+        false => message![
+            "no ids, so the rows are numbered from 0 (",
+            Setting::IdColumn,
+            " names a column of ids)"
+        ],
+    });
     Ok(description)
+}
+
+/// Without a graph to match, whether a column is meant as ids, or is a measurement like the others.
+fn holds_ids(table: &Table, column: usize) -> bool {
+    let name = table.header().map_or("", |header| &header[column]);
+    let cells = Vec::from_iter(table.sample_of(column));
+    names::id(&[name.to_owned()]).is_some() || names::looks_like_ids(name, &cells)
 }
 
 /// Where a table's columns go in the builder, by their indices in its rows.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::table::names;
 use super::text::Bytes;
+use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, Ids, Interner, Join, MISSING, category_key};
@@ -52,9 +53,10 @@ fn read(
     graph: &Graph,
     settings: &ReadSettings,
 ) -> Result<Partition> {
-    let is_known = |id: &str| graph.ids.find(id).is_some();
+    let known =
+        KnownIds { has: &|id| graph.ids.find(id).is_some(), two_mode: graph.two_mode.as_ref() };
     let (mut table, ids) =
-        keyed::open(Bytes::open(path, settings.encoding)?, settings, 2, None, None, &is_known)?;
+        keyed::open(Bytes::open(path, settings.encoding)?, settings, 2, None, None, known)?;
     let others = keyed::other_columns(&table, &ids);
     let named = table.header().and_then(|header| names::find(header, &CLASS_NAMES));
     let column = match (column, &others[..], named) {

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, ArrayViewMut2};
 
+use super::LARGE;
 use crate::compute::compact::Compact;
 use crate::compute::rng::{Key, Purpose, spaced, unit};
-use crate::compute::subspace::Subspace;
+use crate::compute::subspace::{Eigenpairs, Subspace};
 use crate::compute::{dense, sparse};
 use crate::graph::{Attribute, Encoder, Graph, SparseRows};
 
 pub const RANK: usize = 128;
+/// That for a large graph, where the time of every later stage grows with it.
+const LARGE_RANK: usize = 64;
 const SPARE_RANK: usize = 16;
 const ITERATIONS: usize = 4;
 /// The singular vectors are found from about so many rows, or from so many for each column.
@@ -51,7 +54,8 @@ impl Projection {
         let count = SAMPLE_ROWS.max(ROWS_A_COLUMN * matrix.width());
         let sample =
             (matrix.row_count() > count).then(|| matrix.select(&spaced(matrix.row_count(), count)));
-        let axes = singular_vectors(sample.as_ref().unwrap_or(&matrix), seed);
+        let rank = if graph.node_count() > LARGE { LARGE_RANK } else { RANK };
+        let axes = singular_vectors(sample.as_ref().unwrap_or(&matrix), rank, seed).vectors;
 
         let mut sums = Array1::<f64>::zeros(matrix.width());
         matrix
@@ -73,9 +77,10 @@ impl Projection {
     }
 }
 
-fn singular_vectors(matrix: &SparseRows, seed: u64) -> Array2<f32> {
+/// The first so many on the right, with the squares of their singular values.
+pub(super) fn singular_vectors(matrix: &SparseRows, wanted: usize, seed: u64) -> Eigenpairs {
     let key = Key::new(seed, Purpose::Views, 0);
-    let rank = (RANK + SPARE_RANK).min(matrix.width()).max(1);
+    let rank = (wanted + SPARE_RANK).min(matrix.width()).max(1);
     let start = Array2::from_shape_fn((matrix.width(), rank), |(value, column)| {
         unit(key.draw(value as u32, column as u32)) - 0.5
     });
@@ -88,7 +93,7 @@ fn singular_vectors(matrix: &SparseRows, seed: u64) -> Array2<f32> {
     }
     let projected =
         dense::inner_products(subspace.basis.view(), times_gram(&subspace.basis).view());
-    subspace.eigenpairs(&projected, rank.min(RANK)).vectors
+    subspace.eigenpairs(&projected, rank.min(wanted))
 }
 
 type Operator<'a> = Box<dyn Fn(&Array2<f32>) -> Array2<f32> + 'a>;
@@ -172,7 +177,7 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
     })
 }
 
-fn multiply(matrix: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
+pub(super) fn multiply(matrix: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
     dense::from_blocks(matrix.row_count(), dense.ncols(), |rows, block| {
         sparse::add_rows_product(block, matrix, rows, dense.view());
     })

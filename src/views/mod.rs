@@ -6,6 +6,7 @@ pub mod check;
 pub mod landmarks;
 pub mod map;
 mod neighbours;
+mod two_mode;
 mod walks;
 
 use std::sync::OnceLock;
@@ -13,7 +14,8 @@ use std::sync::OnceLock;
 use ndarray::Array2;
 
 pub use attributes::{RANK, attribute_view};
-pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_nodes, similar_nodes};
+pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_nodes, similar_count};
+pub use two_mode::has_two_mode_view;
 pub use walks::Spread;
 
 use crate::compute::compact::{self, Compact};
@@ -25,8 +27,11 @@ use crate::graph::{AttributeKind, Csr, Graph};
 use crate::progress::Observer;
 use crate::weigh::{Balance, Steps};
 use attributes::compact_view;
+use two_mode::two_mode_view;
 use walks::with_faint_groups;
 
+/// With more nodes than this, a graph gets narrower views and fewer similar nodes.
+const LARGE: usize = 1 << 17;
 /// The share of the walks' steps that jump to a similar node.
 const WALK_JUMPS: f64 = 0.4;
 /// The same for smoothing the features, whose rows hold them already.
@@ -40,6 +45,7 @@ const ENTRIES_IN_ALL_ROUNDS: usize = 1 << 25;
 pub struct UntrainedViews<'a> {
     graph: &'a Graph,
     pub balance: Balance,
+    /// What makes nodes similar: the features, a plain table's every attribute, or a two-mode graph's links.
     pub features: Option<Compact>,
     columns: Option<Compact>,
     /// The caller finds them in `features`. Columns would tie whole groups into cliques.
@@ -73,19 +79,35 @@ fn view_of(graph: &Graph, balance: &Balance, kind: AttributeKind, seed: u64) -> 
 
 impl<'a> UntrainedViews<'a> {
     pub fn new(graph: &'a Graph, mut balance: Balance, seed: u64) -> Self {
-        let [features, columns] = [AttributeKind::Features, AttributeKind::Column].map(|kind| {
-            let view = view_of(graph, &balance, kind, seed);
-            if view.is_none() {
-                balance.leave_out(kind);
-            }
-            view
-        });
+        let [mut features, columns] =
+            [AttributeKind::Features, AttributeKind::Column].map(|kind| {
+                let view = view_of(graph, &balance, kind, seed);
+                if view.is_none() {
+                    balance.leave_out(kind);
+                }
+                view
+            });
+        if graph.is_plain_table() && columns.is_some() {
+            let weights =
+                Vec::from_iter(balance.attributes.iter().map(|attribute| attribute.weight));
+            let of_all = features.map(|_| compact_view(graph, &weights, seed));
+            features = of_all.or_else(|| columns.clone());
+        } else if balance.attribute_weight < 1.0
+            && let Some(of_links) = two_mode_view(graph, seed)
+        {
+            let beside = |view: Compact| {
+                compact::join(&[(&of_links, 1.0), (&view, balance.attribute_weight as f32)], RANK)
+            };
+            features = Some(features.map(beside).unwrap_or(of_links));
+        }
         Self { graph, balance, features, columns, similar: None }
     }
 
     fn steps_with(&self, usual_share: f64) -> Steps<'_> {
-        let jumps =
-            self.similar.as_ref().map(|similar| (similar, self.balance.jump_share(usual_share)));
+        let jumps = self
+            .similar
+            .as_ref()
+            .map(|similar| (similar, self.balance.jump_share(self.graph, usual_share)));
         Steps { jumps, ..Steps::along(&self.graph.links, None) }
     }
 

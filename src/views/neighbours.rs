@@ -6,33 +6,37 @@ use ndarray::{Array1, Array2, Axis};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 
+use super::LARGE;
 use crate::compute::Backend;
 use crate::compute::compact::Compact;
 use crate::compute::nearest::{Match, Matches, nearest_others};
 use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
-use crate::graph::{Csr, NodeId};
+use crate::graph::{Csr, Graph, NodeId};
 use crate::progress::Observer;
 
 pub const NEIGHBOURS: usize = 20;
+const FEWEST_NEIGHBOURS: usize = 5;
 const EXACT_NODES: usize = 16_384;
+/// From here on, the search gets rougher: it would soon take longer than all else.
+const MANY_NODES: usize = 1 << 15;
 const TREES: u32 = 6;
 pub const LEAF_NODES: usize = 1024;
 const SPLIT_SAMPLE: usize = 256;
 /// The rows of so many leaves are floats at a time.
 const SEARCHED_LEAVES: usize = 128;
 
-/// A graph that joins each node to its nearest nodes in `view`.
-pub fn similar_nodes(
-    view: &Compact,
-    seed: u64,
-    backend: Backend<'_>,
-    observer: &dyn Observer,
-) -> Result<Csr> {
-    nearest_nodes(view, NEIGHBOURS, seed, backend, observer)
+/// The number of similar nodes that each node of a graph gets.
+pub fn similar_count(graph: &Graph) -> usize {
+    match graph.node_count() {
+        nodes if nodes > LARGE => FEWEST_NEIGHBOURS,
+        // More would reach across the gaps between a table's groups.
+        nodes if nodes > MANY_NODES || graph.is_table_of_measurements() => NEIGHBOURS / 2,
+        _ => NEIGHBOURS,
+    }
 }
 
-/// The same, with so many for each node.
+/// A graph that joins each node to so many of its nearest nodes in `view`.
 pub fn nearest_nodes(
     view: &Compact,
     count: usize,
@@ -42,8 +46,12 @@ pub fn nearest_nodes(
 ) -> Result<Csr> {
     let all = view.row_count();
     let mut nodes = Vec::from_iter((0..all as NodeId).filter(|&node| !view.is_zero(node)));
-    let (trees, leaf_nodes) =
-        if nodes.len() <= EXACT_NODES { (1, EXACT_NODES) } else { (TREES, LEAF_NODES) };
+    let (trees, leaf_nodes) = match nodes.len() {
+        count if count > LARGE => (TREES / 3, LEAF_NODES / 2),
+        count if count > MANY_NODES => (TREES / 2, LEAF_NODES / 2),
+        count if count > EXACT_NODES => (TREES, LEAF_NODES),
+        _ => (1, EXACT_NODES),
+    };
     let mut nearest = Matches::absent(all, count);
     for tree in 0..trees {
         // The shuffle also breaks ties at random, not by node number.

@@ -5,14 +5,18 @@ use std::cell::LazyCell;
 use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
 use super::repeats::{Variable, originals};
 use crate::graph::{Attribute, AttributeKind, AttributeName, Graph};
+use crate::views::has_two_mode_view;
 
 /// For an attribute that weak links cannot vouch for, beside one that they can.
 const DOUBTFUL_WEIGHT: f32 = 0.05;
+/// Most of a two-mode graph's links lead to popular items, so its similar nodes count for more.
+const TWO_MODE_WEIGHT: f64 = 0.7;
 
 /// How much one attribute counts beside the others.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Relevance {
     pub name: AttributeName,
+    pub kind: AttributeKind,
     /// From 0 to 1.
     pub weight: f32,
     /// How much more alike linked nodes are in it than others.
@@ -33,8 +37,9 @@ impl Balance {
     /// nodes differ is dropped too: its groups would be those that the links avoid.
     pub fn new(graph: &Graph, attribute_weight: Option<f64>, seed: u64) -> Self {
         let heavy = heavy_links(&graph.links).filter(|_| graph.attributes.count() > 0);
-        let mut measured = assortativities(graph, &graph.links, seed);
-        let on_heavy_links = heavy.iter().flat_map(|heavy| assortativities(graph, heavy, seed));
+        let along = |links| assortativities(graph, graph.attributes.used().collect(), links, seed);
+        let mut measured = along(&graph.links);
+        let on_heavy_links = heavy.iter().flat_map(along);
         for (on_all, on_heavy) in measured.iter_mut().zip(on_heavy_links) {
             if on_heavy.is_significant && !on_all.is_significant {
                 *on_all = on_heavy;
@@ -52,7 +57,10 @@ impl Balance {
         let strongest = significant.map(|(measure, _)| measure.value.abs()).fold(0.0, f64::max);
         // The test is slow, and only an attribute in doubt needs it.
         let links_have_structure = LazyCell::new(|| {
-            heavy.iter().chain([&graph.links]).any(|links| has_structure(links, seed))
+            heavy
+                .iter()
+                .chain([&graph.links])
+                .any(|links| links.edge_count() > 0 && has_structure(links, seed))
         });
         let weigh = |measure: &Assortativity, tells_sides: bool| match attribute_weight {
             Some(given) => f32::from(given > 0.0),
@@ -78,6 +86,7 @@ impl Balance {
     ) -> Self {
         let relevance = |(attribute, (weight, assortativity)): (Attribute<'_>, _)| Relevance {
             name: attribute.name(),
+            kind: attribute.kind(),
             weight,
             assortativity,
         };
@@ -117,7 +126,7 @@ impl Balance {
 
     /// For each attribute in use: its weight if it is of this kind, and otherwise 0.
     pub fn weights_of(&self, kind: AttributeKind) -> Vec<f32> {
-        let weight = |attribute: &Relevance| match attribute.name.kind == kind {
+        let weight = |attribute: &Relevance| match attribute.kind == kind {
             true => attribute.weight,
             false => 0.0,
         };
@@ -126,8 +135,7 @@ impl Balance {
 
     /// Takes all weight from the attributes of this kind.
     pub fn leave_out(&mut self, kind: AttributeKind) {
-        for attribute in self.attributes.iter_mut().filter(|attribute| attribute.name.kind == kind)
-        {
+        for attribute in self.attributes.iter_mut().filter(|attribute| attribute.kind == kind) {
             attribute.weight = 0.0;
         }
         self.fall_back_on_links();
@@ -140,10 +148,20 @@ impl Balance {
         }
     }
 
-    /// A share of steps that jump, moved from its usual value as the attribute weight is from a half.
-    pub fn jump_share(&self, usual: f64) -> f64 {
-        let jumps = usual * self.attribute_weight;
-        let links = (1.0 - usual) * (1.0 - self.attribute_weight);
+    /// What the similar nodes count for beside the links. Those of a two-mode graph come from its
+    /// links, and so count whatever the attributes do.
+    pub fn similar_weight(&self, graph: &Graph) -> f64 {
+        if has_two_mode_view(graph) {
+            self.attribute_weight.max(TWO_MODE_WEIGHT)
+        } else {
+            self.attribute_weight
+        }
+    }
+
+    /// A share of steps that jump, moved from its usual value as that weight is from a half.
+    pub fn jump_share(&self, graph: &Graph, usual: f64) -> f64 {
+        let weight = self.similar_weight(graph);
+        let (jumps, links) = (usual * weight, (1.0 - usual) * (1.0 - weight));
         jumps / (jumps + links)
     }
 }

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 pub use alias::{AliasBuilder, AliasSlot};
 pub use balance::{Balance, Relevance};
+pub use relevance::assortativities;
 #[cfg(test)]
 pub use relevance::has_structure;
 pub use repeats::{Variable, discounts};

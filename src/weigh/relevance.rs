@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::compute::rng::{Key, Purpose, below, unit};
-use crate::graph::{Csr, Encoder, Graph, NodeId};
+use crate::graph::{Attribute, Csr, Encoder, Graph, NodeId};
 
 const MOST_PAIRS: usize = 200_000;
 /// An attribute is related to the links if it passes chance by this many standard errors.
@@ -61,8 +61,16 @@ impl Assortativity {
     }
 }
 
-/// One for each attribute in use.
-pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativity> {
+/// One for each of a graph's `attributes`, along some of its `links`.
+pub fn assortativities(
+    graph: &Graph,
+    attributes: Vec<Attribute<'_>>,
+    links: &Csr,
+    seed: u64,
+) -> Vec<Assortativity> {
+    if links.edge_count() == 0 {
+        return vec![Assortativity { value: 0.0, is_significant: false }; attributes.len()];
+    }
     let key = Key::new(seed, Purpose::Relevance, 0);
     let stride = links.edge_count().div_ceil(MOST_PAIRS).max(1);
     let edges: Vec<_> = links.edges().step_by(stride).map(|(a, b, _)| (a, b)).collect();
@@ -77,15 +85,18 @@ pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativi
     let any_end = |pair: u32, draw: u32| {
         links.targets()[below(key.draw(pair, draw), links.targets().len() as u32) as usize]
     };
-    let pair_count =
-        if edges.is_empty() { 0 } else { (16 * edges.len()).clamp(20_000, MOST_PAIRS) };
+    let pair_count = (16 * edges.len()).clamp(20_000, MOST_PAIRS);
     let pairs = (0..pair_count as u32).map(|pair| (any_end(pair, 0), any_end(pair, 1)));
-    let pairs = Vec::from_iter(pairs.filter(|(a, b)| a != b));
+    // Nodes two steps apart are of one kind, and so must those be that they are compared with.
+    let are_comparable =
+        |a, b| graph.two_mode.as_ref().is_none_or(|two_mode| two_mode.side(a) == two_mode.side(b));
+    let pairs = Vec::from_iter(pairs.filter(|&(a, b)| a != b && are_comparable(a, b)));
     let measure = |attribute| {
         let rows = Encoder::fit(attribute, graph.node_count()).likeness_rows();
         let likeness = |&(a, b): &(NodeId, NodeId)| cosine(rows.row(a), rows.row(b));
         // On a two-sided graph, a column of one side is never at both ends of an edge.
-        let is_at_both_ends = edges.iter().any(|edge| likeness(edge).is_some());
+        let is_at_both_ends =
+            graph.two_mode.is_none() && edges.iter().any(|edge| likeness(edge).is_some());
         let near = if is_at_both_ends { &edges } else { &two_steps_apart };
         // Long rows are slow to compare, and a few of their pairs mostly leave no doubt.
         let mut step = (near.len() * rows.entry_count() / rows.row_count() / FIRST_ENTRIES).max(1);
@@ -101,7 +112,7 @@ pub fn assortativities(graph: &Graph, links: &Csr, seed: u64) -> Vec<Assortativi
             step = step.div_ceil(3);
         }
     };
-    Vec::from_iter(graph.attributes.used()).into_par_iter().map(measure).collect()
+    attributes.into_par_iter().map(measure).collect()
 }
 
 /// Of two sorted rows of unit length; `None` if either is empty.

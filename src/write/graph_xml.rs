@@ -84,7 +84,7 @@ fn attributes(model: &Model) -> Vec<XmlAttribute<'_>> {
             Cells::Word(_) => "string",
             Cells::Share(_) => "double",
         },
-        value: Box::new(move |node| Some(cells.text(node).into())),
+        value: Box::new(move |node| Some(escape(&cells.text(node)).into_owned().into())),
     }));
     for index in 0..inputs {
         while all.iter().filter(|other| other.name == all[index].name).count() > 1 {

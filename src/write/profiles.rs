@@ -7,7 +7,7 @@ use crate::profile::changes::Changes;
 use crate::profile::{Neighbour, Profile, Trait};
 use crate::words::percent;
 
-const TRAIT_CELLS: [&str; 5] = ["", "_share", "_base_rate", "_effect", "_trained"];
+const TRAIT_CELLS: [&str; 6] = ["", "_share", "_base_rate", "_effect", "_trained", "_filled"];
 
 fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(" / ")
@@ -15,10 +15,14 @@ fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
 
 pub fn profiles_csv(file: &mut dyn Write, profiles: &[Profile]) -> io::Result<()> {
     let traits = profiles.iter().map(|profile| profile.traits.len()).max().unwrap_or(0);
-    let first = ["cluster", "name", "size", "share", "density", "medoid", "typical", "nearest"];
+    let mut first =
+        vec!["cluster", "name", "size", "share", "density", "medoid", "typical", "nearest"];
+    if profiles.iter().any(|profile| profile.medoid_name.is_some()) {
+        first.extend(["medoid_name", "typical_names"]);
+    }
     let of_trait = |number| TRAIT_CELLS.map(|ending| format!("trait_{number}{ending}"));
     let header: Vec<String> =
-        first.map(str::to_owned).into_iter().chain((1..=traits).flat_map(of_trait)).collect();
+        first.into_iter().map(str::to_owned).chain((1..=traits).flat_map(of_trait)).collect();
     let width = header.len();
     let mut rows = vec![header];
     for profile in profiles {
@@ -43,7 +47,9 @@ fn profile_cells(profile: &Profile) -> Vec<String> {
         list(&profile.typical),
         list(profile.nearest.iter().map(neighbour)),
     ];
-    for Trait { phrase, share, base_rate, effect, trained, .. } in &profile.traits {
+    cells.extend(profile.medoid_name.clone());
+    cells.extend(profile.typical_names.as_ref().map(list));
+    for Trait { phrase, share, filled, base_rate, effect, trained, .. } in &profile.traits {
         let trained = if *trained { "yes" } else { "no" }.to_owned();
         cells.extend([
             phrase.clone(),
@@ -51,6 +57,7 @@ fn profile_cells(profile: &Profile) -> Vec<String> {
             decimal(*base_rate),
             decimal(*effect),
             trained,
+            filled.to_string(),
         ]);
     }
     cells

@@ -65,7 +65,7 @@ impl Report<'_> {
         let borderline = findings.borderline.iter().map(|unsure| {
             let cluster = grouping.clustering.clusters[unsure.node as usize] as usize;
             context! {
-                id => model.graph.ids.get(unsure.node),
+                id => model.graph.label(unsure.node),
                 confidence => grouping.clustering.confidences[unsure.node as usize],
                 clusters => Serde([cluster, unsure.rival].map(|cluster| (findings.profiles[cluster].cluster, &findings.profiles[cluster].name))),
             }
@@ -146,7 +146,10 @@ impl Report<'_> {
             .map(|&node| (node, None));
         let (mut nodes, mut bytes) = (Nodes { total: graph.node_count(), ..Nodes::default() }, 0);
         for (node, position) in drawn.iter().map(|&(node, at)| (node, Some(at))).chain(others) {
-            let id = shortened(graph.ids.get(node), LONGEST_ID);
+            let mut id = shortened(graph.ids.get(node), LONGEST_ID);
+            if let Some(name) = graph.name(node) {
+                id = format!("{} ({id})", shortened(name, LONGEST_ID));
+            }
             // In a page, JSON spells these out.
             bytes += id.len() + 5 * id.matches(['<', '>', '&', '\'', '"', '\\']).count() + 10;
             if bytes > SEARCH_BYTES {

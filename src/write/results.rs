@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use crate::graph::{CLUSTER, CONFIDENCE, IS_NEW, NodeId, PLACED_BY, UNIT};
+use crate::graph::{CLUSTER, CONFIDENCE, IS_NEW, NodeId, PLACED_BY, SIDE, SIDE_ID, UNIT};
 use crate::model::Model;
 
 pub enum Cells<'a> {
     Whole(Box<dyn Fn(NodeId) -> u32 + 'a>),
-    Word(Box<dyn Fn(NodeId) -> &'static str + 'a>),
+    Word(Box<dyn Fn(NodeId) -> &'a str + 'a>),
     Share(&'a [f32]),
 }
 
@@ -53,5 +53,11 @@ pub fn columns(model: &Model) -> Vec<(&'static str, Cells<'_>)> {
             )),
         )
     }));
+    let graph = &model.graph;
+    if graph.two_mode.is_some() {
+        let side = |node| graph.side(node).unwrap_or_default();
+        all.push((SIDE, Cells::Word(Box::new(move |node| side(node).0))));
+        all.push((SIDE_ID, Cells::Word(Box::new(move |node| side(node).1))));
+    }
     all
 }

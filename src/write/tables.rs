@@ -32,7 +32,7 @@ fn node_rows(
         writer.write_field(&*id)?;
         for (_, cells) in columns {
             cells.write(node, &mut text);
-            writer.write_field(&text)?;
+            writer.write_field(&*spreadsheet::escape(&text))?;
         }
         writer.write_record(None::<&str>)?;
     }

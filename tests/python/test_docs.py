@@ -31,8 +31,19 @@ def test_the_python_page():
     assert names["refreshed"].run_["changes"]["kept_clusters"] == 4
 
 
+def test_the_recipes_in_python():
+    names = {}
+    exec(blocks("recipes.md", "python"), names)
+    assert [names[model].n_clusters_ for model in ["topics", "kinds", "segments"]] == [4, 3, 3]
+
+
 @pytest.mark.parametrize(
-    ("page", "result"), [("walkthrough.md", "out-may/moved.csv"), ("maps.md", "map/map-graph.svg")]
+    ("page", "result"),
+    [
+        ("walkthrough.md", "out-may/moved.csv"),
+        ("maps.md", "map/map-graph.svg"),
+        ("recipes.md", "out-segments/report.html"),
+    ],
 )
 def test_the_commands(page, result):
     subprocess.run(["sh", "-ec", blocks(page, "sh")], check=True)

@@ -10,7 +10,7 @@ GRAPH = nx.karate_club_graph()
 
 
 def test_errors_name_parameters_with_their_values(tmp_path):
-    with pytest.raises(ValueError, match=r"or pass unweighted=True\."):
+    with pytest.raises(ValueError, match='Pass negative="drop" to keep'):
         kithmap.Embed().fit([(1, 2, -1.0)])
     with pytest.raises(ValueError, match='feature_rows="id" or feature_rows="order"'):
         kithmap.Embed().fit(nx.path_graph([2, 0, 1]), features=np.eye(3))

@@ -218,6 +218,6 @@ fn a_column_whose_view_has_no_weight_is_not_trained_on() {
     scratch.run("map g/edges.csv --nodes nodes.csv -k 3 --view-weights 1,1,0,1,1 -o map");
     let profile = &crate::support::rows(&scratch.text("map/profiles.csv"))[0];
     let trained =
-        |name| profile[8..].chunks(5).find(|cells| cells[0].starts_with(name)).unwrap()[4].as_str();
+        |name| profile[8..].chunks(6).find(|cells| cells[0].starts_with(name)).unwrap()[4].as_str();
     assert_eq!([trained("age"), trained("language")], ["no", "yes"]);
 }

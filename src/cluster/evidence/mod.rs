@@ -20,6 +20,16 @@ use crate::graph::NodeId;
 /// A graph with fewer edges than this for each node has hardly any cycles.
 const FOREST_DENSITY: f64 = 1.1;
 
+/// What kind of data the evidence is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Graph,
+    /// A plain table of measurements, whose only graph is that of its similar nodes.
+    Points,
+    /// A two-mode graph, whose similar nodes come from its links.
+    TwoMode,
+}
+
 /// Its nodes are numbered by their order in `nodes`.
 pub struct Evidence<'a> {
     /// The nodes of the graph that it is about, sorted.
@@ -29,6 +39,7 @@ pub struct Evidence<'a> {
     pub link_weight: f64,
     /// If features count: the links and the similar nodes as one graph.
     pub joint: Option<Network>,
+    pub shape: Shape,
     pub attributes: Vec<Draws>,
     /// Each has a row for every node of the graph. The first is the embedding, and if
     /// columns count, the last is theirs.
@@ -44,6 +55,7 @@ impl<'a> Evidence<'a> {
             links,
             link_weight: 1.0,
             joint: None,
+            shape: Shape::Graph,
             attributes,
             views,
         }
@@ -73,6 +85,7 @@ impl<'a> Evidence<'a> {
             links: restrict(&self.links),
             link_weight: self.link_weight,
             joint: self.joint.as_ref().map(restrict),
+            shape: self.shape,
             attributes: self.attributes.iter().map(|draws| draws.among(nodes)).collect(),
             views: self.views.clone(),
         }

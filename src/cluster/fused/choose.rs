@@ -21,11 +21,13 @@ pub struct Chooser {
     pub has_network: bool,
     pub links_count: bool,
     pub keeps_k: bool,
+    /// It cannot judge curved borders between points, nor baskets that mix many tastes.
+    pub trusts_likelihood: bool,
 }
 
 impl Chooser {
     fn score(self, refined: &Refined) -> f64 {
-        if self.has_network { refined.merit() } else { refined.saving }
+        if self.has_network { refined.merit } else { refined.saving }
     }
 
     /// `None` if there is nothing to choose from.
@@ -48,12 +50,14 @@ impl Chooser {
                 Ordering::Greater => false,
             };
             // Nothing says how many links a word is worth, so a lead may not be bought with words.
-            is_likelier && rival.saving_by_features >= refined.saving_by_features
+            self.trusts_likelihood
+                && is_likelier
+                && rival.saving_by_features >= refined.saving_by_features
         };
         let standing =
             (0..all.len()).filter(|&index| !all.iter().any(|rival| rules_out(rival, &all[index])));
         let winner = best(standing, |&index| match self.has_network {
-            true => all[index].merit(),
+            true => all[index].merit,
             false => all[index].log_evidence,
         })?;
         Some(all.swap_remove(winner))

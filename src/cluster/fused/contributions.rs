@@ -16,12 +16,12 @@ pub enum Source {
 
 impl Source {
     /// Its kind, as results word it.
-    pub fn kind_name(&self) -> &'static str {
+    pub fn kind_name(&self) -> &str {
         match self {
             Self::Links => "links",
             Self::Attribute(name) => match name.kind {
                 AttributeKind::Column => "column",
-                AttributeKind::Features => "features",
+                AttributeKind::Features => &name.text,
             },
         }
     }

@@ -1,10 +1,10 @@
 //! Turns a graph and its views into the list of evidence, and finds the nodes that it cannot place.
 
-use crate::cluster::evidence::{Draws, Evidence};
+use crate::cluster::evidence::{Draws, Evidence, Shape};
 use crate::cluster::network::Network;
 use crate::compute::rng::{Key, Purpose, unit};
 use crate::graph::{Attribute, AttributeKind, Graph, NodeId, SparseRows};
-use crate::views::Views;
+use crate::views::{Views, has_two_mode_view};
 use crate::weigh::{Variable, discounts};
 
 /// A node's words count as about this many at most. They are far from independent evidence.
@@ -49,11 +49,26 @@ pub fn gather<'a>(graph: &Graph, views: &'a Views, seed: u64) -> Gathered<'a> {
     let proposing = [&views.embedding].into_iter().chain(&views.proposers);
     let proposing = proposing.chain(views.columns(graph, seed)).collect();
     let links = Network::of_links(&graph.links);
-    let joint =
-        views.similar.as_ref().map(|similar| links.joined_with(similar, balance.attribute_weight));
+    let joint = views
+        .similar
+        .as_ref()
+        .map(|similar| links.joined_with(similar, balance.similar_weight(graph)));
     let nodes = graph.links.nodes().collect();
+    let shape = match joint {
+        Some(_) if graph.is_table_of_measurements() => Shape::Points,
+        Some(_) if has_two_mode_view(graph) => Shape::TwoMode,
+        _ => Shape::Graph,
+    };
     Gathered {
-        evidence: Evidence { nodes, links, link_weight, joint, attributes, views: proposing },
+        evidence: Evidence {
+            nodes,
+            links,
+            link_weight,
+            joint,
+            shape,
+            attributes,
+            views: proposing,
+        },
         sources,
     }
 }

@@ -7,7 +7,7 @@ use super::Structure;
 use crate::best::best;
 use crate::cluster::connect::connected;
 use crate::cluster::discriminant::{Discriminant, explained_variance};
-use crate::cluster::evidence::{Evidence, Pace, Summary};
+use crate::cluster::evidence::{Evidence, Pace, Shape, Summary};
 use crate::cluster::partition::Partition;
 use crate::cluster::stability::WalkEnds;
 use crate::graph::{MISSING, NodeId};
@@ -35,20 +35,14 @@ pub struct Refined {
     pub stability: f64,
     /// If features count: what it would save without the links.
     pub saving_by_features: Option<f64>,
-    /// If features count and k is given: the share of the embedding's variance that it explains.
-    /// That grows with k, so it cannot help to choose k.
-    explained: Option<f64>,
+    /// What decides among the partitions that the data do not rule out.
+    pub merit: f64,
 }
 
 impl Refined {
     /// For one that has been chosen.
     pub fn structure(&self) -> Structure {
         if self.saving > 0.0 { Structure::Clear } else { Structure::Weak }
-    }
-
-    /// What decides among the partitions that the data do not rule out.
-    pub fn merit(&self) -> f64 {
-        self.stability * self.explained.unwrap_or(1.0)
     }
 }
 
@@ -78,7 +72,9 @@ impl<'a> Refiner<'a> {
         let dense = evidence.joint.as_ref().map(|joint| {
             let rows = evidence.rows(0).all();
             let discriminant = Discriminant::new(rows.view());
-            Dense { rows, discriminant, ends: WalkEnds::new(joint, STEPS_AMONG_SIMILAR, seed) }
+            // Longer walks pass through popular items, and forget all but the broadest groups.
+            let steps = if evidence.shape == Shape::TwoMode { 1 } else { STEPS_AMONG_SIMILAR };
+            Dense { rows, discriminant, ends: WalkEnds::new(joint, steps, seed) }
         });
         let is_brief = optimum.is_some_and(|optimum| evidence.is_settled_by(optimum));
         Self { evidence, dense, keeps_k, is_brief }
@@ -117,14 +113,21 @@ impl<'a> Refiner<'a> {
         let gain = of_links + of_attributes.iter().sum::<f64>();
         let saving = if partition.k > 1 { gain - summary.cost(&each) } else { 0.0 };
         let dense = self.dense.as_ref();
+        let stability = dense.map_or_else(|| summary.modularity(), |_| self.stability(&partition));
+        // These measures change with k, so they cannot help to choose it.
+        let merit = match dense.filter(|_| self.keeps_k) {
+            Some(_) if self.evidence.shape == Shape::Points => {
+                self.evidence.network().mean_retention(&partition)
+            }
+            Some(dense) => stability * explained_variance(dense.rows.view(), &partition),
+            None => stability,
+        };
         Refined {
             saving,
             log_evidence: saving,
-            stability: dense.map_or_else(|| summary.modularity(), |_| self.stability(&partition)),
+            stability,
             saving_by_features: dense.map(|_| saving - of_links),
-            explained: dense
-                .filter(|_| self.keeps_k)
-                .map(|dense| explained_variance(dense.rows.view(), &partition)),
+            merit,
             partition,
         }
     }

@@ -13,7 +13,7 @@ use crate::best::best;
 use crate::cluster::chance::beats_shuffles;
 use crate::cluster::choose_k::{Candidate, ladder};
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
-use crate::cluster::evidence::Evidence;
+use crate::cluster::evidence::{Evidence, Shape};
 use crate::cluster::leiden::leiden;
 use crate::cluster::partition::Partition;
 use crate::compute::Backend;
@@ -24,6 +24,7 @@ use crate::settings::K;
 
 /// With features, each view proposes its so many most stable cuts.
 const CUTS_A_VIEW: usize = 2;
+const MANY_NODES: usize = 1 << 15;
 /// Merging and refining alternate at most so often, and so do dividing and refining.
 const MOST_REPEATS: usize = 3;
 /// A cut is not worth refining if it has less than these shares of a refined rival's saving and stability.
@@ -77,11 +78,21 @@ impl Search<'_> {
         })
     }
 
+    /// With so many nodes, each further proposal would cost much time and change few of them.
+    fn is_hurried(&self) -> bool {
+        self.evidence.joint.is_some() && self.evidence.node_count() > MANY_NODES
+    }
+
     fn chooser(&self, keeps_k: bool) -> Chooser {
         Chooser {
             has_network: self.evidence.network_counts(),
             links_count: self.evidence.link_weight > 0.0,
             keeps_k,
+            trusts_likelihood: match self.evidence.shape {
+                Shape::Graph => true,
+                Shape::Points => !keeps_k,
+                Shape::TwoMode => false,
+            },
         }
     }
 
@@ -284,6 +295,10 @@ impl Search<'_> {
             Ok(refined.collect::<Result<Vec<_>>>()?.concat())
         };
         let mut all = refine_each(&optimised)?;
+        // Refining draws straight borders, and groups of points can have any shape.
+        if self.evidence.shape == Shape::Points {
+            all.extend(optimised.into_iter().map(|start| refiner.measure(start)));
+        }
         if let Some(leader) =
             best(&all, |refined| refined.saving).filter(|leader| leader.saving > 0.0)
         {
@@ -294,7 +309,10 @@ impl Search<'_> {
         }
         all.extend(refine_each(&cuts)?);
         // The embedding blurs small groups, and belief propagation does not.
-        if self.evidence.joint.is_some() {
+        let needs_beliefs = self.evidence.shape == Shape::Graph
+            && !(refiner.is_brief && self.is_hurried())
+            || all.iter().all(|refined| refined.saving <= 0.0);
+        if self.evidence.joint.is_some() && needs_beliefs {
             let leaders =
                 [best(&all, |refined| refined.stability), best(&all, |refined| refined.saving)];
             let mut starts =
@@ -327,7 +345,7 @@ impl Search<'_> {
     /// With features, the optimiser's own measure is not the one that chooses. So a finer optimum is
     /// merged down to where it is most stable.
     fn most_stable_merger(&self, refiner: &Refiner<'_>) -> Option<Partition> {
-        let joint = self.evidence.joint.as_ref()?;
+        let joint = self.evidence.joint.as_ref().filter(|_| !self.is_hurried())?;
         let finer = leiden(joint, 2.0, self.seed);
         let dendrogram = Dendrogram::new(&joint.aggregated(&finer), Linkage::Ratio);
         let groupings = Vec::from_iter(ladder(2..=finer.k).into_iter().map(|k| dendrogram.cut(k)));
@@ -371,7 +389,10 @@ impl Search<'_> {
             Ok((polished, silhouettes))
         };
         let all: Vec<(Vec<Partition>, Vec<Candidate>)> =
-            (0..evidence.views.len()).into_par_iter().map(cut_view).collect::<Result<_>>()?;
+            (0..if refiner.is_brief && self.is_hurried() { 1 } else { evidence.views.len() })
+                .into_par_iter()
+                .map(cut_view)
+                .collect::<Result<_>>()?;
         let (proposals, mut silhouettes): (Vec<_>, Vec<_>) = all.into_iter().unzip();
         Ok((proposals.concat(), silhouettes.swap_remove(0)))
     }

@@ -19,7 +19,13 @@ pub(super) enum Meaning {
 ///
 /// Both readings make linked nodes equal more often than chance. Only quantities also make
 /// them *near* each other when they are not equal.
-pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Meaning, &'static str) {
+/// Among many columns of numbers, one holds codes only if the links leave no doubt of it.
+pub(super) fn read(
+    codes: &[u32],
+    count: usize,
+    links: &Csr,
+    is_one_of_many: bool,
+) -> (Meaning, &'static str) {
     let pairs = || {
         let ends = links.edges().map(|(a, b, _)| [codes[a as usize], codes[b as usize]]);
         ends.filter(|pair| !pair.contains(&MISSING))
@@ -51,6 +57,12 @@ pub(super) fn read(codes: &[u32], count: usize, links: &Csr) -> (Meaning, &'stat
     let equality = (equality - 2.0 * equality_error).max(0.0);
     let nearness = 1.0 - gap / unequal / (chance_gap / chance_unequal);
     let nearness = (nearness - 1.4 / unequal.sqrt()).max(0.0);
+    if is_one_of_many && count > 2 && (equality < WEAK_AGREEMENT || nearness >= WEAK_AGREEMENT) {
+        return (
+            Meaning::Quantities,
+            "whole numbers read as quantities: many columns hold numbers",
+        );
+    }
     if equality.max(nearness) < WEAK_AGREEMENT {
         let cells = codes.iter().filter(|&&code| code != MISSING).count();
         return match count {

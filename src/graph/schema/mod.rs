@@ -9,7 +9,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::raw_table::RawColumn;
-use super::{Csr, Ids, RawTable, Texts, Values};
+use super::{Csr, Ids, RawTable, Texts, Values, Vocabulary};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
@@ -20,6 +20,11 @@ pub const CONFIDENCE: &str = "confidence";
 pub const PLACED_BY: &str = "placed_by";
 pub const UNIT: &str = "unit";
 pub const IS_NEW: &str = "new";
+pub const SIDE: &str = "side";
+pub const SIDE_ID: &str = "side_id";
+
+/// So many columns of numbers are measurements of one kind, such as pixels or a survey's answers.
+pub const MANY_NUMERIC: usize = 16;
 
 /// The user's word on columns, by name in any case.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -27,11 +32,14 @@ pub const IS_NEW: &str = "new";
 pub struct ColumnSettings {
     pub categorical: Vec<String>,
     pub numeric: Vec<String>,
+    pub text: Vec<String>,
     pub ignore: Vec<String>,
     /// Described in the profiles, never trained on.
     pub describe: Vec<String>,
     /// The truth: scored, never trained on.
     pub label_column: Option<String>,
+    /// What people know the nodes by.
+    pub name_column: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +58,7 @@ pub enum ColumnType {
     List {
         values: Ids,
     },
+    Text(Vocabulary),
     /// Lists of numbers, which are read as features.
     Vector,
     /// No node has a value.
@@ -63,6 +72,7 @@ impl ColumnType {
             Self::Numeric { .. } => "numeric",
             Self::Date { .. } => "date",
             Self::List { .. } | Self::Vector => "list",
+            Self::Text(_) => "text",
             Self::Missing => "missing",
         }
     }
@@ -78,6 +88,8 @@ pub struct ColumnSchema {
     pub is_described: bool,
     /// How its type was chosen, where that is not plain.
     pub remark: Option<String>,
+    /// It is trained on with many other numeric columns, as one.
+    pub is_in_block: bool,
 }
 
 impl ColumnSchema {
@@ -89,10 +101,19 @@ impl ColumnSchema {
         self.name.to_lowercase() == name.trim().to_lowercase()
     }
 
-    /// The categories or list items.
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.kind, ColumnType::Numeric { .. })
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, ColumnType::Text(_))
+    }
+
+    /// The categories, list items or terms.
     pub fn names(&self) -> Option<&Ids> {
         match &self.kind {
             ColumnType::Categorical { values } | ColumnType::List { values } => Some(values),
+            ColumnType::Text(vocabulary) => Some(&vocabulary.terms),
             _ => None,
         }
     }
@@ -120,6 +141,7 @@ pub struct Schema {
 enum Request {
     Categorical,
     Numeric,
+    Text,
     Ignore,
     Describe,
     Label,
@@ -130,6 +152,7 @@ enum Request {
 struct Requests {
     of_type: Option<Request>,
     of_use: Option<Request>,
+    names_nodes: bool,
 }
 
 pub(super) struct Fitted {
@@ -137,14 +160,22 @@ pub(super) struct Fitted {
     pub values: Vec<Values>,
     pub texts: Vec<Texts>,
     pub labels: Option<Vec<u32>>,
+    pub name_column: Option<usize>,
 }
 
 pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -> Result<Fitted> {
     mark_results(&mut table);
     let requests = requests(&table, settings)?;
+    let name_column = requests.iter().position(|request| request.names_nodes);
     let columns = table.columns.par_iter().zip(&requests);
+    let numeric = columns
+        .clone()
+        .filter(|(raw, request)| request.of_use.is_none() && typing::starts_with_numbers(raw));
+    let surroundings =
+        typing::Surroundings { links, has_many_numeric: numeric.count() >= MANY_NUMERIC };
     // Collected whole, so that the error is the first column's on every run.
-    let typed: Vec<_> = columns.map(|(raw, &request)| typing::fit(raw, request, links)).collect();
+    let typed: Vec<_> =
+        columns.map(|(raw, &request)| typing::fit(raw, request, surroundings)).collect();
     let (columns, values): (Vec<_>, Vec<_>) = typed.into_iter().collect::<Result<_>>()?;
     let label_column = requests.iter().position(|request| request.of_use == Some(Request::Label));
     let labels = label_column.and_then(|column| match &values[column] {
@@ -156,7 +187,7 @@ pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -
         _ => Texts { distinct: raw.texts.into_texts(), cells: raw.cells },
     };
     let texts = table.columns.into_iter().zip(requests).map(keep).collect();
-    Ok(Fitted { schema: Schema { columns }, values, texts, labels })
+    Ok(Fitted { schema: Schema { columns }, values, texts, labels, name_column })
 }
 
 /// Finds the columns that Gephi and kithmap add.
@@ -165,7 +196,8 @@ fn mark_results(table: &mut RawTable) {
     for column in &mut table.columns {
         let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
         let is_ours = has_placements
-            && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW].contains(&column.name.as_str());
+            && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, SIDE, SIDE_ID]
+                .contains(&column.name.as_str());
         column.is_result |= is_ours || letters == "modularityclass";
     }
 }
@@ -188,35 +220,48 @@ pub fn category_key(text: &str) -> String {
 }
 
 fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>> {
-    let names = || table.columns.iter().map(|column| column.name.as_str());
+    let find = |setting: Setting, name: &str| {
+        table.find_column(name.trim()).ok_or_else(|| {
+            let names = table.columns.iter().map(|column| column.name.as_str());
+            let remedy = match table.columns.len() {
+                0 => message!["No columns were read: give a node table with ", Setting::Nodes, "."],
+                _ => message!["The columns are ", quoted_list(names, 30), "."],
+            };
+            Error::input(message![setting, ": no column is named ", quoted(name.trim())], remedy)
+        })
+    };
+    let named_twice = |name: &str| {
+        Error::input(
+            format!("two options name the column {}", quoted(name.trim())),
+            "Name each column once.",
+        )
+    };
     let mut requests = vec![Requests::default(); table.columns.len()];
     for (setting, request, wanted) in [
         (Setting::Categorical, Request::Categorical, &settings.categorical[..]),
         (Setting::Numeric, Request::Numeric, &settings.numeric[..]),
+        (Setting::Text, Request::Text, &settings.text[..]),
         (Setting::Ignore, Request::Ignore, &settings.ignore[..]),
         (Setting::Describe, Request::Describe, &settings.describe[..]),
         (Setting::LabelColumn, Request::Label, settings.label_column.as_slice()),
     ] {
-        for name in wanted.iter().map(|name| name.trim()) {
-            let column = table.find_column(name).ok_or_else(|| {
-                let remedy = match table.columns.len() {
-                    0 => message![
-                        "No columns were read: give a node table with ",
-                        Setting::Nodes,
-                        "."
-                    ],
-                    _ => message!["The columns are ", quoted_list(names(), 30), "."],
-                };
-                Error::input(message![setting, ": no column is named ", quoted(name)], remedy)
-            })?;
-            let Requests { of_type, of_use } = &mut requests[column];
-            let is_typed =
-                matches!(of_type.get_or_insert(request), Request::Categorical | Request::Numeric);
+        for name in wanted {
+            let Requests { of_type, of_use, .. } = &mut requests[find(setting, name)?];
+            let is_typed = matches!(
+                of_type.get_or_insert(request),
+                Request::Categorical | Request::Numeric | Request::Text
+            );
             let goes_with_others = is_typed && request == Request::Describe;
             if of_use.replace(request).is_some_and(|other| other != request && !goes_with_others) {
-                let problem = format!("two options name the column {}", quoted(name));
-                return Err(Error::input(problem, "Name each column once."));
+                return Err(named_twice(name));
             }
+        }
+    }
+    if let Some(name) = &settings.name_column {
+        let request = &mut requests[find(Setting::NameColumn, name)?];
+        request.names_nodes = true;
+        if request.of_use == Some(Request::Ignore) {
+            return Err(named_twice(name));
         }
     }
     Ok(requests)

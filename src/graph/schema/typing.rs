@@ -1,10 +1,12 @@
 //! Chooses one column's type and turns its texts into values.
 
 use super::{ColumnSchema, ColumnType, Request, Requests, category_key, dates, integers};
+use crate::compute::rng::spaced;
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::raw_table::RawColumn;
-use crate::graph::{Csr, Ids, Interner, MISSING, SparseRows, Values};
+use crate::graph::text::is_prose;
+use crate::graph::{Csr, Ids, Interner, MISSING, SparseRows, Values, Vocabulary};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
@@ -13,6 +15,17 @@ const BINS: usize = 10;
 const IDS_FROM: usize = 100;
 /// Text with more distinct values than this share of its cells names nodes; it does not group them.
 const UNIQUE_SHARE: f64 = 0.9;
+/// Whether a column is text is told from about so many of its cells.
+const SAMPLE_CELLS: usize = 2000;
+/// Cells of several words are a list, not text, if the mean item is in so many of them.
+const RECURRING: usize = 3;
+
+/// What else is known when a column is typed.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub links: &'a Csr,
+    pub has_many_numeric: bool,
+}
 
 struct Typed {
     kind: ColumnType,
@@ -23,8 +36,8 @@ struct Typed {
 
 pub(super) fn fit(
     raw: &RawColumn,
-    Requests { of_type, of_use }: Requests,
-    links: &Csr,
+    Requests { of_type, of_use, names_nodes }: Requests,
+    around: Surroundings<'_>,
 ) -> Result<(ColumnSchema, Values)> {
     let in_column = |error: Error| error.about(format!("column {}", quoted(&raw.name)));
     let typed = match of_type {
@@ -50,8 +63,9 @@ pub(super) fn fit(
             let numbers = numbers(raw).map_err(in_column)?;
             Typed::numeric(raw, &numbers.ok_or_else(|| in_column(not_numeric(raw)))?)
         }
-        Some(Request::Ignore) => infer(raw, links).unwrap_or_else(|_| Typed::categorical(raw)),
-        None | Some(Request::Describe) => infer(raw, links).map_err(in_column)?,
+        Some(Request::Text) => Typed::text(raw),
+        Some(Request::Ignore) => infer(raw, around).unwrap_or_else(|_| Typed::categorical(raw)),
+        None | Some(Request::Describe) => infer(raw, around).map_err(in_column)?,
     };
     let left_out = match of_use {
         Some(Request::Ignore) => Some(message![Setting::Ignore, " names it"]),
@@ -61,7 +75,11 @@ pub(super) fn fit(
             Some("it is a result or a truth".into())
         }
         _ if typed.kind == ColumnType::Missing => Some("it is empty".into()),
-        None if typed.is_constant(raw, links) => Some("it is constant".into()),
+        None if names_nodes && !matches!(typed.kind, ColumnType::Text(_)) => {
+            Some("it names the nodes".into())
+        }
+        Some(Request::Text) => typed.left_out,
+        None if typed.is_constant(raw, around.links) => Some("it is constant".into()),
         None => typed.left_out,
         Some(_) => None,
     };
@@ -69,13 +87,20 @@ pub(super) fn fit(
         left_out.is_none() || matches!(of_use, Some(Request::Describe | Request::Label));
     let Typed { kind, remark, .. } = typed;
 
-    let schema = ColumnSchema { name: raw.name.clone(), kind, left_out, is_described, remark };
+    let schema = ColumnSchema {
+        name: raw.name.clone(),
+        kind,
+        left_out,
+        is_described,
+        remark,
+        is_in_block: false,
+    };
     Ok((schema, typed.values))
 }
 
-fn infer(raw: &RawColumn, links: &Csr) -> Result<Typed> {
+fn infer(raw: &RawColumn, around: Surroundings<'_>) -> Result<Typed> {
     if let Some(numbers) = numbers(raw)? {
-        return Ok(infer_from_numbers(raw, &numbers, links));
+        return Ok(infer_from_numbers(raw, &numbers, around));
     }
     let texts = || raw.texts.texts().iter();
     let present: Vec<&str> = texts().filter(|text| !means_missing(text)).collect();
@@ -103,17 +128,45 @@ fn infer(raw: &RawColumn, links: &Csr) -> Result<Typed> {
                 .filter(|number| number.is_finite())
                 .map_or(f64::NAN, |number| number + 0.0)
         };
-        let mut typed = infer_from_numbers(raw, &texts().map(parse).collect::<Vec<_>>(), links);
+        let mut typed = infer_from_numbers(raw, &texts().map(parse).collect::<Vec<_>>(), around);
         if let ColumnType::Numeric { .. } = typed.kind {
             let words = present.iter().filter(|text| mark.parse(text).is_none());
             typed.remark = Some(format!("{} taken as missing", quoted_list(words, 3)));
             return Ok(typed);
         }
     }
-    Ok(Typed::list(raw).unwrap_or_else(|| Typed::categorical(raw).unless_unique(raw)))
+    let text = holds_text(raw).then(|| Typed::text(raw)).filter(|text| text.left_out.is_none());
+    Ok(text
+        .or_else(|| Typed::list(raw))
+        .unwrap_or_else(|| Typed::categorical(raw).unless_unique(raw)))
 }
 
-fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], links: &Csr) -> Typed {
+/// Whether the column looks numeric, by the first cells in the nodes' order.
+pub(super) fn starts_with_numbers(raw: &RawColumn) -> bool {
+    let filled =
+        raw.cells.iter().filter(|&&cell| cell != MISSING).map(|&cell| raw.texts.texts().get(cell));
+    let mut first = filled.filter(|text| !means_missing(text)).take(BINS).peekable();
+    first.peek().is_some() && first.all(is_number)
+}
+
+fn holds_text(raw: &RawColumn) -> bool {
+    let (texts, filled) =
+        (raw.texts.texts(), Vec::from_iter(raw.cells.iter().filter(|&&cell| cell != MISSING)));
+    let sample = spaced(filled.len(), SAMPLE_CELLS).into_iter();
+    let sample = Vec::from_iter(sample.map(|index| texts.get(*filled[index as usize])));
+    let is_list = || {
+        let all_items = Vec::from_iter(sample.iter().flat_map(|text| items(text)));
+        let distinct = hashbrown::HashSet::<&&str>::from_iter(&all_items).len();
+        let several = sample.iter().filter(|text| items(text).nth(1).is_some()).count();
+        // Sentences have semicolons too, but are longer than a list's items.
+        let words: usize = all_items.iter().map(|item| item.split_whitespace().count()).sum();
+        2 * several >= sample.len()
+            && (RECURRING * distinct <= all_items.len() || words <= 3 * all_items.len())
+    };
+    is_prose(&raw.name, &sample, texts.len(), filled.len()) && !is_list()
+}
+
+fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], around: Surroundings<'_>) -> Typed {
     let distinct = distinct(numbers);
     if distinct.iter().any(|number| number.fract() != 0.0) {
         return Typed::numeric(raw, numbers);
@@ -123,7 +176,8 @@ fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], links: &Csr) -> Typed {
         return Typed { remark, ..Typed::categorical(raw).unless_unique(raw) };
     }
     let codes = codes_of(raw, numbers, &distinct);
-    let (meaning, why) = integers::read(&codes, distinct.len(), links);
+    let (meaning, why) =
+        integers::read(&codes, distinct.len(), around.links, around.has_many_numeric);
     let mut typed = match meaning {
         integers::Meaning::Codes => Typed::numbered_codes(codes, &distinct),
         integers::Meaning::Quantities | integers::Meaning::Unrelated => {
@@ -293,6 +347,13 @@ impl Typed {
         let by_text = texts.map(|text| if means_missing(text) { None } else { days.next() });
         let by_text: Vec<f64> = by_text.map(|day| day.unwrap_or(f64::NAN)).collect();
         Self::binned(raw, &by_text, |cuts| ColumnType::Date { cuts })
+    }
+
+    fn text(raw: &RawColumn) -> Self {
+        let cell = |&cell: &u32| if cell == MISSING { "" } else { raw.texts.texts().get(cell) };
+        let (vocabulary, rows) = Vocabulary::fit(&Vec::from_iter(raw.cells.iter().map(cell)));
+        let left_out = vocabulary.terms.is_empty().then(|| "no two nodes share a word".into());
+        Self { left_out, ..Self::new(ColumnType::Text(vocabulary), Values::Lists(rows)) }
     }
 
     /// The column as lists, if its cells hold several items that recur in other cells.

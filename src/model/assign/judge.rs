@@ -165,5 +165,14 @@ fn find_again<'a>(
 
 /// A column's categories or list items, as they are compared.
 fn categories(attribute: Attribute<'_>) -> Option<BTreeSet<String>> {
-    Some(attribute.column()?.schema.names()?.iter().map(category_key).collect())
+    Some(
+        attribute
+            .column()
+            .filter(|column| !column.schema.is_text())?
+            .schema
+            .names()?
+            .iter()
+            .map(category_key)
+            .collect(),
+    )
 }

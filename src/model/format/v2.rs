@@ -9,6 +9,7 @@ use super::v1;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Model<'a> {
     pub graph: v1::Graph<'a>,
+    pub additions: Additions<'a>,
     pub settings: v1::Settings,
     pub min_size: Option<usize>,
     pub max_size: Option<usize>,
@@ -31,6 +32,24 @@ pub(crate) struct Model<'a> {
     pub origin: v1::Origin,
 }
 
+/// What a graph has that format 1 cannot hold. Columns are known by their indices.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Additions<'a> {
+    pub two_mode: Option<TwoMode<'a>>,
+    pub name_column: Option<usize>,
+    /// The columns that are trained on as one block of features, which comes after the others.
+    pub block: Vec<usize>,
+    /// The columns that are text, each with its languages. The graph has them as lists of terms.
+    pub texts: Vec<(usize, Vec<String>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct TwoMode<'a> {
+    pub names: [String; 2],
+    pub sides: Packed<'a, u8>,
+    pub is_prefixed: bool,
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Views<'a> {
     pub balance: Balance,
@@ -41,7 +60,7 @@ pub(crate) struct Views<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Balance {
-    /// For each column in use, and then for the features if there are any.
+    /// For each column in use, and then for the features and the block, if there are any.
     pub weights: Vec<f32>,
     pub assortativities: Vec<f64>,
     pub attribute_weight: f64,

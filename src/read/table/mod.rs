@@ -12,7 +12,7 @@ pub use rows::{Delimiter, Row, RowReader};
 use super::ReadSettings;
 use super::text::Bytes;
 use crate::error::{Error, Result};
-use crate::graph::number::{Decimal, DecimalHint};
+use crate::graph::number::{Decimal, DecimalHint, is_number};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 use delimited::Delimited;
@@ -96,6 +96,18 @@ impl Table {
 
     pub fn header(&self) -> Option<&[String]> {
         self.layout.header.as_deref()
+    }
+
+    /// A header that only numbers the columns says no more than none.
+    pub fn named_header(&self) -> Option<&[String]> {
+        self.header().filter(|header| !header.iter().all(|name| is_number(name)))
+    }
+
+    /// Whether the sample has all rows.
+    pub fn is_short(&self) -> bool {
+        // Comments and the header take up some of the sample's lines.
+        2 * self.sample().len() < SAMPLE_ROWS
+            && 2 * self.sample().iter().map(Row::byte_count).sum::<usize>() < SAMPLE_BYTES
     }
 
     pub fn width(&self) -> usize {

@@ -1,5 +1,8 @@
 //! The column names that tools and people use.
 
+use crate::graph::number::is_number;
+use crate::words::words_of_name;
+
 const ENDS: [(&str, &str); 22] = [
     ("source", "target"),
     ("from", "to"),
@@ -27,6 +30,25 @@ const ENDS: [(&str, &str); 22] = [
 /// Columns that often come before an edge's ends.
 const ROW_MARKS: [&str; 7] = ["id", "edgeid", "index", "row", "date", "time", "timestamp"];
 const IDS: [&str; 6] = ["id", "nodeid", "vertexid", "node", "vertex", "nodes"];
+
+/// What a node is to another of its kind, so that a column of that name holds no other kind.
+const ROLES: &str = "advisee advisor alter ancestor answerer asker away borrower boss callee caller child \
+    cited citee citer cites citing coauthor collaborator colleague connection contact descendant dest \
+    destination destino dst ego end exporter follow followed followee follower followers following follows \
+    friend friends from head importer knows lender link linked loser manager mentee mentioned mentor \
+    nach neighbor neighbors neighbour neighbours next node object opponent origen origin other parent \
+    partner payee payer peer predator predecessor prey quelle ratee rater receiver recipient reference \
+    referrer related retweeted sender similar source spouse src start successor supervisor tail target \
+    tgt to trg trustee truster trustor tutor vertex von winner ziel";
+/// Words in a column's name that do not say what its values are.
+const ID_WORDS: [&str; 10] =
+    ["id", "ids", "idx", "name", "code", "no", "nr", "num", "number", "key"];
+/// What the nodes of a table often are.
+const THINGS: &str = "account actor article artist author basket book buyer category client company \
+    course customer director disease doc document drug employee event film game gene genre group \
+    household ingredient invoice item keyword member movie order paper patient person plant player \
+    pollinator product project recipe repo seller shop sku song store student tag team term topic \
+    track user venue word";
 
 /// A header cell in lower-case letters and digits, without Neo4j's type or id space:
 /// `:START_ID(Person)` is `startid`, `weight:float` is `weight`, `personId:ID` is `id`.
@@ -130,6 +152,47 @@ pub fn likely_ends(header: &[String], free: &[usize]) -> Option<[usize; 2]> {
     named.or(paired(header).filter(leads).map(|pair| pair.0)).or(free.try_into().ok())
 }
 
+/// The words of a column's name that say what its values are, in the singular.
+fn telling_words(name: &str) -> Vec<String> {
+    let words = words_of_name(display(name)).into_iter();
+    let words = words.filter(|word| word.chars().count() > 1 && !ID_WORDS.contains(&word.as_str()));
+    let stem = |word: String| {
+        let word = word.strip_suffix("id").filter(|stem| stem.len() > 2).unwrap_or(&word);
+        word.trim_end_matches('s').to_owned()
+    };
+    words.map(stem).collect()
+}
+
+fn has_word_of(list: &str, name: &str) -> bool {
+    let is_listed =
+        |word: &String| list.split_whitespace().any(|known| known.trim_end_matches('s') == word);
+    telling_words(name).iter().any(is_listed)
+}
+
+/// Whether two columns' names are for the same thing, as `user` and `UserID` are.
+pub fn are_one_thing(names: [&str; 2]) -> bool {
+    let [first, second] = names.map(telling_words);
+    names[0] == names[1] || first.iter().any(|word| second.contains(word))
+}
+
+/// Whether the names of an edge's two ends are for different things, as `customer` and `product` are.
+pub fn are_two_things(names: [&str; 2]) -> bool {
+    let header = names.map(str::to_owned);
+    let is_vague = |name: &&str| telling_words(name).is_empty() || has_word_of(ROLES, name);
+    !(names.iter().any(is_vague)
+        || are_one_thing(names)
+        || ends(&header).is_some()
+        || paired(&header).is_some())
+}
+
+/// Whether a cell is likelier the name of a column of ids than an id: `product`, `shop_id`, `mentor`.
+pub fn names_a_thing(cell: &str) -> bool {
+    let words = words_of_name(cell);
+    let is_known = has_word_of(THINGS, cell) || has_word_of(ROLES, cell);
+    !cell.contains(|letter: char| letter.is_ascii_digit())
+        && (words.last().is_some_and(|last| last == "id") || is_known && words.len() <= 2)
+}
+
 pub fn id(header: &[String]) -> Option<usize> {
     find(header, &IDS)
 }
@@ -146,4 +209,21 @@ pub fn is_entity(cell: &str) -> bool {
 /// The row numbers that pandas and R put first.
 pub fn is_index(cell: &str) -> bool {
     cell.is_empty() || cell.starts_with("Unnamed: 0") || cell == "__index_level_0__"
+}
+
+/// Whether a column of this name, which starts with these cells, could name the rows of a table that
+/// stands alone. Numbers do only if they are whole, and rise or are named for a thing.
+pub fn looks_like_ids(name: &str, cells: &[&str]) -> bool {
+    let are_distinct = hashbrown::HashSet::<&&str>::from_iter(cells).len() == cells.len();
+    let whole: Option<Vec<i128>> = cells.iter().map(|cell| cell.parse().ok()).collect();
+    are_distinct
+        && match whole {
+            Some(numbers) => numbers.is_sorted() || names_a_thing(name) || is_entity(name),
+            // Sentences and vectors are all distinct too.
+            None => {
+                !cells.iter().all(|cell| is_number(cell) || cell.starts_with('['))
+                    && cells.iter().map(|cell| cell.split_whitespace().count()).sum::<usize>()
+                        < 4 * cells.len()
+            }
+        }
 }

@@ -9,3 +9,5 @@ mod memory;
 mod messages;
 mod metrics;
 mod reading;
+mod text;
+mod two_mode;

@@ -89,7 +89,7 @@ fn ids_are_opaque_text() {
 
 #[test]
 fn unknown_headers_are_told_from_data() {
-    assert_eq!(edge_texts(&graph("buyer,seller\n1,2\n2,3\n", "")), ["1-2:1", "2-3:1"]);
+    assert_eq!(edge_texts(&graph("pupil,tutor\n1,2\n2,3\n", "")), ["1-2:1", "2-3:1"]);
     assert_eq!(edge_texts(&graph("person1,person2\nx,y\ny,z\n", "")), ["x-y:1", "y-z:1"]);
     assert_eq!(graph("user1,user2\nuser3,user4\n", "").node_count(), 4);
     assert_eq!(edge_texts(&graph("1 2\n#old edges\n#3 4\n2 3\n", "")), ["1-2:1", "2-3:1"]);

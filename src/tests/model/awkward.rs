@@ -82,7 +82,7 @@ impl Groups {
         }
         let mut graph = self.graph();
         let names = (0..width).map(|feature| feature.to_string()).collect();
-        graph.attributes.features = Some(Features { names, rows });
+        graph.attributes.features = Some(Features { is_block: false, names, rows });
         graph
     }
 }

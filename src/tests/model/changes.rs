@@ -18,7 +18,7 @@ fn splits_merges_arrivals_and_departures_are_told_apart() {
         ids: nodes(0..200).ids,
         clustering: runs(&[(4, 10), (0, 70), (1, 50), (2, 40), (3, 30)]),
         names: ["a", "b", "c", "d", "e"]
-            .map(|name| Name { text: name.into(), is_edited: name == "a" })
+            .map(|name| Name { text: name.into(), is_edited: name == "a", is_unchecked: false })
             .to_vec(),
         next_number: 8,
     };

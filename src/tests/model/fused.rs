@@ -9,7 +9,7 @@ use crate::metrics::Agreement;
 use crate::pipeline::{Outcome, Run};
 use crate::progress::Silent;
 use crate::settings::{K, Method, Settings};
-use crate::views::{attribute_view, similar_nodes};
+use crate::views::{NEIGHBOURS, attribute_view, nearest_nodes};
 use crate::weigh::{Balance, Steps, has_structure};
 use ndarray::Array2;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
@@ -40,8 +40,11 @@ pub fn with_words(mut graph: Graph) -> Graph {
                 .map(|word| (word, 1.0)),
         );
     }
-    graph.attributes.features =
-        Some(Features { names: (0..500).map(|word| word.to_string()).collect(), rows });
+    graph.attributes.features = Some(Features {
+        is_block: false,
+        names: (0..500).map(|word| word.to_string()).collect(),
+        rows,
+    });
     graph
 }
 
@@ -156,7 +159,8 @@ fn surplus_clusters_split_groups_and_constant_features_are_dropped() {
     let mut rows = SparseRows::new(1);
     (0..600).for_each(|_| rows.push([(0, 1.0)]));
     graph.attributes = Default::default();
-    graph.attributes.features = Some(Features { names: ["word"].into_iter().collect(), rows });
+    graph.attributes.features =
+        Some(Features { is_block: false, names: ["word"].into_iter().collect(), rows });
     let contributions =
         run(&graph, |settings| settings.attribute_weight = Some(1.0)).record.contributions;
     assert!(contributions.iter().map(|source| source.share).eq([1.0, 0.0]));
@@ -270,7 +274,7 @@ fn neighbours_are_exact_on_small_views_and_close_on_large_ones() {
         );
         let compact = Compact::new(view.view());
         let (similar, view) =
-            (similar_nodes(&compact, 0, cpu(), &Silent).unwrap(), compact.expanded());
+            (nearest_nodes(&compact, NEIGHBOURS, 0, cpu(), &Silent).unwrap(), compact.expanded());
         let found = |node: usize| {
             let cosines = view.dot(&view.row(node));
             let mut others: Vec<u32> =

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::cluster::{Clustering, Placement};
 use crate::graph::Graph;
-use crate::profile::{Findings, Name};
+use crate::profile::{Findings, Name, Profile};
 use ndarray::Array2;
 
 use crate::tests::support::{Files, assert_near};
@@ -71,10 +71,57 @@ fn chance_gives_no_traits_and_names_still_differ() {
         &vectors,
         &clustering,
         &clustering.clusters,
-        &[Name { text: "mine".into(), is_edited: true }],
+        &[Name::edited("mine".into())],
         |_| true,
     );
     assert!(findings.profiles.iter().all(|profile| profile.traits.is_empty()));
     let names = findings.profiles.iter().map(|profile| profile.name.as_str());
     assert!(names.eq(["mine", "around 2", "around 4", "around 6", "around 8"]));
+}
+
+/// The profile of the last 40 of 100 nodes, where `cell` gives each node's value in the column `kids`.
+fn last_profile(cell: impl Fn(usize) -> String, earlier_name: &str) -> Profile {
+    let nodes = String::from_iter((0..100).map(|node| format!("{node},{}\n", cell(node))));
+    let graph = Files::new("0 1\n", &format!("id,kids\n{nodes}")).graph();
+    let (vectors, clustering) = clustering((0..100).map(|node| u32::from(node >= 60)).collect());
+    let names =
+        [Name::default(), Name { text: earlier_name.into(), ..Name::default() }.carried(true)];
+    Findings::new(&graph, &vectors, &clustering, &clustering.clusters, &names, |_| true)
+        .profiles
+        .remove(1)
+}
+
+/// "yes" for the first 60 nodes, and "no" for so many more.
+fn with_answers(count: usize) -> impl Fn(usize) -> String {
+    move |node| {
+        if node < 60 {
+            "yes"
+        } else if node < 60 + count {
+            "no"
+        } else {
+            ""
+        }
+        .to_owned()
+    }
+}
+
+#[test]
+fn a_few_filled_cells_are_counted_and_name_nothing() {
+    let sparse = last_profile(with_answers(3), "");
+    assert_eq!(
+        (sparse.traits[0].share, sparse.traits[0].filled, &*sparse.name),
+        (1.0, 3, "around 60")
+    );
+    assert_eq!(last_profile(with_answers(30), "").name, "kids: no");
+}
+
+#[test]
+fn a_name_that_is_carried_over_must_still_be_true() {
+    assert_eq!(last_profile(with_answers(3), "kids: no").name, "around 60");
+    assert_eq!(last_profile(with_answers(40), "kids: yes").name, "kids: no");
+    assert_eq!(last_profile(with_answers(40), "around 7").name, "kids: no");
+    assert_eq!(last_profile(with_answers(40), "around 77").name, "around 77");
+    let rising = |node: usize| format!("{node}.5");
+    assert_eq!(last_profile(rising, "kids from 58").name, "kids from 58");
+    assert_eq!(last_profile(rising, "kids up to 40").name, "kids from 60");
 }

@@ -112,7 +112,7 @@ impl<'a> ViewPlan<'a> {
         }
         for attribute in graph.attributes.used() {
             if attribute.kind() == AttributeKind::Features {
-                views.push(("features".into(), ViewSource::Features(attribute.name())));
+                views.push((attribute.name().text, ViewSource::Features(attribute.name())));
             }
         }
         for matrix in matrices {

@@ -59,6 +59,20 @@ pub fn contents(path: &Path) -> Option<Vec<u8>> {
     Some(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).to_vec())
 }
 
+/// A table's columns by their headings, since later versions add some. None if there is no such file.
+fn columns(path: &Path) -> std::collections::BTreeMap<String, Vec<String>> {
+    let bytes = contents(path).unwrap_or_default();
+    let mut reader = csv::Reader::from_reader(&bytes[..]);
+    let headings = reader.headers().unwrap().clone();
+    let rows = Vec::from_iter(reader.records().map(Result::unwrap));
+    let cells = |column: usize| rows.iter().map(|row| row[column].to_owned()).collect();
+    headings
+        .iter()
+        .enumerate()
+        .map(|(column, heading)| (heading.to_owned(), cells(column)))
+        .collect()
+}
+
 /// Writes a model's folder as it is.
 pub fn write_folder(model: Model, folder: &Path) {
     let settings = Settings::default();
@@ -79,10 +93,21 @@ fn every_run_gives_what_it_saved_and_again_after_writing() {
         expected["settings"]["max_size"] = Value::Null;
         for copy in ["once", "twice"] {
             // Between them: clusters, placements, confidences, units, names, traits and vectors.
-            for name in ["clusters.csv", "profiles.csv", "ids.csv", "embedding.npy"] {
+            for name in ["ids.csv", "embedding.npy"] {
                 let [saved, written] =
                     [folder(&run), scratch.path(copy)].map(|folder| contents(&folder.join(name)));
                 assert!(saved == written, "{name} of {run}, written {copy}");
+            }
+            for name in ["clusters.csv", "profiles.csv"] {
+                let [saved, written] =
+                    [folder(&run), scratch.path(copy)].map(|folder| columns(&folder.join(name)));
+                for (heading, cells) in saved {
+                    assert_eq!(
+                        written.get(&heading),
+                        Some(&cells),
+                        "{heading} of {run}, written {copy}"
+                    );
+                }
             }
             let record = scratch.json(&format!("{copy}/run.json"));
             for key in [

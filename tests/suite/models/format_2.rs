@@ -7,7 +7,7 @@ use kithmap::model::Model;
 use super::format_1::{contents, write_folder};
 use crate::support::Scratch;
 
-pub const RUNS: [&str; 3] = ["levels", "bounded", "forced"];
+pub const RUNS: [&str; 4] = ["levels", "bounded", "forced", "two-mode"];
 
 pub fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files/format-2").join(name)

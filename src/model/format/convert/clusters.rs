@@ -15,7 +15,7 @@ use crate::settings::K;
 
 impl<'a> From<&'a Grouping> for v1::Grouping<'a> {
     fn from(grouping: &'a Grouping) -> Self {
-        let name = |Name { text, is_edited }| v1::Name { text, is_edited };
+        let name = |Name { text, is_edited, .. }| v1::Name { text, is_edited };
         let candidate = |&Candidate { k, silhouette }: &_| v1::Candidate { k, silhouette };
         Self {
             clustering: (&grouping.clustering).into(),
@@ -38,7 +38,7 @@ impl v1::Grouping<'_> {
         // A later run must find a fresh number for each of its clusters.
         require(self.next_number.checked_add(MAX_NODES as u32).is_some())?;
         require(clustering.numbers.iter().all(|&number| number < self.next_number))?;
-        let name = |v1::Name { text, is_edited }| Name { text, is_edited };
+        let name = |v1::Name { text, is_edited }| Name { text, is_edited, is_unchecked: false };
         let candidate = |v1::Candidate { k, silhouette }| {
             (k <= nodes && silhouette.abs() <= 2.0).then_some(Candidate { k, silhouette })
         };
@@ -116,7 +116,12 @@ impl From<&Contribution> for v1::Contribution {
                     AttributeKind::Features => v1::Source::Features,
                 },
             },
-            column: contribution.source.column().map(str::to_owned),
+            column: match &contribution.source {
+                Source::Attribute(name) if *name != AttributeName::features() => {
+                    Some(name.text.clone())
+                }
+                Source::Attribute(_) | Source::Links => None,
+            },
             is_used: contribution.is_used,
             share: contribution.share,
             assortativity: contribution.assortativity,
@@ -130,6 +135,7 @@ impl v1::Contribution {
         let source = match source {
             v1::Source::Links => Source::Links,
             v1::Source::Column => Source::Attribute(AttributeName::column(column?)),
+            v1::Source::Features if column.is_some() => Source::Attribute(AttributeName::block()),
             v1::Source::Features => Source::Attribute(AttributeName::features()),
         };
         Some(Contribution { source, is_used, share, assortativity })

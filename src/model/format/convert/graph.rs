@@ -38,6 +38,7 @@ impl v1::Graph<'_> {
             outward: self.outward.map(Packed::into_vec),
             layers: self.layers.into_iter().map(layer).collect::<Option<_>>()?,
             matrices: Vec::new(),
+            two_mode: None,
             attributes: self.attributes.restore(nodes)?,
             labels: self.labels.map(Packed::into_vec),
             cleaning: self.cleaning.into(),
@@ -144,6 +145,8 @@ impl v1::Attributes<'_> {
             texts: texts.collect::<Option<_>>()?,
             features: optional(self.features, |features| features.restore(nodes))?,
             schema: Schema { columns },
+            block: None,
+            name_column: None,
         })
     }
 }
@@ -157,6 +160,9 @@ impl<'a> From<&'a ColumnSchema> for v1::ColumnSchema<'a> {
             ColumnType::Numeric { cuts } => v1::ColumnType::Numeric { cuts: cuts.clone() },
             ColumnType::Date { cuts } => v1::ColumnType::Date { cuts: cuts.clone() },
             ColumnType::List { values } => v1::ColumnType::List { values: values.into() },
+            ColumnType::Text(vocabulary) => {
+                v1::ColumnType::List { values: (&vocabulary.terms).into() }
+            }
             ColumnType::Vector => v1::ColumnType::Vector,
             ColumnType::Missing => v1::ColumnType::Missing,
         };
@@ -188,6 +194,7 @@ impl v1::ColumnSchema<'_> {
             left_out: self.left_out.map(restore_reason),
             is_described: self.is_described,
             remark: self.remark,
+            is_in_block: false,
         })
     }
 }
@@ -245,7 +252,7 @@ impl v1::Features<'_> {
         let names = self.names.restore()?;
         let rows = self.rows.restore(nodes, names.len())?;
         require(rows.entries().iter().all(|&(_, amount)| amount != 0.0))?;
-        Some(Features { names, rows })
+        Some(Features { names, rows, is_block: false })
     }
 }
 
@@ -279,6 +286,7 @@ impl From<v1::Cleaning> for Cleaning {
             merged_repeats: saved.merged_repeats,
             dropped_loops: saved.dropped_loops,
             dropped_zero_weights: saved.dropped_zero_weights,
+            dropped_negative_weights: 0,
             node_table_join: saved.node_table_join.map(join),
             features_join: saved.features_join.map(join),
         }

@@ -3,6 +3,7 @@
 //! Saving borrows the large arrays, and restoring moves them. `restore` gives `None` for what no run
 //! could have written, so that later stages can rely on a saved model as on a fresh one.
 
+mod additions;
 mod clusters;
 mod graph;
 mod levels;
@@ -76,6 +77,7 @@ impl<'a> From<&'a Model> for v2::Model<'a> {
         let views = model.trained().and_then(Trained::views);
         Self {
             graph: (&*model.graph).into(),
+            additions: (&*model.graph).into(),
             settings: model.settings.clone().into(),
             min_size: model.settings.sizes.min_size,
             max_size: model.settings.sizes.max_size,
@@ -98,6 +100,7 @@ impl v1::Model<'_> {
             self;
         let upgraded = v2::Model {
             graph,
+            additions: v2::Additions::default(),
             settings,
             min_size: None,
             max_size: None,
@@ -121,7 +124,7 @@ impl v2::Model<'_> {
     }
 
     fn restore_with(self, views: impl FnOnce(&Graph) -> Option<Option<Views>>) -> Option<Model> {
-        let graph = self.graph.restore()?;
+        let graph = self.additions.restore(self.graph.restore()?)?;
         let nodes = graph.node_count();
         let sizes = Sizes { min_size: self.min_size, max_size: self.max_size };
         let settings = Settings { sizes, ..self.settings.restore()? };
