@@ -131,7 +131,7 @@ impl Planted {
         for node in 0..self.nodes {
             builder.node(&node.to_string(), Source::NodeTable)?;
             for column in 0..self.columns {
-                builder.table.set(column as usize, node, &generated.cell(node, column))?;
+                builder.set_cell(column as usize, node, &generated.cell(node, column))?;
             }
         }
         generated

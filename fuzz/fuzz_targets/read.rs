@@ -6,8 +6,9 @@ use kithmap::read::{Inputs, MatrixKind, ReadSettings};
 use kithmap::{Run, Settings};
 
 libfuzzer_sys::fuzz_target!(init: kithmap_fuzz::one_thread(), |bytes: &[u8]| {
-    // The Parquet library's panics are caught in a real run, but would stop the fuzzer.
-    if bytes.starts_with(b"PAR1") {
+    // The panics of the libraries for Parquet and workbooks are caught in a real run, but would stop the fuzzer.
+    let has = |mark: &[u8]| bytes.windows(mark.len()).any(|window| window == mark);
+    if [&b"PAR1"[..], b"xl/workbook", b"content.xml", b"\xd0\xcf\x11\xe0"].into_iter().any(has) {
         return;
     }
     // A header may declare millions of nodes, which is valid, and slow.

@@ -14,7 +14,7 @@ def is_frame(value: Any) -> bool:
 
 
 def is_sparse(value: Any) -> bool:
-    return hasattr(value, "tocoo")
+    return hasattr(value, "tocoo") or "sparse" in str(getattr(value, "layout", ""))
 
 
 def objects(values: Iterable[Any]) -> Array:
@@ -24,7 +24,7 @@ def objects(values: Iterable[Any]) -> Array:
 
 def array(value: Any) -> Array:
     if hasattr(value, "detach"):
-        value = value.detach().cpu()
+        return np.asarray((value.to_dense() if is_sparse(value) else value).detach().cpu())
     return np.asarray(value.toarray() if is_sparse(value) else value)
 
 
@@ -68,7 +68,10 @@ def entries(matrix: Any, what: str) -> tuple[Array, Array, Array]:
     """The rows, columns and values that are not zero, of a sparse or a dense matrix."""
     if len(np.shape(matrix)) != 2:
         raise ValueError(f"{what} must have 2 dimensions, not the shape {np.shape(matrix)}.")
-    if is_sparse(matrix):
+    if is_sparse(matrix) and hasattr(matrix, "detach"):
+        tensor = matrix.detach().cpu().to_sparse_coo().coalesce()
+        (rows, columns), values = array(tensor.indices()), floats(tensor.values(), what)
+    elif is_sparse(matrix):
         sparse = matrix.tocsr(copy=True)
         sparse.sum_duplicates()
         sparse.eliminate_zeros()

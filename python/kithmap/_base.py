@@ -24,7 +24,7 @@ K = tuple[int, int] | Literal["auto"]
 LISTS = ["categorical", "numeric", "text", "ignore", "describe"]
 READING = ["directed", "unweighted", "repeats", "label_column", "id_column", "layer_column"]
 READING += ["source_column", "target_column", "weight_column", "feature_rows"]
-READING += ["name_column", "two_mode", "negative"]
+READING += ["name_column", "two_mode", "negative", "format"]
 
 
 class NotFittedError(ValueError, AttributeError):
@@ -60,6 +60,7 @@ class Estimator:
     repeats: Literal["once", "count"] = "once"
     negative: Literal["drop", "absolute"] | None = None
     two_mode: bool | None = None
+    format: Literal["edges", "adjacency-list", "sif", "matrix", "metis"] | None = None
     source_column: str | None = None
     target_column: str | None = None
     weight_column: str | None = None

@@ -1,7 +1,11 @@
 """The edges of each library's kind of graph."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from functools import partial
 from itertools import chain
-from operator import itemgetter, methodcaller
+from numbers import Number
+from operator import is_not, itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -26,20 +30,70 @@ from kithmap._gathering import Gathering
 MOST_UNNAMED_NODES = 10**8
 
 
+def unpack(given: Gathering, graph: Any, features: Any) -> tuple[Any, Any]:
+    """The graph and the features, from an object that may hold both."""
+    if hasattr(graph, "obsp") and hasattr(graph, "obs_names"):
+        given.list_nodes(objects(graph.obs_names))
+        has_components = "X_pca" in graph.obsm
+        if features is None:
+            features = graph.obsm["X_pca"] if has_components else graph.X
+            given.notes.append(f"the features are {'X_pca' if has_components else 'X'}")
+        if "connectivities" in graph.obsp:
+            from_matrix(given, graph.obsp["connectivities"])
+        return None, features
+    if hasattr(graph, "edge_types"):
+        raise ValueError("this graph has several types of node.\nGive to_homogeneous() of it.")
+    return graph, getattr(graph, "x", None) if features is None and is_pyg(graph) else features
+
+
+def is_pyg(graph: Any) -> bool:
+    return not is_frame(graph) and (hasattr(graph, "edge_index") or hasattr(graph, "adj_t"))
+
+
 def add_graph(given: Gathering, graph: Any, described_nodes: int) -> None:
     """`described_nodes` is the number of rows in the tables that have no ids."""
-    if hasattr(graph, "edge_index"):
-        from_index(given, array(graph.edge_index), graph.num_nodes)
-        if getattr(graph, "edge_weight", None) is not None:
-            given.gathered["weights"] = floats(graph.edge_weight, "edge_weight")
+    if is_frame(graph):
+        from_frame(given, graph)
+    elif is_pyg(graph):
+        from_pyg(given, graph)
     elif hasattr(graph, "adjacency") and hasattr(graph, "is_multigraph"):
         from_networkx(given, graph)
     elif hasattr(graph, "get_edgelist"):
         from_igraph(given, graph)
-    elif is_frame(graph):
-        from_frame(given, graph)
-    else:
+    elif is_sparse(graph) or hasattr(graph, "__array__"):
         from_array(given, graph, described_nodes)
+    elif type(graph) in (dict, defaultdict):
+        from_neighbours(given, graph)
+    elif isinstance(graph, (list, tuple, Set, Iterator)) or "Edge" in type(graph).__name__:
+        from_rows(
+            given, list(graph), described_nodes, is_ordered=not isinstance(graph, (set, frozenset))
+        )
+    else:
+        raise no_graph(f"it is a {type(graph).__name__}")
+
+
+def no_graph(reason: str) -> ValueError:
+    return ValueError(
+        f"this is no graph: {reason}.\nGive a networkx or igraph graph, a square matrix, a frame "
+        "or list of edges, an edge_index, or a path. Rows of measurements go to features=."
+    )
+
+
+def from_pyg(given: Gathering, data: Any) -> None:
+    if getattr(data, "edge_index", None) is not None:
+        from_index(given, array(data.edge_index), data.num_nodes)
+        wanted = given.options["weight_column"]
+        known = ["edge_weight", "weight"] if wanted is None else [wanted]
+        name = next((name for name in known if getattr(data, name, None) is not None), None)
+        edges = len(given.gathered["pairs"])
+        # A graph from networkx can have a weight on its nodes instead.
+        if name is not None and (name != "weight" or len(data.weight) == edges):
+            given.gathered["weights"] = floats(getattr(data, name), name).reshape(-1)
+    elif getattr(data, "adj_t", None) is not None:
+        is_torch_sparse = hasattr(data.adj_t, "to_scipy")
+        given.number_nodes(data.num_nodes)
+        from_matrix(given, data.adj_t.to_scipy(layout="coo") if is_torch_sparse else data.adj_t)
+        given.gathered["pairs"] = given.gathered["pairs"][:, ::-1].copy()
 
 
 def by_name(dictionaries: list[dict[Any, Any]]) -> dict[Any, Any]:
@@ -69,7 +123,15 @@ def from_igraph(given: Gathering, graph: Any) -> None:
     names = graph.vs.attributes()
     # The last is what igraph calls the ids of a networkx graph.
     known = (name for name in (given.options["id_column"], "name", "_nx_name") if name in names)
-    if (named_by := next(known, None)) is None:
+    named_by = next(known, None)
+    is_ours = named_by is not None and named_by != given.options["id_column"]
+    if (
+        is_ours
+        and len(set(map(str, filter(partial(is_not, None), graph.vs[named_by])))) < graph.vcount()
+    ):
+        given.notes.append(f"the nodes go by their numbers, as {named_by!r} repeats or is missing")
+        named_by = None
+    if named_by is None:
         given.number_nodes(graph.vcount())
     else:
         given.list_nodes(objects(graph.vs[named_by]))
@@ -83,14 +145,29 @@ def from_igraph(given: Gathering, graph: Any) -> None:
 
 def from_frame(given: Gathering, frame: Any) -> None:
     names = column_names(frame)
+    index = getattr(frame, "index", [])
+    is_square = given.options["source_column"] is None and len(index) == len(names) > 2
+    # A frame that was read from a file has numbers for its index, and texts for its columns.
+    column_of = {str(name): name for name in names}
+    if is_square and set(map(str, index)) == column_of.keys():
+        given.list_nodes(cells(index))
+        return from_matrix(
+            given, frame[[column_of[str(node)] for node in index]].fillna(0).to_numpy()
+        )
+    if len(names) > 3 and _core.end_columns(list(map(str, names)), []) and is_numbered(names):
+        raise no_graph("its columns look like a matrix's, but its index does not have their names")
+    from_columns(given, {name: lambda name=name: frame[name] for name in names})
+
+
+def is_numbered(names: list[Any]) -> bool:
+    """As in gene1, gene2, gene3."""
+    return len({str(name).rstrip("0123456789") for name in names[1:]}) == 1
+
+
+def from_columns(given: Gathering, columns: dict[Any, Any]) -> None:
+    """`columns` gives each column's values when called."""
+    names = list(columns)
     wanted = [given.options.get(option) for option in ("source_column", "target_column")]
-    if (
-        wanted == [None, None]
-        and len(names) > 2
-        and list(getattr(frame, "index", [])[: len(names) + 1]) == names
-    ):
-        given.list_nodes(cells(frame.index))
-        return from_matrix(given, frame.to_numpy())
     others = [
         find(names, given.options["weight_column"] or "weight"),
         find(names, given.options["layer_column"]),
@@ -106,29 +183,63 @@ def from_frame(given: Gathering, frame: Any) -> None:
         )
     if unused := [name for name in names if name not in ends + others]:
         given.notes.append(f"the edges' ends are {ends}; not used: {unused[:12]}")
-    given.gathered["ends"] = [cells(frame[name]) for name in ends]
+    given.gathered["ends"] = [cells(columns[name]()) for name in ends]
     given.gathered["end_names"] = list(map(str, ends))
-    getters = {name: lambda name=name: frame[name] for name in names if name not in ends}
+    getters = {name: columns[name] for name in names if name not in ends}
     add_edge_attributes(given, getters, missing_is_one=False)
 
 
 def from_array(given: Gathering, graph: Any, described_nodes: int) -> None:
-    if isinstance(graph, (list, tuple)) and all(isinstance(edge, tuple) for edge in graph):
-        return from_tuples(given, graph)
     graph = graph if is_sparse(graph) else array(graph)
     rows, columns = graph.shape if graph.ndim == 2 else (0, -1)
-    if rows == 2 and not is_sparse(graph) and graph.dtype.kind in "iu":
+    is_dense = not is_sparse(graph)
+    if rows == 2 and is_dense and graph.dtype.kind in "iu":
         from_index(given, graph, described_nodes)
     elif rows == columns:
         given.number_nodes(rows)
         from_matrix(given, graph)
-    elif columns == 2 and not is_sparse(graph):
+    elif columns == 2 and is_dense and not (graph.dtype.kind == "f" and (graph % 1 > 0).any()):
         given.gathered["ends"] = [cells(graph[:, 0]), cells(graph[:, 1])]
     else:
-        raise ValueError(
-            f"this is no graph: its shape is {graph.shape}.\nGive a networkx or igraph "
-            "graph, a square matrix, a frame or list of edges, an edge_index, or a path."
+        raise no_graph(f"its shape is {tuple(graph.shape)}, and its type {graph.dtype}")
+
+
+def from_rows(given: Gathering, rows: list[Any], described_nodes: int, is_ordered: bool) -> None:
+    """Edges as tuples or lists; or else the rows of a matrix, or of an edge_index."""
+    if rows and hasattr(rows[0], "_fields"):
+        # itertuples() puts the frame's index first.
+        fields = {name: at for at, name in enumerate(rows[0]._fields) if name != "Index"}
+        return from_columns(
+            given,
+            {name: lambda at=at: objects(map(itemgetter(at), rows)) for name, at in fields.items()},
         )
+    if not all(isinstance(row, (tuple, list, frozenset, np.ndarray)) for row in rows):
+        raise no_graph("its items are not edges")
+    if not is_ordered:
+        rows = sorted(
+            (tuple(sorted(row, key=repr)) if isinstance(row, frozenset) else row for row in rows),
+            key=repr,
+        )
+    lengths = set(map(len, rows))
+    are_lists = bool(rows) and not isinstance(rows[0], tuple) and len(lengths) == 1
+    are_numbers = are_lists and all(isinstance(cell, Number) for cell in rows[0])
+    if are_numbers and (lengths != {3} or len(rows) <= 3):
+        return from_array(given, rows, described_nodes)
+    from_tuples(given, rows)
+
+
+def from_neighbours(given: Gathering, neighbours: dict[Any, Any]) -> None:
+    if not all(isinstance(others, (list, tuple, Set)) for others in neighbours.values()):
+        raise no_graph("its values are not lists of neighbours")
+    if len(neighbours) <= 3 and _core.end_columns(list(map(str, neighbours)), []):
+        return from_columns(
+            given, {name: lambda name=name: objects(neighbours[name]) for name in neighbours}
+        )
+    ids = dict.fromkeys(chain(neighbours, *neighbours.values()))
+    index_of = dict(zip(ids, range(len(ids)), strict=True))
+    given.list_nodes(objects(ids))
+    pairs = [(index_of[node], index_of[other]) for node in neighbours for other in neighbours[node]]
+    given.gathered["pairs"] = np.array(pairs, np.uint32).reshape(-1, 2)
 
 
 def from_matrix(given: Gathering, matrix: Any) -> None:
@@ -149,8 +260,9 @@ def from_tuples(given: Gathering, edges: Any) -> None:
         raise ValueError(
             "the third items are a multigraph's keys, not weights.\nGive the graph itself."
         )
-    elif thirds:
-        given.gathered["weights"] = floats(objects(thirds), "the weights")
+    elif any(third is not None for third in thirds):
+        weights = objects(1.0 if third is None else third for third in thirds)
+        given.gathered["weights"] = floats(weights, "the weights")
 
 
 def are_keys(thirds: list[Any], edges: Any) -> bool:
@@ -187,6 +299,5 @@ def add_edge_attributes(given: Gathering, columns: dict[Any, Any], missing_is_on
             given.gathered["layers"] = cells(columns[name]())
         elif name is not None and not given.options["unweighted"]:
             values = cells(columns[name]())
-            if missing_is_one:
-                values = np.where(values == np.array(None), 1.0, values)
-            given.gathered["weights"] = floats(values, f"the weights in {name!r}")
+            weights = floats(values, f"the weights in {name!r}")
+            given.gathered["weights"] = np.where(np.isnan(weights) & missing_is_one, 1.0, weights)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from kithmap import _core
 from kithmap._frames import Frame
 from kithmap._gathering import Gathering
-from kithmap._graphs import add_graph
+from kithmap._graphs import add_graph, unpack
 from kithmap._tables import add_features, add_matrix, add_nodes
 
 # Kernels and dissimilarities, each with whether it is a kernel.
@@ -31,7 +32,9 @@ def gather(
     if all(map(is_path, inputs)):
         # Python's own errors, such as FileNotFoundError. Opening a pipe would spend it.
         for path in inputs:
-            os.stat(path)
+            # A path can lead on into a zip file or a workbook.
+            if not any(outer.is_file() for outer in Path(path).parents):
+                os.stat(path)
             if os.path.isfile(path):
                 open(path, "rb").close()
         given.paths = list(map(os.path.abspath, inputs))
@@ -44,8 +47,9 @@ def gather(
 
 
 def add_arrays(given: Gathering, graph: Any, nodes: Any, features: Any, matrices: Matrices) -> None:
-    if features is None and hasattr(graph, "edge_index"):
-        features = graph.x
+    if given.options["format"] is not None:
+        raise ValueError("format: it is for a file.\nLeave it out, or give a path.")
+    graph, features = unpack(given, graph, features)
     if graph is not None:
         add_graph(given, graph, max(rows_without_ids(given, table) for table in (nodes, features)))
     needed = {"layer_column": "layers"}

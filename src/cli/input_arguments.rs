@@ -8,14 +8,15 @@ use encoding_rs::Encoding;
 use super::arguments::{one_of, yes_or_no};
 use crate::graph::number::Decimal;
 use crate::graph::{BuildSettings, ColumnSettings, Negative, Repeats};
-use crate::read::{Delimiter, FeatureRows, Inputs, ReadSettings};
+use crate::read::{Delimiter, FeatureRows, Inputs, Layout, ReadSettings};
 
 const INPUT: &str = "Input";
-const DIALECT: &str = "Reading (found from the files unless given)";
+const DIALECT: &str =
+    "Reading (found from the files unless given; a column can be a name, or a number from 1)";
 
 #[derive(Debug, Args)]
 pub struct InputArguments {
-    /// The graph: an edge list, GraphML, GEXF, GML, Pajek, MatrixMarket, .npz or Parquet; - is standard input. Leave it out for a plain table
+    /// The graph: an edge list, a workbook, a matrix, GraphML, JSON and more; - is standard input. Leave it out for a plain table
     #[arg(required_unless_present_any = ["nodes", "features"])]
     graph: Option<PathBuf>,
     /// A node table: id, then attribute columns
@@ -64,6 +65,9 @@ pub struct ReadArguments {
     #[arg(long, conflicts_with = "weight_column", help_heading = INPUT)]
     unweighted: bool,
 
+    /// How the graph's table holds its edges
+    #[arg(long, help_heading = DIALECT, value_parser = one_of(&Layout::NAMED))]
+    format: Option<Layout>,
     /// Use these columns, as categories
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = DIALECT)]
     categorical: Vec<String>,
@@ -73,7 +77,7 @@ pub struct ReadArguments {
     /// Use these columns, as free text
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = DIALECT)]
     text: Vec<String>,
-    /// The column of an edge's first end, by name or number
+    /// The column of an edge's first end
     #[arg(long, value_name = "NAME", requires = "target_column", help_heading = DIALECT)]
     source_column: Option<String>,
     /// The column of its second end
@@ -94,6 +98,9 @@ pub struct ReadArguments {
     /// Whether a feature matrix's rows go by the nodes' ids, or by the order that lists the nodes
     #[arg(long, help_heading = DIALECT, value_parser = one_of(&[("id", FeatureRows::Id), ("order", FeatureRows::Order)]))]
     feature_rows: Option<FeatureRows>,
+    /// Whether a row such as #3,4 is a comment
+    #[arg(long, help_heading = DIALECT, value_parser = yes_or_no())]
+    comments: Option<bool>,
     /// What separates the cells
     #[arg(long, help_heading = DIALECT, value_parser = one_of(&Delimiter::NAMED))]
     delimiter: Option<Delimiter>,
@@ -132,7 +139,10 @@ impl ReadArguments {
             encoding: self.encoding,
             delimiter: self.delimiter,
             decimal: self.decimal,
+            known_columns: Vec::new(),
             header: self.header,
+            format: self.format,
+            comments: self.comments,
             node_header: self.node_header,
             feature_rows: self.feature_rows,
             source_column: self.source_column.clone(),

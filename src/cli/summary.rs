@@ -40,7 +40,7 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
     parts.extend(
         (record.contributions.iter().any(|contribution| contribution.share > 0.0)
             && record.new_nodes.is_none())
-        .then(|| contributions(&record.contributions)),
+        .then(|| contributions(&record.contributions[usize::from(record.edges == 0)..])),
     );
     parts.extend(record.metrics.as_ref().map(|measured| metrics(measured, record.edges)));
     parts.extend(

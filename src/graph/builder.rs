@@ -4,15 +4,18 @@ use serde::{Deserialize, Serialize};
 
 use super::edge_rows::{EdgeRows, outward_weights};
 use super::{
-    Attributes, ColumnSettings, EdgeKind, Graph, Ids, Interner, MAX_EDGES, MAX_NODES, Matrix,
+    Attributes, ColumnSettings, EdgeKind, Graph, Ids, Interner, Join, MAX_EDGES, MAX_NODES, Matrix,
     RawTable, TwoMode, features, schema,
 };
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
-use crate::words::{quoted, quoted_list};
+use crate::words::quoted;
 
 /// The most memory that reading takes for a node with a short id.
 const NODE_BYTES: u64 = 128;
+
+/// In fewer rows, any small numbers can happen to be the ids in another order.
+pub const LEAST_RIVAL_ROWS: usize = 8;
 
 /// What a repeated edge without a weight means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,14 +57,6 @@ pub enum Source {
     Matrix = 8,
 }
 
-/// How a second file's ids met the graph file's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Join {
-    pub matched: usize,
-    pub only_in_graph: usize,
-    pub only_in_file: usize,
-}
-
 /// What cleaning changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Cleaning {
@@ -79,7 +74,7 @@ pub struct Cleaning {
 pub struct GraphBuilder {
     ids: Interner,
     /// For each node, the sum of the sources that name it.
-    sources: Vec<u8>,
+    pub(super) sources: Vec<u8>,
     table_order: Vec<u32>,
     pub rows: EdgeRows,
     pub matrices: Vec<Matrix>,
@@ -89,6 +84,7 @@ pub struct GraphBuilder {
     /// With a side for each node that the graph file names.
     pub two_mode: Option<TwoMode>,
     negative: Option<Negative>,
+    pub(super) column_settings: ColumnSettings,
     feature_names: Interner,
     features: Vec<(u32, u32, f32)>,
     cleaning: Cleaning,
@@ -96,7 +92,11 @@ pub struct GraphBuilder {
 
 impl GraphBuilder {
     pub fn new(settings: &BuildSettings) -> Self {
-        Self { negative: settings.negative, ..Self::default() }
+        Self {
+            negative: settings.negative,
+            column_settings: settings.columns.clone(),
+            ..Self::default()
+        }
     }
 
     /// Refuses text that cannot be an id.
@@ -225,9 +225,43 @@ impl GraphBuilder {
         }
     }
 
-    /// A matrix of ones has no weights, and a symmetric one holds each edge once.
+    /// A matrix's repeated entries add up, as in scipy. See also [`Self::merge_mirror_images`].
     pub fn settle_matrix_weights(&mut self) {
+        self.cleaning.edge_rows -= self.rows.add_up_repeats();
+        self.merge_mirror_images();
+    }
+
+    /// Weights that are all 1 are none, and where each edge is given from both ends, it counts once.
+    pub fn merge_mirror_images(&mut self) {
         self.cleaning.edge_rows -= self.rows.settle_matrix_weights();
+    }
+
+    /// Those that were dropped count too.
+    pub fn edge_rows(&self) -> usize {
+        self.cleaning.edge_rows
+    }
+
+    /// Refuses a node table in which one of the other `columns` fits the graph's ids as well as
+    /// the one that was `chosen`, and gives the rows to other nodes.
+    pub fn check_rival_ids(
+        &self,
+        chosen: &str,
+        columns: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        let is_in_graph = |node: u32| self.sources[node as usize] & Source::Graph as u8 != 0;
+        let matched = self.table_order.iter().filter(|&&node| is_in_graph(node)).count();
+        for raw in columns.map(|column| &self.table.columns[column]) {
+            let texts = raw.texts.texts();
+            if texts.len() != self.table_order.len() || matched < LEAST_RIVAL_ROWS {
+                continue;
+            }
+            let mut misses = texts.iter().filter(|text| !self.find(text).is_some_and(is_in_graph));
+            let differs = |&node: &u32| texts.get(raw.cells[node as usize]) != self.ids().get(node);
+            if misses.nth(texts.len() - matched).is_none() && self.table_order.iter().any(differs) {
+                return Err(two_id_columns(chosen, &raw.name));
+            }
+        }
+        Ok(())
     }
 
     pub fn is_weighted(&self) -> bool {
@@ -313,6 +347,7 @@ impl GraphBuilder {
     }
 
     pub fn finish(mut self, settings: &BuildSettings) -> Result<Graph> {
+        self.settle_columns()?;
         self.table.check_size(self.sources.len())?;
         let (ids, ranks) = self.ids.into_sorted();
         let unlisted = |node: &u32| self.sources[*node as usize] & Source::NodeTable as u8 == 0;
@@ -358,33 +393,16 @@ impl GraphBuilder {
     }
 }
 
-impl Join {
-    /// Refuses a join in which under a tenth of the smaller file's ids match, showing others.
-    pub fn check<'a>(
-        self,
-        only_in_graph: impl Iterator<Item = &'a str>,
-        only_in_file: impl Iterator<Item = &'a str>,
-    ) -> Result<()> {
-        let smaller = self.matched + self.only_in_graph.min(self.only_in_file);
-        if self.matched * 10 >= smaller {
-            return Ok(());
-        }
-        Err(Error::input(
-            format!(
-                "only {} of its {} ids match the graph's: it has {}, and the graph has {}",
-                self.matched,
-                self.matched + self.only_in_file,
-                quoted_list(only_in_file, 3),
-                quoted_list(only_in_graph, 3),
-            ),
-            message![
-                "Ids are compared as text. Save them the same way in both files, ",
-                "or name the right column with ",
-                Setting::IdColumn,
-                "."
-            ],
-        ))
-    }
+pub fn two_id_columns(chosen: &str, rival: &str) -> Error {
+    let (first, second) = (Setting::IdColumn.set_to(chosen), Setting::IdColumn.set_to(rival));
+    Error::input(
+        format!(
+            "the column {} fits the graph's ids at least as well as {}, and gives the rows to other nodes",
+            quoted(rival),
+            quoted(chosen)
+        ),
+        message!["Say which holds the ids: ", first, " or ", second, "."],
+    )
 }
 
 #[inline]

@@ -68,6 +68,28 @@ impl EdgeRows {
         self.ends.push(ends);
     }
 
+    /// Merges the weighted rows that have the same ends in the same order. Returns how many went.
+    pub(super) fn add_up_repeats(&mut self) -> usize {
+        let (count, by_columns) =
+            (self.ends.len(), |a: &[u32; 2], b: &[u32; 2]| (a[1], a[0]) < (b[1], b[0]));
+        if self.weights.is_empty()
+            || self.has_layers()
+            || self.ends.is_sorted_by(|a, b| a < b)
+            || self.ends.is_sorted_by(by_columns)
+        {
+            return 0;
+        }
+        let mut rows = Vec::from_iter(self.ends.drain(..).zip(self.weights.drain(..)));
+        rows.par_sort_unstable_by_key(|&(ends, weight)| (ends, weight.to_bits()));
+        for repeats in rows.chunk_by(|(ends, _), (next, _)| ends == next) {
+            self.ends.push(repeats[0].0);
+            self.weights.push(repeats.iter().map(|(_, weight)| weight).sum());
+        }
+        // All of a matrix's entries are of one kind.
+        self.kinds.truncate(self.ends.len());
+        count - self.ends.len()
+    }
+
     /// A matrix of ones has no weights, and a symmetric one holds each edge twice: neither makes
     /// an edge in both directions stronger. Returns the number of rows that this took away.
     pub(super) fn settle_matrix_weights(&mut self) -> usize {

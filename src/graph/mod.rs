@@ -3,6 +3,7 @@
 mod attributes;
 mod block;
 mod builder;
+mod cells;
 mod columns;
 mod components;
 mod csr;
@@ -10,6 +11,8 @@ mod edge_rows;
 mod encoder;
 mod features;
 mod ids;
+mod join;
+mod matching;
 mod matrix;
 pub mod number;
 mod quantities;
@@ -17,9 +20,13 @@ mod raw_table;
 mod schema;
 mod text;
 mod two_mode;
+mod vectors;
 
 pub use attributes::{Attribute, AttributeKind, AttributeName, Attributes};
-pub use builder::{BuildSettings, Cleaning, GraphBuilder, Join, Negative, Repeats, Source};
+pub use builder::{
+    BuildSettings, Cleaning, GraphBuilder, LEAST_RIVAL_ROWS, Negative, Repeats, Source,
+    two_id_columns,
+};
 pub use columns::{Column, MISSING, Texts, Values};
 pub use components::components;
 pub use csr::Csr;
@@ -27,15 +34,17 @@ pub use edge_rows::{EdgeKind, Layer};
 pub use encoder::{Encoded, Encoder, UnitVectors, Weighting, side_by_side};
 pub use features::Features;
 pub use ids::{Ids, Interner};
+pub use join::{Join, is_rounded};
 pub use matrix::{Matrix, MatrixKind};
 pub use quantities::{amount_in, on_half_circle};
-pub use raw_table::RawTable;
+pub use raw_table::{RawTable, SetAside};
 pub use schema::{
     CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC, PLACED_BY,
     SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
 };
-pub use text::{Languages, Vocabulary};
+pub use text::{Languages, Vocabulary, word_count};
 pub use two_mode::TwoMode;
+pub use vectors::vector_length;
 
 pub use crate::compute::sparse_rows::SparseRows;
 

@@ -3,13 +3,13 @@
 
 use std::f32::consts::PI;
 
-use super::{Attribute, Features, NodeId, SparseRows};
+use super::{Attribute, Features, MANY_NUMERIC, NodeId, SparseRows};
 
 /// Features are dense if at least this share of the cells is filled, and not all with one value.
 const DENSE: f64 = 0.3;
 /// The scales of features are measured on about this many nodes.
 const SCALE_NODES: usize = 1 << 14;
-/// Dense features use this much of the half circle, so that distances along it are nearly straight.
+/// Many dense features use this much of the half circle, so that distances along it are nearly straight.
 const ARC: f32 = 0.5;
 /// Numbers go by their quantile bins, cut further at so many even steps.
 const STEPS: usize = 16;
@@ -80,9 +80,10 @@ impl DenseScales {
 
     /// A row of features, sorted, as points on half circles, with unit length in all.
     pub fn encode(&self, row: &[(u32, f32)]) -> Vec<(u32, f32)> {
+        let arc = if self.0.len() < MANY_NUMERIC { 1.0 } else { ARC };
         let radius = (self.0.len() as f32).sqrt().recip();
         let points = self.0.iter().flat_map(|&(feature, scale)| {
-            on_half_circle(ARC * scale.position(amount_in(row, feature)))
+            on_half_circle(arc * scale.position(amount_in(row, feature)))
         });
         (0..)
             .zip(points.map(|coordinate| radius * coordinate))

@@ -1,5 +1,6 @@
 //! Node columns as text, before their types are known.
 
+use super::cells::VectorColumn;
 use super::number::DecimalHint;
 use super::{Ids, Interner, MISSING};
 use crate::error::{Error, Result};
@@ -9,6 +10,13 @@ use crate::words::quoted;
 /// The most that a cell takes: as a text's number, as a quantity, and as a bin.
 const CELL_BYTES: u64 = 16;
 
+/// Why its source says that a column is no data about the nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SetAside {
+    Result,
+    Drawing,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct RawColumn {
     pub name: String,
@@ -16,10 +24,13 @@ pub(super) struct RawColumn {
     /// For each node, its index in `texts`, or `MISSING`.
     pub cells: Vec<u32>,
     pub decimal: DecimalHint,
-    /// The source says that this column is a result or a truth.
-    pub is_result: bool,
-    /// Its cells are vectors, which are not kept here; and whether they went to the features.
-    pub vector: Option<bool>,
+    /// Its place in its file, from 1.
+    pub number: usize,
+    pub set_aside: Option<SetAside>,
+    /// The filled cells so far, as far as they are counted.
+    pub cells_given: usize,
+    /// If its cells are vectors, which are not kept here.
+    pub vector: Option<VectorColumn>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +49,12 @@ impl RawTable {
             unique = format!("{unique} ({})", self.columns.len() + 1);
         }
         self.names.intern(&unique);
-        self.columns.push(RawColumn { name: unique, decimal, ..RawColumn::default() });
+        self.columns.push(RawColumn {
+            name: unique,
+            decimal,
+            number: self.columns.len() + 1,
+            ..RawColumn::default()
+        });
         self.columns.len() - 1
     }
 
@@ -49,14 +65,21 @@ impl RawTable {
         exact.or_else(|| self.names.texts().iter().position(loosely))
     }
 
-    /// Leaves a column out of training unless the user asks for it.
-    pub fn mark_as_result(&mut self, column: usize) {
-        self.columns[column].is_result = true;
+    /// The column that a user means: by its name, or else by its number in the last file that has one so.
+    pub fn find_given(&self, name: &str) -> Option<usize> {
+        let numbered =
+            || self.columns.iter().rposition(|column| name.trim().parse() == Ok(column.number));
+        self.find_column(name.trim()).or_else(numbered)
     }
 
-    /// Records a column of vectors, and whether they went to the features.
-    pub fn mark_as_vector(&mut self, column: usize, is_used: bool) {
-        self.columns[column].vector = Some(is_used);
+    /// Without this, a column's number is its place among those that were added.
+    pub fn set_number(&mut self, column: usize, number: usize) {
+        self.columns[column].number = number;
+    }
+
+    /// Leaves a column out of training unless the user asks for it.
+    pub fn set_aside(&mut self, column: usize, reason: SetAside) {
+        self.columns[column].set_aside = Some(reason);
     }
 
     /// A column's cells so far, in the nodes' order.
@@ -77,12 +100,8 @@ impl RawTable {
         }
     }
 
-    /// Sets a node's cell. An empty text sets nothing; a second, different text is an error.
-    pub fn set(&mut self, column: usize, node: u32, text: &str) -> Result<()> {
-        let text = text.trim();
-        if text.is_empty() {
-            return Ok(());
-        }
+    /// A second, different text for one cell is an error.
+    pub(super) fn set(&mut self, column: usize, node: u32, text: &str) -> Result<()> {
         self.check_size(node as usize + 1)?;
         let column = &mut self.columns[column];
         if column.cells.len() <= node as usize {

@@ -1,6 +1,6 @@
 //! A graph with two kinds of node, such as customers and products, whose edges join one to the other.
 
-use super::{Ids, NodeId};
+use super::{GraphBuilder, Ids, NodeId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TwoMode {
@@ -56,5 +56,34 @@ impl TwoMode {
         }
         self.sides = sides;
         self
+    }
+}
+
+impl GraphBuilder {
+    /// Gives the ids prefixes unless they have them, since a table of one side can hold ids that the
+    /// other has too. Returns the name of that `side` if so.
+    pub fn add_prefixes(&mut self, side: usize) -> Option<String> {
+        let mut two_mode = self.two_mode.take_if(|two_mode| {
+            !two_mode.is_prefixed && two_mode.sides.len() == self.sources.len()
+        })?;
+        let prefixed = (0..)
+            .zip(self.ids().iter())
+            .map(|(node, id)| TwoMode::prefixed(&two_mode.names[two_mode.side(node)], id));
+        two_mode.is_prefixed = self.rename_nodes(&prefixed.collect());
+        let two_mode = self.two_mode.insert(two_mode);
+        two_mode.is_prefixed.then(|| two_mode.names[side].clone())
+    }
+
+    /// Takes the prefixes off, unless two ids would then collide. Returns whether it did.
+    pub fn drop_prefixes(&mut self) -> bool {
+        let Some(mut two_mode) = self.two_mode.take() else { return false };
+        let later = self.ids().iter().skip(two_mode.sides.len());
+        let later = Vec::from_iter(later.map(|id| u8::from(two_mode.unprefixed(1, id).is_some())));
+        two_mode.sides.extend(later);
+        let plain = (0..two_mode.sides.len() as NodeId)
+            .map(|node| two_mode.side_id(self.ids(), node))
+            .collect();
+        two_mode.is_prefixed = !self.rename_nodes(&plain);
+        !self.two_mode.insert(two_mode).is_prefixed
     }
 }

@@ -1,5 +1,7 @@
 //! A model's clusters, with their names and what is known about them.
 
+use std::sync::Arc;
+
 use crate::cluster::Clustering;
 use crate::cluster::choose_k::Candidate;
 use crate::cluster::fused::{Contribution, Levels, Structure, Support};
@@ -35,10 +37,10 @@ impl Grouping {
         Error::input("the saved run has an embedding, but no clusters", remedy)
     }
 
-    pub fn as_previous(&self, graph: &Graph) -> Previous {
+    pub fn as_previous(&self, graph: &Arc<Graph>) -> Previous {
         let Self { clustering, names, next_number, .. } = self;
         Previous {
-            ids: graph.ids.clone(),
+            graph: Arc::clone(graph),
             clustering: clustering.clone(),
             names: names.clone(),
             next_number: *next_number,

@@ -155,10 +155,12 @@ impl Cutter<'_> {
         let &Self { graph, previous, backend, observer, .. } = self;
         let solver = Solver::new(graph, &fused.views, fused.seed, backend, observer);
         let Some(clusterer) = fused.clusterer else {
-            let earlier = previous.map(|previous| Earlier {
-                clusters: previous.clusters_of(graph),
-                is_picked: previous.is_picked,
+            let earlier = previous.map(|previous| {
+                previous
+                    .clusters_of(graph)
+                    .map(|clusters| Earlier { clusters, is_picked: previous.is_picked })
             });
+            let earlier = earlier.transpose()?;
             let solution = solver.solve(asked, sizes, earlier.as_ref())?;
             drop(solver);
             return Ok(Cut::of_solution(solution, fused));

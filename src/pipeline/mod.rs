@@ -27,7 +27,7 @@ use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
 use crate::model::{Model, Origin, State, Trained};
-use crate::profile::changes::{Previous, find_earlier};
+use crate::profile::changes::Previous;
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings, Reading};
 use crate::settings::{K, Method, Settings};
@@ -108,6 +108,11 @@ impl<'a> Run<'a> {
         saved: Option<&Model>,
     ) -> Result<Graph> {
         let observer = self.observer;
+        let columns = saved.iter().flat_map(|saved| saved.graph.attributes.columns());
+        let settings = &ReadSettings {
+            known_columns: columns.map(|column| column.schema.name.clone()).collect(),
+            ..settings.clone()
+        };
         self.adopt(|| read::read(inputs, settings, observer), saved)
     }
 
@@ -163,7 +168,7 @@ impl<'a> Run<'a> {
     pub fn compute(&mut self, mut graph: Graph, goal: impl Into<Goal>) -> Result<Outcome> {
         graph.attributes.forget_ignored(graph.node_count());
         if let Some(previous) = &self.previous {
-            find_earlier(&previous.ids, &graph)?;
+            graph.find_in(&previous.graph)?;
         }
         let goal = goal.into();
         let (trained, num_walks) = self.train(&mut graph, &goal)?;

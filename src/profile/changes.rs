@@ -2,19 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::Name;
 use crate::cluster::Clustering;
 use crate::error::Result;
-use crate::graph::{Graph, Ids, Join, MISSING, NodeId};
+use crate::graph::{Graph, MISSING, NodeId};
 use crate::words::{count, grouped, quoted};
 
 /// What is needed of an earlier run.
 #[derive(Clone, Debug)]
 pub struct Previous {
-    pub ids: Ids,
+    pub graph: Arc<Graph>,
     pub clustering: Clustering,
     pub names: Vec<Name>,
     /// The first number that no run in this line has used.
@@ -62,34 +63,15 @@ fn as_count<S: serde::Serializer>(
     moved.len().serialize(serializer)
 }
 
-/// Each node of `graph` among `earlier` ids. Refuses a graph that has hardly any of them.
-pub fn find_earlier(earlier: &Ids, graph: &Graph) -> Result<Vec<Option<NodeId>>> {
-    let found: Vec<_> = graph.ids.iter().map(|id| earlier.find(id)).collect();
-    let matched = found.iter().flatten().count();
-    let join = Join {
-        matched,
-        only_in_graph: found.len() - matched,
-        only_in_file: earlier.len() - matched,
-    };
-    let new =
-        graph.ids.iter().zip(&found).filter(|(_, earlier)| earlier.is_none()).map(|(id, _)| id);
-    let gone = earlier.iter().filter(|id| graph.ids.find(id).is_none());
-    join.check(new, gone).map_err(|error| error.about("the saved run"))?;
-    Ok(found)
-}
-
 impl Previous {
     /// The index of the cluster that each node of `graph` was placed in, or [`MISSING`].
-    pub fn clusters_of(&self, graph: &Graph) -> Vec<u32> {
-        graph
-            .ids
-            .iter()
-            .map(|id| {
-                let node = self.ids.find(id).map(|node| node as usize);
-                let placed = node.filter(|&node| !self.clustering.placements[node].is_arbitrary());
-                placed.map_or(MISSING, |node| self.clustering.clusters[node])
-            })
-            .collect()
+    pub fn clusters_of(&self, graph: &Graph) -> Result<Vec<u32>> {
+        let cluster = |node: Option<NodeId>| {
+            let placed =
+                node.filter(|&node| !self.clustering.placements[node as usize].is_arbitrary());
+            placed.map_or(MISSING, |node| self.clustering.clusters[node as usize])
+        };
+        Ok(graph.find_in(&self.graph)?.into_iter().map(cluster).collect())
     }
 
     /// Renumbers `clustering`. Returns the changes, and each cluster's earlier name, or an empty one.
@@ -98,7 +80,7 @@ impl Previous {
         graph: &Graph,
         clustering: &mut Clustering,
     ) -> Result<(Changes, Vec<Name>)> {
-        let (old, found) = (&self.clustering, find_earlier(&self.ids, graph)?);
+        let (old, found) = (&self.clustering, graph.find_in(&self.graph)?);
         let was_in = |node: NodeId| {
             found[node as usize].map(|earlier| old.clusters[earlier as usize] as usize)
         };
@@ -181,7 +163,7 @@ impl Previous {
             kept_clusters: predecessors.iter().flatten().count(),
             common_nodes,
             new_nodes: found.len() - common_nodes,
-            gone_nodes: self.ids.len() - common_nodes,
+            gone_nodes: self.graph.node_count() - common_nodes,
             moved: graph.input_order.iter().filter_map(moved).collect(),
         };
         let mut names = vec![Name::default(); came.len()];

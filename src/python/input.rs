@@ -122,6 +122,7 @@ struct ReadOptions {
     id_column: Option<String>,
     unweighted: bool,
     two_mode: Option<bool>,
+    format: Option<crate::read::Layout>,
     feature_rows: Option<FeatureRows>,
     #[serde(flatten)]
     build: crate::graph::BuildSettings,
@@ -136,6 +137,7 @@ pub fn read_settings(json: &str) -> PyResult<ReadSettings> {
         layer_column: options.layer_column,
         id_column: options.id_column,
         unweighted: options.unweighted,
+        format: options.format,
         two_mode: options.two_mode,
         feature_rows: options.feature_rows,
         build: options.build,

@@ -31,10 +31,10 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | Epochs | Export | FeatureRows | Features | Form | GraphView | Grid | Hops | IdColumn
         | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
-        | NameColumn | Negative | Text | WalkLength | WeightColumn | WindowSize | Level
-        | MaxSize | MinSize | Within => setting.name('_'),
-        ClusterColumn | ColumnNoise | Columns | Decimal | Delimiter | Edges | Encoding | Header
-        | HubDegree | LinkNoise | Only | Output | Separator => {
+        | Format | NameColumn | Negative | Text | WalkLength | WeightColumn | WindowSize
+        | Level | MaxSize | MinSize | Within => setting.name('_'),
+        ClusterColumn | ColumnNoise | Columns | Comments | Decimal | Delimiter | Edges
+        | Encoding | Header | HubDegree | LinkNoise | Only | Output | Separator => {
             return format!("the command line's {}", as_option(setting, value));
         }
     };

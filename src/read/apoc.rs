@@ -1,13 +1,13 @@
 //! Neo4j's APOC export, whose one table has rows of nodes and rows of edges.
 
 use super::edge_columns::EdgeColumns;
-use super::table::Table;
+use super::table::{Table, names};
 use crate::error::Result;
 use crate::graph::{EdgeKind, GraphBuilder, Source};
 use crate::message::Message;
 
 fn column(table: &Table, name: &str) -> Option<usize> {
-    table.header()?.iter().position(|cell| cell == name)
+    table.header()?.iter().position(|cell| names::display(cell) == name)
 }
 
 /// The column of node ids, if this is such a table.
@@ -31,9 +31,9 @@ pub fn read(
     table.for_each(|row| {
         if row.get(edges.ends[0]).is_empty() {
             let node = builder.node(row.get(ids), Source::Graph)?;
-            return columns.iter().try_for_each(|&(in_row, column)| {
-                builder.table.set(column, node, row.get(in_row))
-            });
+            return columns
+                .iter()
+                .try_for_each(|&(in_row, column)| builder.set_cell(column, node, row.get(in_row)));
         }
         let [from, to] = edges.ends.map(|end| builder.node(row.get(end), Source::Graph));
         // Edges of some types may lack the property.

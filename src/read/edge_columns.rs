@@ -1,22 +1,35 @@
 //! Decides which columns of an edge table hold the ends and the weight.
 
 use super::ReadSettings;
-use super::table::{Row, Table, cells, names};
+use super::layout::is_timestamp;
+use super::table::{Expected, Row, Table, cells, names};
+use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::number::is_number;
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
-
-/// Seconds, and milliseconds, since 1970: from 1990 to 2100.
-const TIMESTAMPS: [std::ops::Range<f64>; 2] = [6.3e8..4.1e9, 6.3e11..4.1e12];
 
 pub struct EdgeColumns {
     pub ends: [usize; 2],
     pub weight: Option<usize>,
     /// The edge's type.
     pub layer: Option<usize>,
+    /// That of networkx's dictionaries, which then hold any weights and types.
+    pub dictionary: Option<usize>,
+    /// Gephi's column that says which edges are undirected.
+    pub direction: Option<usize>,
     /// How they were chosen, in a few phrases.
     pub description: Vec<Message>,
+}
+
+/// Opens a table that is given as the graph.
+pub fn open(bytes: Bytes, settings: &ReadSettings) -> Result<Table> {
+    let knows_names = &|header: &[String]| knows_names(header, settings);
+    Table::open(
+        bytes,
+        settings,
+        &Expected { least_width: 2, header: settings.header, knows_names, is_header: &is_header },
+    )
 }
 
 pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
@@ -26,7 +39,7 @@ pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
 }
 
 /// Whether a first row with unknown names is a header.
-pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
+fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
     let header = cells(first);
     let later_cells = || below.iter().flat_map(Row::iter);
     let numbers_rows = below.iter().all(|row| !row.get(0).is_empty());
@@ -54,12 +67,43 @@ pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
     let is_stem_of_ids = |stem: &str| later_cells().any(|cell| names::key(cell).starts_with(stem));
     let is_pair = names::paired(&header).is_some_and(|(_, stem)| !is_stem_of_ids(&stem));
     let names_things = header.iter().take(2).all(|cell| names::names_a_thing(cell));
-    ((is_pair || names_things) && !below.is_empty()).then_some(true)
+    let is_triple = header.iter().map(|cell| names::key(cell)).eq(["s", "p", "o"]);
+    ((is_pair || names_things || is_triple) && !below.is_empty()).then_some(true)
 }
 
 impl EdgeColumns {
-    pub fn choose(table: &Table, settings: &ReadSettings) -> Result<Self> {
-        let ends = choose_ends(table, settings)?;
+    /// `found` are the ends, if the contents have pointed them out.
+    pub fn choose(
+        table: &Table,
+        found: Option<[usize; 2]>,
+        settings: &ReadSettings,
+    ) -> Result<Self> {
+        let ends = found.map_or_else(|| choose_ends(table, settings), Ok)?;
+        let is_dictionary = |cell: &str| cell.starts_with("{'") || cell == "{}";
+        if table.width() == 3
+            && !ends.contains(&2)
+            && !table.sample().is_empty()
+            && table.sample_of(2).all(is_dictionary)
+        {
+            let description = vec!["networkx's edge list".into()];
+            return Ok(Self {
+                ends,
+                weight: None,
+                layer: None,
+                dictionary: Some(2),
+                direction: None,
+                description,
+            });
+        }
+        let is_direction = |cell: &str| {
+            ["directed", "undirected", "mixed", ""]
+                .iter()
+                .any(|word| word.eq_ignore_ascii_case(cell))
+        };
+        let direction = table
+            .header()
+            .and_then(|header| names::find(header, &["type"]))
+            .filter(|&column| table.sample_of(column).all(is_direction));
         let mut description = Vec::new();
         let layer = settings.layer_column.as_ref();
         let layer = layer.map(|name| table.given_column(Setting::LayerColumn, name)).transpose()?;
@@ -100,10 +144,13 @@ impl EdgeColumns {
             weight.map_or("no weights".into(), |column| message!["weights in ", name(column)]),
         );
         description.extend(layer.map(|column| message!["types in ", name(column)]));
-        let unused = table.data_columns().into_iter().filter(|column| !roles.contains(column));
+        let unused = table
+            .data_columns()
+            .into_iter()
+            .filter(|&column| !roles.contains(&column) && direction != Some(column));
         let unused = quoted_list(unused.map(|column| table.column_name(column)), 5);
         description.extend((!unused.is_empty()).then(|| message!["not used: {unused}"]));
-        Ok(Self { ends, weight, layer, description })
+        Ok(Self { ends, weight, layer, dictionary: None, direction, description })
     }
 }
 
@@ -115,7 +162,6 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
             table.given_column(Setting::SourceColumn, source)?,
             table.given_column(Setting::TargetColumn, target)?,
         ]),
-        (None, None, None) if looks_like_matrix(table) => Err(matrix_error()),
         (None, None, None) => Ok(table.data_columns().first_chunk().copied().unwrap_or([0, 1])),
         (None, None, Some(header)) => {
             let weight = settings.weight_column.as_deref().unwrap_or("weight");
@@ -125,10 +171,15 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
             let mut free = table.data_columns();
             free.retain(|&column| ![weight, layer].contains(&Some(column)));
             names::likely_ends(header, &free).ok_or_else(|| {
-                if looks_like_matrix(table) {
-                    return matrix_error();
-                }
                 let names = quoted_list(header, 12);
+                let remedy = message![
+                    remedy,
+                    " ",
+                    Setting::Format,
+                    " reads a matrix or lists of neighbours, and a table without edges goes to ",
+                    Setting::Nodes,
+                    "."
+                ];
                 Error::input(format!("cannot tell which of {names} are an edge's two ends"), remedy)
             })
         }
@@ -161,37 +212,11 @@ fn check_one_spelling(table: &Table, [a, b]: [usize; 2]) -> Result<()> {
     }
 }
 
-/// A square table that is symmetric, or whose diagonal is all zero: an adjacency matrix, not a list.
-fn looks_like_matrix(table: &Table) -> bool {
-    let (rows, width) = (table.sample(), table.width());
-    let labels = usize::from(table.header().is_some_and(|header| header[0].is_empty()));
-    let is_square = rows.len() + labels == width || width > rows.len() && rows.len() > 100;
-    let zero_diagonal = |(at, row): (usize, &Row)| row.get(at + labels).parse() == Ok(0.0);
-    let cell = |i: usize, j: usize| rows[i].get(j + labels);
-    let is_symmetric =
-        (0..rows.len()).all(|i| (0..i).all(|j| is_number(cell(i, j)) && cell(i, j) == cell(j, i)));
-    let has_zero_diagonal = rows.iter().enumerate().all(zero_diagonal);
-    is_square
-        && (rows.len() > 3 && (has_zero_diagonal || is_symmetric)
-            || rows.len() == 3 && has_zero_diagonal && is_symmetric)
-}
-
-fn matrix_error() -> Error {
-    let remedy = "Export it as a list, with one edge on each row.";
-    Error::input("this is an adjacency matrix, not a list of edges", remedy)
-}
-
+/// Whether the column after the ends of a table without a header holds weights.
 fn weighs(table: &Table, column: usize, description: &mut Vec<Message>) -> Result<bool> {
-    if let Some(row) = table.sample().iter().find(|row| row.get(column).starts_with("{'")) {
-        let problem = "the edges carry Python dictionaries, which are not read";
-        let remedy = "Save with networkx's write_weighted_edgelist, or with data=False.";
-        return Err(Error::input(problem, remedy).at_line(row.line));
-    }
-    let is_timestamp = |cell: &str| {
-        cell.parse().is_ok_and(|value: f64| TIMESTAMPS.iter().any(|range| range.contains(&value)))
-    };
-    if table.sample_of(column).all(is_timestamp) {
-        let number = column + 1;
+    const MOST_CODES: usize = 10;
+    let (cells, number) = (table.sample_of(column), column + 1);
+    if cells.clone().all(is_timestamp) {
         description.push(message![
             "column {number} looks like timestamps (",
             Setting::WeightColumn.set_to(number),
@@ -199,5 +224,40 @@ fn weighs(table: &Table, column: usize, description: &mut Vec<Message>) -> Resul
         ]);
         return Ok(false);
     }
-    Ok(table.sample_of(column).any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))
+    let codes: Option<hashbrown::HashSet<u8>> =
+        cells.clone().map(|cell| cell.parse().ok()).collect();
+    let zeros = cells.clone().filter(|&cell| cell == "0").count();
+    if codes.is_some_and(|codes| codes.len() <= MOST_CODES)
+        && zeros >= 5
+        && 20 * zeros >= table.sample().len()
+    {
+        return Err(Error::input(
+            format!(
+                "two readings fit column {number}: it holds weights, and the many edges with 0 are dropped; or it holds types, and all edges count"
+            ),
+            message![
+                "Pass ",
+                Setting::WeightColumn.set_to(number),
+                " for the first, or ",
+                Setting::LayerColumn.set_to(number),
+                " or ",
+                Setting::Unweighted,
+                " for the second."
+            ],
+        ));
+    }
+    Ok(cells.into_iter().any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))
+}
+
+/// A key's value in the `{'weight': 2, 'kind': 'road'}` that networkx writes after an edge's ends.
+pub fn dictionary_value<'a>(cell: &'a str, key: &str) -> Option<&'a str> {
+    let (_, rest) = cell.split_once(&format!("'{key}': "))?;
+    let rest = rest
+        .strip_prefix("np.")
+        .and_then(|call| call.split_once('('))
+        .map_or(rest, |(_, inside)| inside);
+    match rest.strip_prefix('\'') {
+        Some(string) => string.split('\'').next(),
+        None => rest.split([',', '}', ')']).next(),
+    }
 }

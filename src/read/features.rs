@@ -1,10 +1,11 @@
-//! Sparse features in long form: `id,feature,value`.
+//! Features in a table: in long form, as `id,feature,value`, or with a column for each.
 
-use super::table::names;
+use super::table::{Table, names};
 use super::text::Bytes;
 use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
+use crate::graph::number::{is_number, means_missing};
 use crate::graph::{GraphBuilder, Source};
 use crate::message::{Message, Setting, message};
 use crate::words::quoted;
@@ -12,7 +13,7 @@ use crate::words::quoted;
 fn wrong_form(problem: impl Into<Message>) -> Error {
     let remedy = message![
         "Give rows of id, feature and value (1 if left out). ",
-        "A table with a column for each attribute goes to ",
+        "A table of other than numbers goes to ",
         Setting::Nodes,
         "."
     ];
@@ -28,9 +29,13 @@ pub fn read(
     let known =
         KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
     let (mut table, ids) = keyed::open(bytes, settings, 2, None, None, known)?;
+    let others = keyed::other_columns(&table, &ids);
+    if is_wide(&table, ids.column, &others) {
+        return read_wide(table, &ids, &others, builder);
+    }
     let named_value = table.header().and_then(|h| names::find(h, &["value", "count", "weight"]));
     let named_feature = table.header().and_then(|header| names::find(header, &["feature"]));
-    let (feature, value) = match keyed::other_columns(&table, &ids)[..] {
+    let (feature, value) = match others[..] {
         [_, _, _, ..] if let (Some(feature), Some(_)) = (named_feature, named_value) => {
             (feature, named_value)
         }
@@ -68,4 +73,57 @@ pub fn read(
     let mut description = table.describe();
     description.push(message!["features in ", quoted(&table.column_name(feature))]);
     Ok(description)
+}
+
+/// Whether each node has one row, of numbers that are amounts and not the names of features.
+fn is_wide(table: &Table, ids: usize, others: &[usize]) -> bool {
+    const NAMES: [&str; 9] =
+        ["feature", "featureid", "word", "wordid", "term", "tag", "item", "attribute", "column"];
+    let cells = |&column: &usize| table.sample_of(column);
+    let distinct = hashbrown::HashSet::<&str>::from_iter(table.sample_of(ids)).len();
+    let are_amounts = match table.named_header() {
+        Some(header) => {
+            others.len() > 3
+                || others
+                    .iter()
+                    .all(|&column| !NAMES.contains(&names::key(&header[column]).as_str()))
+        }
+        None => {
+            others.len() > 2 || others.iter().take(1).flat_map(cells).any(|cell| cell.contains('.'))
+        }
+    };
+    distinct == table.sample().len()
+        && distinct > 1
+        && are_amounts
+        && !others.is_empty()
+        && others.iter().flat_map(cells).all(|cell| is_number(cell) || means_missing(cell))
+}
+
+fn read_wide(
+    mut table: Table,
+    ids: &keyed::IdColumn,
+    others: &[usize],
+    builder: &mut GraphBuilder,
+) -> Result<Vec<Message>> {
+    let mut columns = Vec::new();
+    for &column in others {
+        columns.push((
+            column,
+            builder.feature_name(&table.column_name(column)),
+            table.numbers(column, "value")?,
+        ));
+    }
+    let mut seen = hashbrown::HashSet::new();
+    table.for_each(|row| {
+        let node = builder.node(&ids.id(row), Source::Features)?;
+        if !seen.insert(node) {
+            return Err(Error::input(
+                "an earlier row has this id too",
+                "Keep one row for each id, or call the columns id, feature and value.",
+            ));
+        }
+        let mut filled = columns.iter_mut().filter(|(column, ..)| !means_missing(row.get(*column)));
+        filled.try_for_each(|(_, name, values)| builder.feature(node, *name, values.parse(row)?))
+    })?;
+    Ok(table.describe().into_iter().chain(["a feature in each column".into()]).collect())
 }

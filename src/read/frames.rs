@@ -7,7 +7,7 @@ use super::matrix::rows::{RowMatch, match_rows, no_match, number};
 use super::matrix::{FeatureRows, MatrixShape};
 use super::table::names;
 use crate::error::Error;
-use crate::graph::{GraphBuilder, Ids};
+use crate::graph::{GraphBuilder, Ids, LEAST_RIVAL_ROWS, two_id_columns};
 use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted, quoted_list};
 
@@ -153,7 +153,21 @@ impl RowMatcher {
             }
             frame.index()
         } else if let Some(column) = declared_column(&frame.names, wanted) {
-            frame.column(column)?
+            let found = frame.column(column)?;
+            let least = self.overlap(&found.ids).max(LEAST_RIVAL_ROWS);
+            let rivals = if wanted.is_some() {
+                Vec::new()
+            } else {
+                self.columns_of_ids(frame, frame.names.len(), least)?
+            };
+            if let Some(Candidate { source: IdSource::Column(rival), .. }) =
+                rivals.into_iter().find(|rival| rival.ids != found.ids)
+            {
+                return Err(two_id_columns(&frame.names[column], &frame.names[rival])
+                    .about("nodes")
+                    .into());
+            }
+            found
         } else if let Some(found) = self.by_content(frame, frame.names.len(), "nodes")? {
             found
         } else if self.takes_foreign_index(frame) {

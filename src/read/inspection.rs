@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{FileSummary, Reading};
-use crate::graph::{Cleaning, Column, ColumnType, Graph, Ids, Join, MISSING, category_key};
+use crate::graph::{
+    Cleaning, Column, ColumnType, Graph, Ids, Join, MISSING, category_key, is_rounded,
+};
 use crate::message::{Message, Setting, message};
 use crate::words::{count, grouped, quoted, quoted_list, words_of_name};
 
@@ -28,10 +30,12 @@ pub struct Inspection {
     pub likely_name_column: Option<String>,
     pub isolated_nodes: usize,
     pub components: usize,
-    /// Pairs of ids that differ only in case, Unicode form or a final `.0`; and one such pair.
+    /// Pairs of ids that differ only in case, Unicode form, leading zeros or a final `.0`; and one such pair.
     pub lookalike_ids: usize,
     #[serde(skip)]
     lookalike_example: String,
+    /// Ids such as `1.23457E+15`.
+    pub rounded_ids: usize,
     #[serde(flatten)]
     pub cleaning: Cleaning,
     pub columns: Vec<ColumnSummary>,
@@ -63,7 +67,7 @@ pub struct FeatureSummary {
 impl Inspection {
     pub fn new(Reading { graph, files }: &Reading) -> Self {
         let links = &graph.links;
-        let summarise = |Column { schema, values, .. }: Column<'_>| ColumnSummary {
+        let summarise = |Column { schema, values, texts }: Column<'_>| ColumnSummary {
             name: schema.name.clone(),
             kind: schema.kind.name(),
             used: schema.is_used(),
@@ -71,7 +75,9 @@ impl Inspection {
             missing: links
                 .nodes()
                 .filter(|&node| {
-                    schema.kind != ColumnType::Vector && values.codes(node).next().is_none()
+                    schema.kind != ColumnType::Vector
+                        && values.codes(node).next().is_none()
+                        && !(schema.is_text() && texts.get(node).is_some())
                 })
                 .count(),
             left_out: schema.left_out.clone(),
@@ -86,6 +92,7 @@ impl Inspection {
         Self {
             lookalike_ids: lookalikes.len(),
             lookalike_example: quoted_list(lookalikes.first().into_iter().flatten(), 2),
+            rounded_ids: graph.ids.iter().filter(|id| is_rounded(id)).count(),
             nodes: graph.node_count(),
             edges: links.edge_count(),
             weighted: links.weights().is_some(),
@@ -187,6 +194,10 @@ impl Inspection {
             let (pairs, example) = (count(self.lookalike_ids, "pair"), &self.lookalike_example);
             lines.push(message!["{pairs} of ids look alike but are kept apart, such as {example}"]);
         }
+        if self.rounded_ids > 0 {
+            let ids = count(self.rounded_ids, "id");
+            lines.push(message!["a spreadsheet seems to have rounded {ids} to a form such as 1.23457E+15, which can merge nodes: export them as text"]);
+        }
         lines.extend(cleaning.node_table_join.map(|join| describe_join("the node table", join)));
         lines.extend(cleaning.features_join.map(|join| describe_join("the features", join)));
         lines.extend(self.columns.iter().take(most_columns).map(ColumnSummary::line));
@@ -255,11 +266,19 @@ fn likely_name_column(graph: &Graph) -> Option<String> {
         .map(|column| column.schema.name.clone())
 }
 
-fn lookalikes(ids: &Ids) -> Vec<[&str; 2]> {
+fn lookalikes<'a>(ids: &'a Ids) -> Vec<[&'a str; 2]> {
     let mut first_with_key = HashMap::new();
-    let unusual = ids.iter().filter(|id| !id.bytes().all(|byte| byte.is_ascii_digit()));
-    let twin = |id| {
-        let key = Some(category_key(id)).filter(|key| key != id)?;
+    let unusual = ids
+        .iter()
+        .filter(|id| id.starts_with('0') || !id.bytes().all(|byte| byte.is_ascii_digit()));
+    let twin = |id: &'a str| {
+        let key = category_key(id);
+        let key = key
+            .parse::<u128>()
+            .ok()
+            .filter(|_| key.starts_with('0'))
+            .map_or(key, |number| number.to_string());
+        let key = Some(key).filter(|key| key != id)?;
         let plain = ids.find(&key).map(|node| ids.get(node));
         plain.or_else(|| first_with_key.insert(key, id)).map(|twin| [twin, id])
     };

@@ -8,7 +8,7 @@ use super::text::Bytes;
 use super::two_mode::KnownIds;
 use crate::error::Result;
 use crate::graph::number::{is_number, means_missing};
-use crate::graph::{PLACED_BY, TwoMode};
+use crate::graph::{LEAST_RIVAL_ROWS, PLACED_BY, TwoMode, two_id_columns};
 use crate::message::Setting;
 use crate::spreadsheet;
 
@@ -16,9 +16,11 @@ use crate::spreadsheet;
 pub struct IdColumn {
     pub column: usize,
     /// The name of its side or of Neo4j's id space, where the graph's ids start with it.
-    space: Option<String>,
+    pub space: Option<String>,
     /// kithmap wrote the file, and put apostrophes before formulas.
     pub is_from_kithmap: bool,
+    /// The user or the file's own record names the column.
+    pub is_certain: bool,
 }
 
 impl IdColumn {
@@ -45,10 +47,20 @@ pub fn open(
     let knows_names = |header: &[String]| match id_column.filter(|name| !is_number(name)) {
         Some(name) => names::find_given(header, name).is_some(),
         None => {
-            (names::id(header).is_some() || names::is_entity(&header[0])) && !is_known(&header[0])
+            (names::id(header).is_some()
+                || names::is_entity(&header[0])
+                || settings.known_columns.contains(&header[0]))
+                && !is_known(&header[0])
         }
     };
     let is_header = |first: &Row, below: &[Row]| {
+        // pandas numbers the columns that have no names.
+        if first.len() > 2
+            && first.iter().zip(0_usize..).all(|(cell, number)| cell.parse() == Ok(number))
+            && below.iter().any(|row| row.get(1).contains('.'))
+        {
+            return Some(true);
+        }
         let start = (0..first.len())
             .find(|&column| below.iter().chain([first]).any(|row| !row.get(column).is_empty()))
             .unwrap_or(0);
@@ -85,8 +97,17 @@ pub fn open(
         (0..header.len())
             .find(|&column| known.side_named(&header[column]).is_some() && matches(column) > 0)
     };
+    let recorded = table.index_column().filter(|&index| {
+        matches(index) > 0 || (0..table.width()).all(|column| matches(column) == 0)
+    });
+    let is_certain = id_column.is_some()
+        || recorded.is_some()
+        || table.header().is_some_and(|header| header[0] == "Vertex");
     let column = match (id_column, table.header()) {
         (Some(name), _) => table.given_column(Setting::IdColumn, name)?,
+        (None, Some(_)) if let Some(index) = recorded => index,
+        // NodeXL numbers its rows in a column `ID`.
+        (None, Some(header)) if header[0] == "Vertex" => 0,
         (None, Some(header)) => {
             names::id(header).or_else(|| of_a_side(header)).unwrap_or_else(|| {
                 // After an unnamed first column, the next may hold the ids; so may `name`.
@@ -104,6 +125,20 @@ pub fn open(
         }
         (None, None) => table.first_column(),
     };
+    // Only a node table has a row for each id, and an option that names their column.
+    let rows = table.sample().len();
+    let is_better = |&rival: &usize| {
+        distinct(rival).len() == rows
+            && 10 * matches(rival) >= 9 * rows
+            && 2 * matches(column) < rows
+    };
+    if least_width == 1
+        && !is_certain
+        && rows >= LEAST_RIVAL_ROWS
+        && let Some(rival) = table.data_columns().into_iter().find(is_better)
+    {
+        return Err(two_id_columns(&table.column_name(column), &table.column_name(rival)));
+    }
     let space = table.header().and_then(|header| names::id_space(&header[column]));
     let is_used =
         |space: &&str| table.sample_of(column).any(|id| (known.has)(&TwoMode::prefixed(space, id)));
@@ -120,6 +155,7 @@ pub fn open(
     let ids = IdColumn {
         column,
         space,
+        is_certain,
         is_from_kithmap: !table.is_kithmap_parquet()
             && table.header().is_some_and(is_kithmap_header),
     };

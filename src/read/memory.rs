@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::matrix::rows::match_to_nodes;
 use super::matrix::square::check_distinct;
 use super::matrix::{FeatureRows, MatrixShape};
-use super::nodes::NodeColumns;
+use super::nodes::add_row;
 use super::two_mode::{KnownIds, SideFinder};
 use super::{FileSummary, ReadSettings, Reading};
 use crate::error::{Error, Result};
@@ -15,9 +15,6 @@ use crate::graph::number::{Decimal, DecimalHint};
 use crate::graph::{EdgeKind, GraphBuilder, Ids, Matrix, MatrixKind, NodeId, Source, TwoMode};
 use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted};
-
-/// A column's type is told from this many of its first cells.
-const SAMPLE_ROWS: u32 = 1000;
 
 /// The nodes come in this order: those that the graph lists, the tables', then by first appearance.
 #[derive(Clone, Debug, Default)]
@@ -114,9 +111,15 @@ impl Tables {
         let sides = self.add_edges(settings, &mut builder)?;
         let mut order: Vec<NodeId> = (0..self.listed.len() as NodeId).collect();
         for table in &self.node_tables {
+            let side = KnownIds { has: &|_| false, two_mode: builder.two_mode.as_ref() }
+                .side_named(&table.id_name);
+            let has_borrowed_prefixes = side.and_then(|side| builder.add_prefixes(side)).is_some();
             let ids = on_their_side(&table.ids, &table.id_name, &builder)
                 .map_err(|error| error.about("the node table"))?;
-            let nodes = table.add(&ids, settings, &mut builder)?;
+            let nodes = table.add(&ids, &mut builder)?;
+            if has_borrowed_prefixes {
+                builder.drop_prefixes();
+            }
             order = if order.is_empty() { nodes } else { order };
         }
         if !self.node_tables.is_empty() {
@@ -232,30 +235,23 @@ fn on_their_side<'a>(ids: &'a Ids, name: &str, builder: &GraphBuilder) -> Result
 
 impl NodeTable {
     /// Returns the node of each row.
-    fn add(
-        &self,
-        ids: &Ids,
-        settings: &ReadSettings,
-        builder: &mut GraphBuilder,
-    ) -> Result<Vec<NodeId>> {
-        let (mut columns, rows) = (NodeColumns::default(), self.ids.len() as u32);
-        for (index, (name, cells)) in self.columns.iter().enumerate() {
-            check_length(&quoted(name), cells.len(), self.ids.len(), "node")?;
-            let sample = (0..rows.min(SAMPLE_ROWS)).map(|row| cells.get(row));
-            columns.declare(
-                (index, name),
-                sample,
-                DecimalHint::Given(Decimal::Point),
-                !settings.ignores(name),
+    fn add(&self, ids: &Ids, builder: &mut GraphBuilder) -> Result<Vec<NodeId>> {
+        let mut columns = Vec::new();
+        for (name, cells) in &self.columns {
+            check_length(&quoted(name), cells.len(), ids.len(), "node")?;
+            columns
+                .push((builder.table.add_column(name, DecimalHint::Given(Decimal::Point)), cells));
+        }
+        let add = |row: u32| {
+            let added = add_row(
+                ids.get(row),
+                columns.iter().map(|&(column, cells)| (column, cells.get(row))),
                 builder,
             );
-        }
-        let add_row = |row: u32| {
-            let added =
-                columns.add_row(ids.get(row), |index| self.columns[index].1.get(row), builder);
             added.map_err(|error| error.about(format!("row {row} of the node table")))
         };
-        (0..rows).map(add_row).collect()
+        let nodes = (0..ids.len() as u32).map(add).collect::<Result<_>>()?;
+        builder.settle_columns().map(|()| nodes)
     }
 }
 

@@ -7,14 +7,19 @@ mod features;
 mod format;
 #[cfg(feature = "python")]
 pub(crate) mod frames;
+mod guard;
 mod inspection;
 mod keyed;
+mod layout;
+mod lists;
 mod markup;
 mod matrix;
 pub mod memory;
+mod metis;
 mod nodes;
 mod partition;
 mod profile_names;
+mod source;
 mod table;
 mod text;
 mod two_mode;
@@ -27,6 +32,7 @@ use serde::Serialize;
 pub use crate::graph::number::Decimal;
 pub use crate::graph::{BuildSettings, ColumnSettings, Ids, MatrixKind, Negative, Repeats};
 pub(crate) use inspection::{Inspection, RUN_COLUMNS};
+pub use layout::Layout;
 pub use matrix::FeatureRows;
 pub(crate) use partition::Partition;
 pub(crate) use profile_names::profile_names;
@@ -41,9 +47,10 @@ use crate::progress::Observer;
 use crate::words::quoted;
 use format::Format;
 use matrix::{MatrixSink, Role};
+use source::Wanted;
 use text::Bytes;
 
-/// The files of one graph. `-` is standard input.
+/// The files of one graph. `-` is standard input, and a path can lead on into a zip file or a workbook.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     /// Without one, the other files are a plain table.
@@ -57,7 +64,7 @@ pub struct Inputs {
 impl Inputs {
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         let single = [&self.graph, &self.nodes, &self.features, &self.labels].into_iter().flatten();
-        single.chain(self.matrices.iter().map(|matrix| &matrix.0)).map(PathBuf::as_path)
+        single.chain(self.matrices.iter().map(|matrix| &matrix.0)).map(|path| source::split(path).0)
     }
 }
 
@@ -67,6 +74,10 @@ pub struct ReadSettings {
     pub encoding: Option<&'static Encoding>,
     pub delimiter: Option<Delimiter>,
     pub decimal: Option<Decimal>,
+    /// That of a graph that is given as a table.
+    pub format: Option<Layout>,
+    /// Whether a row such as `#3,4` is a comment.
+    pub comments: Option<bool>,
     /// Whether the edge list has a header.
     pub header: Option<bool>,
     pub source_column: Option<String>,
@@ -82,17 +93,9 @@ pub struct ReadSettings {
     /// The node table's column of ids; without a table, the graph file's attribute.
     pub id_column: Option<String>,
     pub feature_rows: Option<FeatureRows>,
+    /// Those of a saved run, which so hold no ids. A few new rows would not show that.
+    pub known_columns: Vec<String>,
     pub build: BuildSettings,
-}
-
-impl ReadSettings {
-    fn ignores(&self, column: &str) -> bool {
-        self.build
-            .columns
-            .ignore
-            .iter()
-            .any(|name| name.trim().to_lowercase() == column.to_lowercase())
-    }
 }
 
 /// How one file was understood.
@@ -115,17 +118,23 @@ pub(crate) fn read(
 ) -> Result<Reading> {
     let mut builder = GraphBuilder::new(&settings.build);
     let mut files = Vec::new();
+    let mut node_table = inputs.nodes.clone();
     if let Some(path) = &inputs.graph {
-        files.push(read_file(path, settings, |format, bytes| {
-            read_graph(format, bytes, settings, inputs.nodes.is_some(), &mut builder, observer)
+        files.push(read_file(path, Wanted::Graph, settings, |format, mut bytes| {
+            node_table = node_table.take().or(bytes.node_table.take());
+            read_graph(format, bytes, settings, node_table.is_some(), &mut builder, observer)
         })?);
     }
-    if let Some(path) = &inputs.nodes {
-        files.push(read_file(path, settings, |format, bytes| {
+    if let Some(path) = &node_table {
+        files.push(read_file(path, Wanted::Nodes, settings, |format, bytes| {
             if format != Format::Table {
                 return Err(Error::input(
                     "this is not a table",
-                    message!["Give CSV or Parquet. A matrix goes to ", Setting::Features, "."],
+                    message![
+                        "Give CSV, a workbook or Parquet. A matrix goes to ",
+                        Setting::Features,
+                        "."
+                    ],
                 ));
             }
             let understood = nodes::read(bytes, settings, &mut builder)?;
@@ -133,14 +142,14 @@ pub(crate) fn read(
         })?);
     }
     if let Some(path) = &inputs.features {
-        files.push(read_file(path, settings, |format, bytes| {
+        files.push(read_file(path, Wanted::Features, settings, |format, bytes| {
             let understood = read_features(format, bytes, settings, &mut builder)?;
             builder.join(Source::Features).map(|()| understood)
         })?);
     }
     for (path, kind) in &inputs.matrices {
         let matrix = (&*path.display().to_string(), *kind);
-        files.push(read_file(path, settings, |format, bytes| {
+        files.push(read_file(path, Wanted::Other, settings, |format, bytes| {
             matrix::square::read(matrix, format, bytes, settings, &mut builder)
         })?);
     }
@@ -153,7 +162,7 @@ pub(crate) fn read(
         .columns
         .ignore
         .extend(label_column.clone().filter(|name| builder.table.find_column(name).is_some()));
-    let columns_files = inputs.nodes.iter().chain(&inputs.graph);
+    let columns_files = node_table.iter().chain(&inputs.graph);
     let in_file = |error: Error| columns_files.fold(error, |error, path| error.in_file(path));
     let mut graph = builder.finish(&build).map_err(in_file)?;
     if let Some(path) = &inputs.labels {
@@ -170,12 +179,13 @@ pub(crate) fn read(
 
 fn read_file(
     path: &Path,
+    wanted: Wanted,
     settings: &ReadSettings,
     read: impl FnOnce(Format, Bytes) -> Result<Vec<Message>>,
 ) -> Result<FileSummary> {
-    let understood = Bytes::open(path, settings.encoding).and_then(|bytes| {
-        let packing = bytes.is_gzip.then(|| Message::from("gzip"));
-        Ok(packing.into_iter().chain(read(Format::of(&bytes)?, bytes)?).collect())
+    let understood = source::open(path, wanted, settings.encoding).and_then(|bytes| {
+        let wrappers = Vec::from_iter(bytes.wrappers.iter().map(Message::from));
+        Ok(wrappers.into_iter().chain(read(Format::of(&bytes)?, bytes)?).collect())
     });
     Ok(FileSummary {
         path: path.display().to_string(),
@@ -195,7 +205,12 @@ fn read_graph(
     let id_column = settings.id_column.clone().filter(|name| !has_node_table || name == "id");
     let settings = &ReadSettings { id_column, ..settings.clone() };
     let mut understood = match format {
-        Format::Table => edges::read(bytes, settings, builder, observer),
+        Format::Table => read_table(bytes, settings, builder, observer),
+        _ if settings.format.is_some() => Err(Error::input(
+            message![Setting::Format, " is for a table, and this file has a format of its own"],
+            "Leave it out.",
+        )),
+        Format::Json => markup::json::read(bytes, settings, builder),
         Format::Xml => markup::read_xml(bytes, settings, builder),
         Format::Gml => markup::gml::read(bytes, settings, builder),
         Format::Pajek => markup::pajek::read(bytes, settings, builder),
@@ -213,10 +228,10 @@ fn read_graph(
         let problem = message![Setting::TwoMode, ": this file's edges are not in two columns"];
         return Err(Error::input(problem, "Leave it out, or give the edges as a table."));
     }
-    builder.graph_lists_nodes = format != Format::Table;
+    builder.graph_lists_nodes |= format != Format::Table;
+    builder.settle_columns()?;
     if let Some(name) = settings.id_column.as_ref().filter(|&name| name != "id") {
-        if !builder.table.find_column(name).is_some_and(|column| builder.use_column_as_ids(column))
-        {
+        if !builder.table.find_given(name).is_some_and(|column| builder.use_column_as_ids(column)) {
             let problem = message![
                 Setting::IdColumn,
                 ": the nodes do not each have their own ",
@@ -237,6 +252,24 @@ fn read_graph(
     Ok(understood)
 }
 
+fn read_table(
+    bytes: Bytes,
+    settings: &ReadSettings,
+    builder: &mut GraphBuilder,
+    observer: &dyn Observer,
+) -> Result<Vec<Message>> {
+    let table = edge_columns::open(bytes, settings)?;
+    let decision = layout::decide(&table, settings)?;
+    match decision.layout {
+        Layout::Edges => edges::read(table, &decision, settings, builder, observer),
+        Layout::AdjacencyList | Layout::Sif => {
+            lists::read(table, decision.layout, settings, builder)
+        }
+        Layout::Matrix => matrix::table::read(table, settings, builder),
+        Layout::Metis => metis::read(table, settings, builder),
+    }
+}
+
 fn read_features(
     format: Format,
     bytes: Bytes,
@@ -255,6 +288,7 @@ fn read_features(
     }
     match format {
         Format::Table => features::read(bytes, settings, builder),
+        Format::Json => markup::json::read_features(bytes, builder),
         Format::MatrixMarket => {
             matrix::market::read(bytes, MatrixSink::new(Role::Features, settings, builder))
         }

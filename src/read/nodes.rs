@@ -1,14 +1,21 @@
 //! Node tables.
 
-use super::table::{Table, names};
+use super::table::{Row, Table, names};
 use super::text::Bytes;
 use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
-use crate::graph::number::DecimalHint;
-use crate::graph::{GraphBuilder, Source};
+use crate::graph::number::{Decimal, is_number};
+use crate::graph::{GraphBuilder, SetAside, Source};
 use crate::message::{Message, Setting, message};
 use crate::words::quoted;
+
+/// What NodeXL adds to its sheet of vertices, for its drawing and from its own metrics.
+const NODEXL_MARK: &str = "Dynamic Filter";
+const NODEXL_COLUMNS: &str = "Color,Shape,Size,Opacity,Image File,Visibility,Label Fill Color,Label Position,\
+    Tooltip,Layout Order,X,Y,Locked?,Polar R,Polar Angle,Degree,In-Degree,Out-Degree,Betweenness Centrality,\
+    Closeness Centrality,Eigenvector Centrality,PageRank,Clustering Coefficient,Reciprocated Vertex Pair Ratio,\
+    ID,Dynamic Filter";
 
 /// Reads the table into `builder`, and says how the file was understood.
 pub fn read(
@@ -18,7 +25,7 @@ pub fn read(
 ) -> Result<Vec<Message>> {
     let known =
         KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
-    let (mut table, ids) = keyed::open(
+    let (mut table, mut ids) = keyed::open(
         bytes,
         settings,
         1,
@@ -26,32 +33,72 @@ pub fn read(
         settings.node_header,
         known,
     )?;
-    let has_ids =
-        !builder.ids().is_empty() || settings.id_column.is_some() || holds_ids(&table, ids.column);
-    let mut columns = NodeColumns::default();
-    for column in if has_ids { keyed::other_columns(&table, &ids) } else { table.data_columns() } {
-        let name = table.column_name(column);
-        let is_wanted = !settings.ignores(&name) && !table.is_kithmap_parquet();
-        columns.declare(
-            (column, &name),
-            table.sample_of(column),
-            table.decimal,
-            is_wanted,
-            builder,
-        );
+    let side = known.side_named(&table.column_name(ids.column));
+    let has_ids = !builder.ids().is_empty()
+        || settings.id_column.is_some()
+        || !settings.known_columns.contains(&table.column_name(ids.column))
+            && holds_ids(&table, ids.column);
+    let borrowed_prefix = side.and_then(|side| builder.add_prefixes(side));
+    ids.space = borrowed_prefix.clone().or(ids.space);
+    let is_nodexl =
+        table.header().is_some_and(|header| header.iter().any(|name| name == NODEXL_MARK));
+    let mut columns = Vec::new();
+    for in_row in if has_ids { keyed::other_columns(&table, &ids) } else { table.data_columns() } {
+        let name = table.column_name(in_row);
+        let column = builder.table.add_column(&name, table.decimal);
+        builder.table.set_number(column, in_row + 1);
+        if table.is_kithmap_parquet() && name == "embedding" {
+            builder.table.set_aside(column, SetAside::Result);
+        } else if name == "_pos"
+            || is_nodexl && NODEXL_COLUMNS.split(',').any(|known| known == name)
+        {
+            builder.table.set_aside(column, SetAside::Drawing);
+        }
+        columns.push((in_row, column));
     }
-    if table.sample().is_empty()
-        && table.header().is_some()
-        && !table.read(&mut Default::default())?
-    {
+    if table.sample().is_empty() && table.header().is_some() && !table.read(&mut Row::default())? {
         let remedy = message!["Check that the export finished, or leave out ", Setting::Nodes, "."];
         return Err(Error::input("the table has a header but no rows", remedy));
     }
-    table.for_each(|row| {
+
+    let add = |row: &Row, builder: &mut GraphBuilder| {
         let id = if has_ids { ids.id(row) } else { builder.listed_count().to_string().into() };
-        columns.add_row(&id, |column| row.get(column), builder).map(drop)
+        add_row(&id, columns.iter().map(|&(in_row, column)| (column, row.get(in_row))), builder)
+    };
+    // A row of totals is the last, so one that looks like it waits for the next.
+    let (first_column, mut totals) = (table.first_column(), None::<Row>);
+    table.for_each(|row| {
+        if let Some(earlier) = totals.take() {
+            add(&earlier, builder).map_err(|error| error.at_line(earlier.line))?;
+        }
+        let is_unnamed = has_ids && row.get(ids.column).is_empty();
+        if (is_unnamed || names::is_total(row.get(first_column)))
+            && row.holds_only_sums()
+            && builder.find(&ids.id(row)).is_none()
+        {
+            totals = Some(row.clone());
+            return Ok(());
+        }
+        add(row, builder).map(drop)
     })?;
     let mut description = table.describe();
+    match totals {
+        Some(row) if sums_up(&table, &row) => {
+            description.push("skipped a last row of totals".into())
+        }
+        Some(row) => add(&row, builder).map(drop).map_err(|error| error.at_line(row.line))?,
+        None => {}
+    }
+    if borrowed_prefix.is_some() {
+        builder.drop_prefixes();
+    }
+    builder.settle_columns()?;
+    if has_ids && !ids.is_certain {
+        builder.check_rival_ids(
+            &table.column_name(ids.column),
+            columns.iter().map(|&(_, column)| column),
+        )?;
+    }
     description.push(match has_ids {
         true => message!["ids in ", quoted(&table.column_name(ids.column))],
         false => message![
@@ -63,107 +110,33 @@ pub fn read(
     Ok(description)
 }
 
+/// Whether a row has a number that is far above all others in its column. A company can be called Total.
+fn sums_up(table: &Table, totals: &Row) -> bool {
+    let number = |cell: &str| Decimal::Point.parse(cell).or(Decimal::Comma.parse(cell));
+    let others = || table.sample().iter().filter(|row| row.line != totals.line);
+    (0..table.width()).filter(|&column| is_number(totals.get(column))).any(|column| {
+        let largest = others().filter_map(|row| number(row.get(column))).fold(0.0, f64::max);
+        let sum: f64 = others().filter_map(|row| number(row.get(column))).sum();
+        number(totals.get(column)).is_some_and(|total| total > largest && total > 0.5 * sum)
+    })
+}
+
 /// Without a graph to match, whether a column is meant as ids, or is a measurement like the others.
 fn holds_ids(table: &Table, column: usize) -> bool {
     let name = table.header().map_or("", |header| &header[column]);
     let cells = Vec::from_iter(table.sample_of(column));
-    names::id(&[name.to_owned()]).is_some() || names::looks_like_ids(name, &cells)
+    table.index_column() == Some(column)
+        || names::id(&[name.to_owned()]).is_some()
+        || names::looks_like_ids(name, &cells)
 }
 
-/// Where a table's columns go in the builder, by their indices in its rows.
-#[derive(Default)]
-pub struct NodeColumns {
-    plain: Vec<(usize, usize)>,
-    /// Their features.
-    vectors: Vec<(usize, Vec<u32>)>,
-}
-
-impl NodeColumns {
-    /// A column of vectors is read only if it `is_wanted`.
-    pub fn declare<'a>(
-        &mut self,
-        (in_row, name): (usize, &str),
-        sample: impl Iterator<Item = &'a str>,
-        decimal: DecimalHint,
-        is_wanted: bool,
-        builder: &mut GraphBuilder,
-    ) {
-        let column = builder.table.add_column(name, decimal);
-        let Some(length) = vector_length(sample) else { return self.plain.push((in_row, column)) };
-        builder.table.mark_as_vector(column, is_wanted);
-        if is_wanted {
-            self.vectors.push((
-                in_row,
-                (0..length).map(|at| builder.feature_name(&format!("{name}[{at}]"))).collect(),
-            ));
-        }
-    }
-
-    /// Returns the row's node.
-    pub fn add_row<'a>(
-        &self,
-        id: &str,
-        cell: impl Fn(usize) -> &'a str,
-        builder: &mut GraphBuilder,
-    ) -> Result<u32> {
-        let listed = builder.listed_count();
-        let node = builder.node(id, Source::NodeTable)?;
-        let is_repeat = builder.listed_count() == listed;
-        let mut add = || {
-            self.plain
-                .iter()
-                .try_for_each(|&(in_row, column)| builder.table.set(column, node, cell(in_row)))?;
-            self.vectors.iter().try_for_each(|(in_row, names)| match cell(*in_row) {
-                "" => Ok(()),
-                _ if is_repeat => {
-                    Err(Error::input("an earlier row has this id too", "Keep one row for each id."))
-                }
-                cell => add_vector(cell, node, names, builder),
-            })
-        };
-        add().map(|()| node).map_err(|error| error.about(format!("id {}", quoted(id))))
-    }
-}
-
-/// The numbers of `[1, 2]`, or of Neo4j's `1;2`. One that is left out counts as 0.
-fn numbers(cell: &str) -> impl Iterator<Item = Option<f64>> {
-    let inside = cell.strip_prefix('[').and_then(|cell| cell.strip_suffix(']'));
-    let items = inside.unwrap_or(cell).split(if inside.is_some() { ',' } else { ';' });
-    items.map(|item| match item.trim() {
-        "" | "false" => Some(0.0),
-        "true" => Some(1.0),
-        number => number.parse().ok(),
-    })
-}
-
-/// The length of a column's lists, if they are vectors: all equally long, and not sets of codes.
-fn vector_length<'a>(sample: impl Iterator<Item = &'a str>) -> Option<usize> {
-    let cells = sample.filter(|cell| !cell.is_empty());
-    let lists: Vec<Vec<f64>> = cells.map(|cell| numbers(cell).collect()).collect::<Option<_>>()?;
-    let length = lists.first()?.len();
-    let is_set = |list: &Vec<f64>| {
-        let mut sorted = list.clone();
-        sorted.sort_unstable_by(f64::total_cmp);
-        sorted.iter().all(|number| number.fract() == 0.0)
-            && sorted.windows(2).all(|pair| pair[0] != pair[1])
-    };
-    (length > 1 && lists.iter().all(|list| list.len() == length) && !lists.iter().all(is_set))
-        .then_some(length)
-}
-
-fn add_vector(cell: &str, node: u32, names: &[u32], builder: &mut GraphBuilder) -> Result<()> {
-    let values =
-        numbers(cell).collect::<Option<Vec<f64>>>().filter(|values| values.len() == names.len());
-    let values = values.ok_or_else(|| {
-        let problem = format!(
-            "{} is not a list of {} numbers, as in the first rows",
-            quoted(cell),
-            names.len()
-        );
-        Error::input(
-            problem,
-            message!["Correct the cell, or name its column in ", Setting::Ignore, "."],
-        )
-    })?;
-    names.iter().zip(values).try_for_each(|(&name, value)| builder.feature(node, name, value))
+/// Sets the `cells` of a node, each with its column in the builder, and returns the node.
+pub fn add_row<'a>(
+    id: &str,
+    mut cells: impl Iterator<Item = (usize, &'a str)>,
+    builder: &mut GraphBuilder,
+) -> Result<u32> {
+    let node = builder.node(id, Source::NodeTable)?;
+    let set = cells.try_for_each(|(column, cell)| builder.set_cell(column, node, cell));
+    set.map(|()| node).map_err(|error| error.about(format!("id {}", quoted(id))))
 }

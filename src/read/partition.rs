@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::source::{self, Wanted};
 use super::table::names;
-use super::text::Bytes;
 use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
@@ -55,8 +55,14 @@ fn read(
 ) -> Result<Partition> {
     let known =
         KnownIds { has: &|id| graph.ids.find(id).is_some(), two_mode: graph.two_mode.as_ref() };
-    let (mut table, ids) =
-        keyed::open(Bytes::open(path, settings.encoding)?, settings, 2, None, None, known)?;
+    let (mut table, ids) = keyed::open(
+        source::open(path, Wanted::Other, settings.encoding)?,
+        settings,
+        2,
+        None,
+        None,
+        known,
+    )?;
     let others = keyed::other_columns(&table, &ids);
     let named = table.header().and_then(|header| names::find(header, &CLASS_NAMES));
     let column = match (column, &others[..], named) {

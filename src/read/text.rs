@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use bzip2::read::MultiBzDecoder;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use liblzma::read::XzDecoder;
 
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -17,11 +19,18 @@ const BUFFER_BYTES: usize = 1 << 16;
 
 type ByteStream = Box<dyn Read + Send>;
 
-/// A file's bytes, unpacked if it is gzip.
+/// A file's bytes, unpacked.
 pub struct Bytes {
     /// The first of them, which the stream gives again.
     pub head: Vec<u8>,
-    pub is_gzip: bool,
+    /// What they were taken out of, the outermost first.
+    pub wrappers: Vec<String>,
+    /// They are a sheet's cells, with tabs between them.
+    pub is_sheet: bool,
+    /// The node table that an archive or a workbook has beside them.
+    pub node_table: Option<PathBuf>,
+    /// If they are the first of a folder's Parquet files: the folder, and all those.
+    pub folder: Option<(PathBuf, Vec<PathBuf>)>,
     pub stream: ByteStream,
     /// The file itself, if it can be read at random.
     file: Option<File>,
@@ -29,27 +38,50 @@ pub struct Bytes {
 }
 
 impl Bytes {
-    /// `-` is standard input. Text is decoded as a byte-order mark says, or else as `encoding`,
-    /// or else as UTF-8.
+    /// `-` is standard input.
     pub fn open(path: &Path, encoding: Option<&'static Encoding>) -> Result<Self> {
         if path.as_os_str() == "-" {
             return Self::new(Box::new(io::stdin()), encoding);
         }
-        let file = File::open(path).map_err(unreadable)?;
+        Self::of_file(File::open(path).map_err(unreadable)?, encoding)
+    }
+
+    pub fn of_file(file: File, encoding: Option<&'static Encoding>) -> Result<Self> {
         let bytes = Self::new(Box::new(file.try_clone().map_err(unreadable)?), encoding)?;
-        let is_plain = !bytes.is_gzip && file.metadata().is_ok_and(|metadata| metadata.is_file());
+        let is_plain =
+            bytes.wrappers.is_empty() && file.metadata().is_ok_and(|metadata| metadata.is_file());
         Ok(Self { file: is_plain.then_some(file), ..bytes })
     }
 
-    fn new(stream: ByteStream, encoding: Option<&'static Encoding>) -> Result<Self> {
-        let (mut head, mut stream) = peek(stream)?;
-        let is_gzip = head.starts_with(&[0x1f, 0x8b]);
-        if is_gzip {
-            (head, stream) = peek(Box::new(MultiGzDecoder::new(stream)))?;
-        }
+    pub fn new(stream: ByteStream, encoding: Option<&'static Encoding>) -> Result<Self> {
+        let (head, stream) = peek(stream)?;
+        let (packing, stream): (_, ByteStream) = match head[..] {
+            [0x1f, 0x8b, ..] => (Some("gzip"), Box::new(MultiGzDecoder::new(stream))),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                (Some("zstd"), Box::new(zstd::Decoder::new(stream).map_err(unreadable)?))
+            }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                (Some("xz"), Box::new(XzDecoder::new_multi_decoder(stream)))
+            }
+            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => {
+                (Some("bzip2"), Box::new(MultiBzDecoder::new(stream)))
+            }
+            _ => (None, stream),
+        };
+        let (head, stream) = if packing.is_some() { peek(stream)? } else { (head, stream) };
         let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
         let decoding = Decoding(marked.or(encoding).unwrap_or(UTF_8));
-        Ok(Self { head, is_gzip, stream, file: None, decoding })
+        let wrappers = Vec::from_iter(packing.map(str::to_owned));
+        Ok(Self {
+            head,
+            wrappers,
+            is_sheet: false,
+            node_table: None,
+            folder: None,
+            stream,
+            file: None,
+            decoding,
+        })
     }
 
     /// The head as text, good enough to tell the format by.
@@ -118,9 +150,10 @@ impl Decoding {
 
 pub fn unreadable(cause: io::Error) -> Error {
     let remedy = match cause.kind() {
-        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            "The file is cut short or damaged. Copy or export it again."
-        }
+        io::ErrorKind::UnexpectedEof
+        | io::ErrorKind::InvalidInput
+        | io::ErrorKind::InvalidData
+        | io::ErrorKind::Other => "The file is cut short or damaged. Copy or export it again.",
         _ => "Check the path, and that it names a file which you may read.",
     };
     Error::input(format!("cannot read: {cause}"), remedy)

@@ -8,7 +8,7 @@ use crate::graph::{GraphBuilder, Ids, TwoMode};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
-/// So few edges can keep their columns apart by chance.
+/// So few edges can keep their columns apart by chance, and so can any number of lone pairs.
 const LEAST_EDGES: usize = 20;
 const UNNAMED: [&str; 2] = ["left", "right"];
 const UNSEEN: u8 = u8::MAX;
@@ -88,6 +88,14 @@ impl SideFinder {
         Ok(())
     }
 
+    /// Puts nodes on a side, where the format lists them so.
+    pub fn put(&mut self, side: usize, nodes: &[u32]) {
+        for &node in nodes {
+            self.sides.resize(self.sides.len().max(node as usize + 1), UNSEEN);
+            self.sides[node as usize] = side as u8;
+        }
+    }
+
     fn question(&self, shared_id: &str) -> Error {
         let ([a, b], id) = (self.names.each_ref().map(|name| quoted(name)), quoted(shared_id));
         Error::input(
@@ -108,23 +116,20 @@ impl SideFinder {
     pub fn finish(self, builder: &mut GraphBuilder) -> Option<Message> {
         let is_prefixed = self.prefixes().0.is_some();
         let mut two_mode = TwoMode { names: self.names, sides: self.sides, is_prefixed };
-        let is_by_chance = self.edges < LEAST_EDGES || two_mode.sizes().contains(&1);
+        two_mode.sides.resize(builder.ids().len(), UNSEEN);
+        let is_by_chance = self.edges < LEAST_EDGES.max(3 * two_mode.sides.len() / 4)
+            || two_mode.sizes().contains(&1);
         if self.kinds == Kinds::One || self.kinds == Kinds::Unknown && is_by_chance {
             return None;
         }
-        // Nodes that were listed before the edges, and have none.
+        // Only the first column can name a node that has no edge.
         two_mode.sides.iter_mut().filter(|side| **side == UNSEEN).for_each(|side| *side = 0);
-        if self.kinds == Kinds::Given {
-            let nodes = 0..two_mode.sides.len() as u32;
-            let plain = nodes.map(|node| two_mode.side_id(builder.ids(), node)).collect();
-            two_mode.is_prefixed = !builder.rename_nodes(&plain);
-        }
-        let [a, b] = &two_mode.names;
-        let phrase = match two_mode.is_prefixed {
+        let [a, b] = two_mode.names.clone();
+        builder.two_mode = Some(two_mode);
+        let phrase = match is_prefixed && !(self.kinds == Kinds::Given && builder.drop_prefixes()) {
             true => message!["two kinds of node, whose ids now start with {a}: and {b}:"],
             false => "two kinds of node, as the columns share no id".into(),
         };
-        builder.two_mode = Some(two_mode);
         Some(phrase)
     }
 }

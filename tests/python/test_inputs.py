@@ -162,7 +162,7 @@ def test_a_map_takes_layers_and_matrices(tmp_path, command):
         (EDGES.assign(weight="heavy"), {}, "must be numbers"),
         (EDGES.assign(source=None), {}, "an id is empty"),
         (EDGES.set_axis([f"column_{at}" for at in range(3)], axis=1), {}, "two ends"),
-        (EDGES.set_axis(["u", "v", "year_x"], axis=1).assign(year_y=1), {}, "two ends"),
+        (EDGES.set_axis(["left", "right", "year_x"], axis=1).assign(year_y=1), {}, "two ends"),
         (list(nx.MultiGraph([(1, 2), (1, 2), (2, 3)]).edges), {}, "multigraph's keys"),
         (MATRIX, {"nodes": NODES.assign(id=NODES.id + 1)}, "count from 1"),
         (EDGES, {"y": NODES}, "as nodes="),

@@ -8,8 +8,9 @@ use crate::graph::{NodeId, SparseRows};
 
 /// An attribute keeps this many of its commonest values.
 const MOST_VALUES: usize = 2048;
-/// The prior is tried at these strengths. A strong one suits clusters that differ only a little.
-const STRENGTHS: [f64; 3] = [1.0, 4.0, 16.0];
+/// The prior is tried at these strengths. A strong one suits clusters that differ only a little, and a
+/// weak one a few short texts.
+const STRENGTHS: [f64; 4] = [0.125, 1.0, 4.0, 16.0];
 
 #[derive(Clone, Debug)]
 pub struct Draws {

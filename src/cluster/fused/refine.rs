@@ -16,6 +16,8 @@ use crate::metrics::sizes;
 /// In a graph of similar nodes any compact patch holds a walk for one step, but only a real group
 /// holds it for several.
 const STEPS_AMONG_SIMILAR: u32 = 3;
+/// Where the similar nodes fall into islands, many cuts part none of them.
+const TIE_BREAK: f64 = 0.02;
 /// The log-odds by which a node favours the cluster that an earlier run gave it.
 const LOYALTY: f32 = 3.0;
 /// Words are not the independent evidence that the model takes them for, so in more rounds the
@@ -116,8 +118,9 @@ impl<'a> Refiner<'a> {
         let stability = dense.map_or_else(|| summary.modularity(), |_| self.stability(&partition));
         // These measures change with k, so they cannot help to choose it.
         let merit = match dense.filter(|_| self.keeps_k) {
-            Some(_) if self.evidence.shape == Shape::Points => {
+            Some(dense) if self.evidence.shape == Shape::Points => {
                 self.evidence.network().mean_retention(&partition)
+                    + TIE_BREAK * explained_variance(dense.rows.view(), &partition)
             }
             Some(dense) => stability * explained_variance(dense.rows.view(), &partition),
             None => stability,

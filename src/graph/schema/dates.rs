@@ -5,6 +5,9 @@ use jiff::civil::DateTime;
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
+use crate::best::best;
+use crate::words::date;
+
 const ISO: &str = "";
 const DATE_FORMATS: [&str; 22] = [
     ISO,
@@ -33,20 +36,26 @@ const DATE_FORMATS: [&str; 22] = [
 const TIME_FORMATS: [&str; 5] = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"];
 const SECONDS_A_DAY: f64 = 86_400.0;
 
-/// Day and month are in either order in these texts.
+/// Day and month are in either order in these texts, and that changes which comes first.
 pub(super) struct Ambiguous;
 
 /// The days of `texts`, if one format fits them all.
 pub(super) fn parse_all(texts: &[&str]) -> Option<Result<Vec<f64>, Ambiguous>> {
-    let mut readings = DATE_FORMATS.iter().filter_map(|format| {
+    let readings = DATE_FORMATS.iter().filter_map(|format| {
         let days = texts.iter().map(|text| parse(format, text));
         days.collect::<Option<Vec<f64>>>()
     });
-    let first = readings.next()?;
-    Some(match readings.all(|other| other == first) {
-        true => Ok(first),
-        false => Err(Ambiguous),
-    })
+    let readings = Vec::from_iter(readings);
+    let mut order = Vec::from_iter(0..texts.len());
+    let first = readings.first()?;
+    order.sort_by(|&a, &b| first[a].total_cmp(&first[b]));
+    if !readings.iter().all(|days| order.is_sorted_by_key(|&text| days[text])) {
+        return Some(Err(Ambiguous));
+    }
+    // The first of each month is likelier than the first twelve days of each January.
+    let starts_months =
+        |days: &&Vec<f64>| days.iter().filter(|&&day| date(day).ends_with("-01")).count();
+    best(&readings, starts_months).cloned().map(Ok)
 }
 
 fn parse(format: &str, text: &str) -> Option<f64> {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::raw_table::RawColumn;
-use super::{Csr, Ids, RawTable, Texts, Values, Vocabulary};
+use super::{Csr, Ids, RawTable, SetAside, Texts, Values, Vocabulary};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
@@ -26,7 +26,7 @@ pub const SIDE_ID: &str = "side_id";
 /// So many columns of numbers are measurements of one kind, such as pixels or a survey's answers.
 pub const MANY_NUMERIC: usize = 16;
 
-/// The user's word on columns, by name in any case.
+/// The user's word on columns, by name in any case, or by number.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct ColumnSettings {
@@ -90,6 +90,8 @@ pub struct ColumnSchema {
     pub remark: Option<String>,
     /// It is trained on with many other numeric columns, as one.
     pub is_in_block: bool,
+    /// Its place in its file, from 1. A saved run does not keep it.
+    pub number: Option<usize>,
 }
 
 impl ColumnSchema {
@@ -198,7 +200,9 @@ fn mark_results(table: &mut RawTable) {
         let is_ours = has_placements
             && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, SIDE, SIDE_ID]
                 .contains(&column.name.as_str());
-        column.is_result |= is_ours || letters == "modularityclass";
+        if is_ours || letters == "modularityclass" {
+            column.set_aside = Some(SetAside::Result);
+        }
     }
 }
 
@@ -221,7 +225,7 @@ pub fn category_key(text: &str) -> String {
 
 fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>> {
     let find = |setting: Setting, name: &str| {
-        table.find_column(name.trim()).ok_or_else(|| {
+        table.find_given(name).ok_or_else(|| {
             let names = table.columns.iter().map(|column| column.name.as_str());
             let remedy = match table.columns.len() {
                 0 => message!["No columns were read: give a node table with ", Setting::Nodes, "."],

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::raw_table::RawColumn;
 use crate::graph::text::is_prose;
-use crate::graph::{Csr, Ids, Interner, MISSING, SparseRows, Values, Vocabulary};
+use crate::graph::{Csr, Ids, Interner, MISSING, SetAside, SparseRows, Values, Vocabulary};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
@@ -71,8 +71,9 @@ pub(super) fn fit(
         Some(Request::Ignore) => Some(message![Setting::Ignore, " names it"]),
         Some(Request::Describe) => Some(message![Setting::Describe, " names it"]),
         Some(Request::Label) => Some("it holds the labels".into()),
-        None if raw.is_result || raw.vector == Some(false) => {
-            Some("it is a result or a truth".into())
+        None if raw.set_aside == Some(SetAside::Result) => Some("it is a result or a truth".into()),
+        None if raw.set_aside == Some(SetAside::Drawing) => {
+            Some("it says how to draw the node".into())
         }
         _ if typed.kind == ColumnType::Missing => Some("it is empty".into()),
         None if names_nodes && !matches!(typed.kind, ColumnType::Text(_)) => {
@@ -94,6 +95,7 @@ pub(super) fn fit(
         is_described,
         remark,
         is_in_block: false,
+        number: Some(raw.number),
     };
     Ok((schema, typed.values))
 }
@@ -320,7 +322,14 @@ impl Typed {
     fn unless_unique(mut self, raw: &RawColumn) -> Self {
         if matches!(&self.kind, ColumnType::Categorical { values } if values.len() as f64 > UNIQUE_SHARE * filled_cells(raw) as f64)
         {
-            self.left_out = Some("nearly every node has its own value".into());
+            let has_words =
+                raw.texts.texts().iter().take(SAMPLE_CELLS).all(|text| text.contains(' '));
+            let hint = if has_words {
+                message![" (", Setting::Text, " would count its words)"]
+            } else {
+                Message::default()
+            };
+            self.left_out = Some(message!["nearly every node has its own value", hint]);
         }
         self
     }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 pub use language::Languages;
-pub use prose::is_prose;
+pub use prose::{is_prose, word_count};
 
 use super::{Ids, Interner, MISSING, SparseRows};
 use tokens::{Tokens, is_unspaced};

@@ -14,13 +14,16 @@ const MANY_VALUES: usize = 100;
 const LETTERS_A_WORD: f64 = 2.5;
 /// A column holds people's names if this share of its cells looks like one.
 const NAMES_SHARE: f64 = 0.85;
+/// Dates, log lines and codes have digits in this share of their words.
+const NUMBERED_SHARE: f64 = 0.4;
 const PARTICLES: &str = "al bin binti da das de del della den der di do dos du e el ibn la las le los \
     ten ter van von y zu";
-/// A column with one of these in its name holds addresses.
-const ADDRESSES: [&str; 7] = ["address", "addr", "street", "email", "mail", "phone", "iban"];
+/// A column with a word in its name that starts so holds addresses.
+const ADDRESSES: [&str; 9] =
+    ["addr", "adres", "anschrift", "direcci", "endere", "indirizzo", "street", "phone", "iban"];
 /// One whose name has only these holds people, even in lower case.
-const PEOPLE: &str = "author authors client contact customer display employee family first full given \
-    holder last member name owner patient person real student surname user";
+const PEOPLE: &str = "actor artist assignee author by client contact creator customer director display employee \
+    family first full given holder last manager member name owner patient person real reviewer student surname teacher user writer";
 
 /// `sample` is some of the column's `distinct` values, which so many cells are `filled` with.
 pub fn is_prose(name: &str, sample: &[&str], distinct: usize, filled: usize) -> bool {
@@ -30,16 +33,28 @@ pub fn is_prose(name: &str, sample: &[&str], distinct: usize, filled: usize) -> 
     let (length, name) = (mean(&word_count), words_of_name(name));
     let is_varied = 2 * distinct > filled || length >= SENTENCE_WORDS && distinct >= MANY_VALUES;
     let is_about_people = !name.is_empty()
-        && name.iter().all(|word| PEOPLE.split_whitespace().any(|known| known == word))
+        && name
+            .iter()
+            .all(|word| PEOPLE.split_whitespace().any(|known| known == word.trim_end_matches('s')))
         && name != ["name"];
     length >= LEAST_WORDS
         && is_varied
-        && !name.last().is_some_and(|word| ADDRESSES.contains(&word.as_str()))
+        && !name.iter().any(|word| ADDRESSES.iter().any(|start| word.starts_with(start)))
+        && mean(&share_with_digits) < NUMBERED_SHARE
         && !is_about_people
         && mean(&|cell| f64::from(names_people(cell))) < NAMES_SHARE
 }
 
-fn word_count(cell: &str) -> f64 {
+fn share_with_digits(cell: &str) -> f64 {
+    let numbered = cell
+        .split_whitespace()
+        .filter(|run| run.contains(|letter: char| letter.is_ascii_digit()))
+        .count();
+    numbered as f64 / (cell.split_whitespace().count() as f64).max(word_count(cell))
+}
+
+/// About how many words a cell has, in any script.
+pub fn word_count(cell: &str) -> f64 {
     let of_run = |run: &str| {
         let letters = run.unicode_words().filter(|word| is_unspaced(word)).count();
         (letters as f64 / LETTERS_A_WORD).max(f64::from(run.contains(char::is_alphabetic)))
@@ -53,10 +68,16 @@ fn names_people(cell: &str) -> bool {
         let is_particle = |word: &&str| PARTICLES.split_whitespace().any(|known| known == *word);
         let words = name.split_whitespace().filter(|word| !is_address(word) && !is_particle(word));
         let is_capitalised = |word: &str| {
-            word.contains(char::is_uppercase)
-                && word.chars().all(|letter| letter.is_alphabetic() || ".-'’".contains(letter))
+            (word.contains(char::is_uppercase)
+                || !word.contains(char::is_lowercase) && !is_unspaced(word))
+                && word.chars().all(|letter| {
+                    !letter.is_ascii() || letter.is_alphabetic() || ".-'".contains(letter)
+                })
         };
         words.clone().count() <= 4 && words.clone().all(is_capitalised)
     };
-    cell.split([',', ';', '|']).all(is_name)
+    let (names, _role) = cell.split_once(" (").unwrap_or((cell, ""));
+    names.split([',', ';', '|', '&']).all(|part| {
+        is_name(part) || part.split(" and ").all(|name| name.trim().contains(' ') && is_name(name))
+    })
 }

@@ -18,9 +18,9 @@ use crate::cluster::points::unit_rows;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::dense;
 use crate::compute::rng::spaced;
-use crate::error::{Error, Result};
-use crate::graph::{Graph, MISSING, NodeId, Weighting, side_by_side};
-use crate::profile::changes::find_earlier;
+use crate::error::Result;
+use crate::graph::{Graph, MISSING, NodeId};
+use crate::profile::Name;
 use crate::profile::layout::NodeLayout;
 use crate::progress::Observer;
 use judge::{Judge, Standing, Verdict, forget_links};
@@ -103,33 +103,13 @@ fn carried<T: Copy>(earlier: &[Option<NodeId>], values: &[T], if_new: T) -> Vec<
 }
 
 impl Model {
-    /// Each node of `graph` among the saved ones. A plain table's ids may merely count its rows, so
-    /// there a node is known only if its values are the same too.
+    /// Each node of `graph` among the saved ones. A plain table's row is known only by its values.
     pub(crate) fn find_known(&self, graph: &Graph) -> Result<Vec<Option<NodeId>>> {
-        if !self.graph.is_plain_table() {
-            return find_earlier(&self.graph.ids, graph);
+        if self.graph.is_plain_table() {
+            graph.find_rows_in(&self.graph)
+        } else {
+            graph.find_in(&self.graph)
         }
-        let (saved, nodes) = (&self.graph, graph.node_count());
-        let mut known = Vec::from_iter(graph.ids.iter().map(|id| saved.ids.find(id)));
-        let mut shares_any = false;
-        for encoder in saved.attributes.encoders(saved.node_count()) {
-            let Some(newer) = graph.attributes.find(&encoder.attribute().name()) else { continue };
-            let (before, _) = side_by_side(&[encoder.fitted(Weighting::Unit)], saved.node_count());
-            let (now, _) = side_by_side(&[encoder.translated(newer, Weighting::Unit)], nodes);
-            shares_any |= now.entry_count() > 0;
-            for (node, known) in (0..).zip(&mut known) {
-                *known = known.filter(|&earlier| before.row(earlier) == now.row(node));
-            }
-        }
-        if !shares_any {
-            let problem =
-                "the rows have no value in any column or feature that the saved run was trained on";
-            return Err(Error::input(
-                problem,
-                "Give them as the saved run's table had them, under the same names.",
-            ));
-        }
-        Ok(known)
     }
 
     /// The model of `graph`, in which known nodes keep their clusters and vectors.
@@ -197,9 +177,13 @@ impl Model {
         let (clustering, order) =
             Clustering::ordered(&embedding, clusters, placements, confidences, old.sizes.len());
         let numbers = order.iter().map(|&cluster| old.numbers[cluster]).collect();
+        // A batch of new rows is no sample of the table that a name is about.
+        let name = |name: &Name| {
+            if self.graph.is_plain_table() { name.clone() } else { name.carried(true) }
+        };
         let grouping = Grouping {
             clustering: Clustering { numbers, ..clustering },
-            names: order.iter().map(|&cluster| saved.names[cluster].carried(true)).collect(),
+            names: order.iter().map(|&cluster| name(&saved.names[cluster])).collect(),
             // The new nodes are placed at the chosen level alone.
             levels: None,
             ..saved.clone()

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use quick_xml::escape::unescape;
-
 use super::{MAX_DEPTH, Properties, Records, malformed, several_graphs, too_deep};
 use crate::error::Result;
 use crate::graph::GraphBuilder;
@@ -153,7 +151,7 @@ impl Tokens {
         };
         self.at = end + 1;
         let text = self.lines.decoding.text(&self.line[start..end])?;
-        // Older files have bare ampersands.
-        Ok(Token::Quoted(unescape(text).map_or_else(|_| text.to_owned(), Into::into)))
+        // GML has HTML's entities, and older files have bare ampersands.
+        Ok(Token::Quoted(htmlize::unescape_attribute(text).into_owned()))
     }
 }

@@ -6,6 +6,9 @@ use super::xml::{Xml, XmlEvent};
 use super::{Properties, Records, several_graphs};
 use crate::error::{Error, Result};
 
+/// The keys with which Gephi draws a node.
+const GEPHI_DRAWING: [&str; 7] = ["x", "y", "size", "r", "g", "b", "z"];
+
 /// An element that is open, and the attributes that it has so far.
 enum Owner {
     Node(u32),
@@ -26,7 +29,8 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
     let mut keys = Keys::default();
     let mut key: Option<(String, String)> = None;
     let mut open: Vec<(Owner, Properties)> = Vec::new();
-    let (mut graphs, mut is_undirected) = (0, false);
+    // For each graph that is open, whether its edges are undirected.
+    let (mut graphs, mut are_undirected) = (0, Vec::new());
     while let Some(event) = xml.next()? {
         match event {
             XmlEvent::Start(element) => match element.name.as_str() {
@@ -55,8 +59,12 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                 "data" => {
                     let id = element.require("key")?;
                     let name = keys.names.get(id).map_or(Some(id), Option::as_deref);
+                    let value =
+                        if name.is_some() { xml.text()? } else { xml.text_of("NodeLabel")? };
+                    let name = name.or(Some("label")
+                        .filter(|_| !keys.names.values().flatten().any(|name| name == "label")));
                     if let (Some(value), Some(name), Some((_, attributes))) =
-                        (xml.text()?, name, open.last_mut())
+                        (value, name, open.last_mut())
                     {
                         attributes.push((name.to_owned(), value));
                     }
@@ -68,13 +76,16 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                     let ends = [element.require("source")?, element.require("target")?];
                     records.is_mutual = element
                         .get("directed")
-                        .map_or(is_undirected, |directed| directed == "false");
+                        .map_or(are_undirected.last() == Some(&true), |directed| {
+                            ["false", "0"].contains(&directed)
+                        });
                     open.push((Owner::Edge(ends.map(str::to_owned)), Vec::new()));
                 }
                 "graph" | "port" => {
-                    is_undirected = element
-                        .get("edgedefault")
-                        .map_or(is_undirected, |default| default == "undirected");
+                    let outer = are_undirected.last() == Some(&true);
+                    are_undirected.push(
+                        element.get("edgedefault").map_or(outer, |default| default == "undirected"),
+                    );
                     graphs += usize::from(open.is_empty());
                     if graphs > 1 {
                         return Err(several_graphs());
@@ -98,11 +109,20 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
                         attributes.extend_from_slice(&keys.edge_defaults);
                         records.edge([&from, &to], &attributes)?;
                     }
-                    _ => {}
+                    _ => drop(are_undirected.pop()),
                 }
             }
             _ => {}
         }
+    }
+    // Gephi's keys have their names for ids. Another program that saves the graph again numbers them.
+    let has = |names: &[&str]| {
+        names.iter().all(|&name| keys.names.values().flatten().any(|known| known == name))
+    };
+    if has(&GEPHI_DRAWING[..6])
+        || GEPHI_DRAWING[..3].iter().all(|&name| keys.names.contains_key(name))
+    {
+        records.set_aside_drawing(&GEPHI_DRAWING);
     }
     Ok(())
 }

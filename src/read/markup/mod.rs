@@ -3,6 +3,7 @@
 mod gexf;
 pub mod gml;
 mod graphml;
+pub mod json;
 pub mod pajek;
 mod xml;
 
@@ -12,7 +13,7 @@ use super::ReadSettings;
 use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, DecimalHint};
-use crate::graph::{EdgeKind, GraphBuilder, Source};
+use crate::graph::{EdgeKind, GraphBuilder, SetAside, Source};
 use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted, quoted_list};
 use xml::{Xml, XmlEvent};
@@ -76,6 +77,10 @@ struct Records<'a> {
     layered_by: Option<String>,
     /// The file declares the next edge undirected.
     is_mutual: bool,
+    /// The type that the format gives the next edge, unless the user names an attribute for that.
+    relation: Option<String>,
+    /// The edges' attributes, in the order in which they first occur.
+    edge_attributes: Vec<String>,
     unused: BTreeSet<String>,
     is_declared: Vec<bool>,
 }
@@ -95,6 +100,8 @@ impl<'a> Records<'a> {
             weighed_by: None,
             layered_by: None,
             is_mutual: false,
+            relation: None,
+            edge_attributes: Vec::new(),
             unused: BTreeSet::new(),
             is_declared: Vec::new(),
         }
@@ -130,7 +137,7 @@ impl<'a> Records<'a> {
                 *self.columns.entry(name.to_owned()).or_insert(column)
             }
         };
-        let result = self.builder.table.set(column, node, value);
+        let result = self.builder.set_cell(column, node, value);
         result.map_err(|error| error.about(format!("id {}", quoted(self.builder.ids().get(node)))))
     }
 
@@ -147,11 +154,20 @@ impl<'a> Records<'a> {
 
     /// Of attributes with the same name, the first counts.
     fn edge(&mut self, ends: [&str; 2], attributes: &[(String, String)]) -> Result<()> {
+        for (name, _) in attributes {
+            if self.leave_out(name) {
+                self.edge_attributes.push(name.clone());
+            }
+        }
         let named = |wanted: &&str| {
+            let numbered =
+                || self.edge_attributes.get(wanted.parse::<usize>().ok()?.checked_sub(1)?);
+            let wanted = numbered().map_or(*wanted, String::as_str);
             attributes
                 .iter()
                 .find(|(name, value)| name.eq_ignore_ascii_case(wanted) && !value.trim().is_empty())
         };
+        let layer = self.settings.layer_column.as_deref().map(|name| named(&name));
         let weighing = self.weight_names.iter().find_map(named);
         let parse = |(name, value): &(String, String)| {
             self.weighed_by.get_or_insert_with(|| name.clone());
@@ -163,24 +179,29 @@ impl<'a> Records<'a> {
             })
         };
         let weight = weighing.map(parse).transpose()?;
-        for (name, _) in attributes {
-            self.leave_out(name);
-        }
         let from = self.builder.node(ends[0], Source::Graph)?;
         let to = self.builder.node(ends[1], Source::Graph)?;
         let mut kind = EdgeKind { layer: 0, is_mutual: self.is_mutual };
-        if let Some(name) = &self.settings.layer_column {
-            let layer = named(&name.as_str());
+        if let Some(layer) = layer {
             self.layered_by = self.layered_by.take().or(layer.map(|layer| layer.0.clone()));
             kind.layer = self.builder.rows.layer(layer.map_or("", |layer| &layer.1))?;
+        } else if let Some(relation) = &self.relation {
+            kind.layer = self.builder.rows.layer(relation)?;
         }
         self.builder.edge([from, to], weight, kind)
     }
 
-    /// Remembers, for the summary, something that the file holds and that may go unused.
-    fn leave_out(&mut self, name: &str) {
-        if self.unused.len() < MAX_COLUMNS && !self.unused.contains(name) {
-            self.unused.insert(name.to_owned());
+    /// Remembers, for the summary, something that the file holds and that may go unused. True the first time.
+    fn leave_out(&mut self, name: &str) -> bool {
+        self.unused.len() < MAX_COLUMNS
+            && !self.unused.contains(name)
+            && self.unused.insert(name.to_owned())
+    }
+
+    /// Marks those of these attributes that the nodes have as no data.
+    fn set_aside_drawing(&mut self, names: &[&str]) {
+        for &column in names.iter().filter_map(|&name| self.columns.get(name)) {
+            self.builder.table.set_aside(column, SetAside::Drawing);
         }
     }
 

@@ -1,8 +1,8 @@
-//! Pajek's .net files.
+//! Pajek's .net files, and its projects of one network.
 
-use super::{Properties, Records, malformed};
+use super::{Properties, Records, malformed, several_graphs};
 use crate::error::{Error, Result};
-use crate::graph::GraphBuilder;
+use crate::graph::{GraphBuilder, TwoMode};
 use crate::message::Message;
 use crate::read::ReadSettings;
 use crate::read::table::{Delimiter, Row, RowReader};
@@ -25,6 +25,8 @@ enum Section {
     Lists,
     /// The number of rows read.
     Matrix(usize),
+    /// A partition or a vector, and the number of its values read.
+    Values(usize),
 }
 
 struct Network<'a> {
@@ -33,6 +35,8 @@ struct Network<'a> {
     vertices: usize,
     /// In a two-mode network, the vertices of the first mode; otherwise 0.
     first_mode: usize,
+    /// That of the partition or vector that is being read.
+    column: String,
 }
 
 /// Reads the network into `builder`, and says how the file was understood.
@@ -48,13 +52,15 @@ pub fn read(
         section: Section::Start,
         vertices: 0,
         first_mode: 0,
+        column: String::new(),
     };
     let mut row = Row::default();
     while rows.read(&mut row)? {
         network.add(&row).map_err(|error| error.at_line(row.line))?;
     }
     network.end_section()?;
-    network.records.builder.settle_matrix_weights();
+    network.records.builder.merge_mirror_images();
+    network.declare_sides();
     if !network.records.builder.is_weighted() && settings.weight_column.is_none() {
         network.records.weighed_by = None;
         network.records.unused.remove("weight");
@@ -76,14 +82,40 @@ impl Network<'_> {
             return self.start_section(row);
         }
         match self.section {
-            Section::Start => Err(malformed("data comes before *Vertices")),
+            // People put a title first.
+            Section::Start => Ok(()),
+            Section::Values(earlier) => {
+                self.section = Section::Values(earlier + 1);
+                let node = self.records.node(&self.vertex(&(earlier + 1).to_string())?)?;
+                self.records.set(node, &self.column, row.get(0))
+            }
             Section::Vertices => {
                 let node = self.records.node(&self.vertex(row.get(0))?)?;
                 self.records.set(node, "label", row.get(1))?;
-                let is_layout = |cell: &&str| cell.parse::<f64>().is_ok() || SHAPES.contains(cell);
-                let mut attributes = parameters(row.iter().skip(2).skip_while(is_layout));
+                // Coordinates and a shape have no key, and can stand between those that do.
+                let mut is_value = false;
+                let keyed = row.iter().skip(2).filter(|cell| {
+                    let is_kept = is_value
+                        || cell.parse::<f64>().is_err()
+                            && !SHAPES.contains(cell)
+                            && !cell.starts_with('[');
+                    is_value ^= is_kept;
+                    is_kept
+                });
+                let mut attributes = parameters(keyed);
                 attributes.retain(|(key, _)| !DRAWING.contains(&key.as_str()));
                 self.records.node_attributes(node, &attributes, &[])
+            }
+            Section::Pairs if let Some(relation) = row.get(0).strip_suffix(':') => {
+                let (mut edge, section) =
+                    (Row::default(), self.records.relation.replace(relation.to_owned()));
+                edge.fill(row.iter().skip(1));
+                if edge.get(0).ends_with(':') {
+                    return Err(malformed("an edge has two relations"));
+                }
+                let added = self.add(&edge);
+                self.records.relation = section;
+                added
             }
             Section::Pairs => {
                 let has_weight = !row.get(2).starts_with(|c: char| c == '[' || c.is_alphabetic())
@@ -127,6 +159,19 @@ impl Network<'_> {
         self.records.is_mutual = row.get(0).to_ascii_lowercase().starts_with("*edges");
         self.end_section()?;
         let is_first = matches!(self.section, Section::Start);
+        let title = Vec::from_iter(row.iter().skip(1)).join(" ");
+        // As in `*Arcs :1 "likes"`.
+        let relation = title
+            .strip_prefix(':')
+            .map(|rest| rest.trim().split_once(' ').map_or(rest, |(_, name)| name));
+        if relation.is_some()
+            && !self.records.builder.rows.has_layers()
+            && self.records.builder.edge_rows() > 0
+        {
+            self.records.builder.rows.layer("")?;
+        }
+        self.records.relation =
+            relation.or(self.records.builder.rows.has_layers().then_some("")).map(str::to_owned);
         self.section = match (row.get(0).to_ascii_lowercase().as_str(), is_first) {
             ("*network", true) => Section::Start,
             ("*vertices", true) => {
@@ -142,12 +187,36 @@ impl Network<'_> {
             ("*arcs" | "*edges", false) => Section::Pairs,
             ("*arcslist" | "*edgeslist", false) => Section::Lists,
             ("*matrix", false) => Section::Matrix(0),
+            ("*partition" | "*vector", false) => {
+                self.column = if title.is_empty() { row.get(0)[1..].to_lowercase() } else { title };
+                Section::Values(0)
+            }
+            ("*vertices", false) if matches!(self.section, Section::Values(0)) => self.section,
+            ("*network", false) => return Err(several_graphs()),
             _ => {
                 let problem = format!("the section {} is not expected here", quoted(row.get(0)));
                 return Err(Error::input(problem, "Save one network alone, as a .net file."));
             }
         };
         Ok(())
+    }
+
+    /// In a two-mode network, the first vertices are of one kind.
+    fn declare_sides(&mut self) {
+        let (builder, first_mode) = (&mut *self.records.builder, self.first_mode as u32);
+        let crosses = |&[a, b]: &[u32; 2]| (a < first_mode) != (b < first_mode);
+        if first_mode > 0
+            && self.records.settings.two_mode != Some(false)
+            && builder.edges().iter().all(crosses)
+        {
+            let sides =
+                (0..self.vertices as u32).map(|node| u8::from(node >= first_mode)).collect();
+            builder.two_mode = Some(TwoMode {
+                names: ["left", "right"].map(str::to_owned),
+                sides,
+                is_prefixed: false,
+            });
+        }
     }
 
     fn end_section(&self) -> Result<()> {

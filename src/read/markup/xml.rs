@@ -147,6 +147,23 @@ impl Xml {
         }
         Ok(text)
     }
+
+    /// Reads to the end of the element that has just started. Returns the first text in it that
+    /// is directly inside an element of this name.
+    pub fn text_of(&mut self, name: &str) -> Result<Option<String>> {
+        let (depth, mut text, mut is_inside) = (self.depth, String::new(), false);
+        while self.depth >= depth {
+            match self.next()? {
+                Some(XmlEvent::Start(element)) => {
+                    is_inside = element.name == name && text.trim().is_empty()
+                }
+                Some(XmlEvent::Text(part)) if is_inside => text += &part,
+                Some(XmlEvent::End(_)) => is_inside = false,
+                _ => {}
+            }
+        }
+        Ok(Some(text).filter(|text| !text.trim().is_empty()))
+    }
 }
 
 fn element(tag: &BytesStart<'_>) -> quick_xml::Result<XmlElement> {

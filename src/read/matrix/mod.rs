@@ -5,13 +5,15 @@ mod npy;
 pub mod npz;
 pub mod rows;
 pub mod square;
+pub mod table;
 
 pub use rows::FeatureRows;
 
 use super::ReadSettings;
 use super::text::Bytes;
+use super::two_mode::SideFinder;
 use crate::error::{Error, Result};
-use crate::graph::{EdgeKind, GraphBuilder, Matrix};
+use crate::graph::{EdgeKind, GraphBuilder, Matrix, Source};
 use crate::message::{Message, Setting, message};
 use square::Square;
 
@@ -33,6 +35,10 @@ pub struct MatrixSink<'a> {
     nodes: Vec<u32>,
     /// Only one triangle of an adjacency matrix is listed.
     is_mutual: bool,
+    /// The format lists only the entries that are not 0.
+    is_sparse: bool,
+    /// If the rows and the columns are two kinds of node.
+    sides: Option<SideFinder>,
     square: Option<&'a mut Square>,
     understood: Vec<Message>,
 }
@@ -58,6 +64,8 @@ impl<'a> MatrixSink<'a> {
             shape,
             nodes: Vec::new(),
             is_mutual: false,
+            is_sparse: false,
+            sides: None,
             square: None,
             understood: Vec::new(),
         }
@@ -77,32 +85,7 @@ impl<'a> MatrixSink<'a> {
         }
         match self.role {
             Role::Square => {}
-            Role::Adjacency if rows != columns => {
-                let problem = format!(
-                    "a matrix of {rows} by {columns} is not square, so it is no adjacency matrix"
-                );
-                return Err(Error::input(
-                    problem,
-                    message![
-                        "Features go to ",
-                        Setting::Features,
-                        "; a list of edges is read from CSV."
-                    ],
-                ));
-            }
-            Role::Adjacency
-                if self.settings.weight_column.is_some()
-                    || self.settings.layer_column.is_some()
-                    || self.settings.source_column.is_some() =>
-            {
-                return Err(Error::input(
-                    "a matrix has no columns of ends, weights or types",
-                    "Leave out the options that name them.",
-                ));
-            }
-            Role::Adjacency => {
-                self.builder.numbered_nodes(first_number, rows)?;
-            }
+            Role::Adjacency => self.start_adjacency()?,
             Role::Features => {
                 let (nodes, how) =
                     rows::match_to_nodes(shape, self.settings.feature_rows, self.builder)?;
@@ -120,6 +103,42 @@ impl<'a> MatrixSink<'a> {
         Ok(())
     }
 
+    fn start_adjacency(&mut self) -> Result<()> {
+        let MatrixShape { rows, columns, first_number } = self.shape;
+        refuse_column_options(self.settings)?;
+        // A dense one is likelier to be features, or a list of edges.
+        if self.settings.two_mode.unwrap_or(rows != columns && self.is_sparse) && !self.is_mutual {
+            GraphBuilder::check_declared(rows.saturating_add(columns))?;
+            let sides = self.sides.insert(SideFinder::declared(Some(["row", "column"])));
+            let prefixes = sides.prefixes();
+            for (side, count) in [rows, columns].into_iter().enumerate() {
+                for number in first_number..first_number + count {
+                    sides.put(
+                        side,
+                        &[self
+                            .builder
+                            .node(&prefixes.id(side, &number.to_string()), Source::Graph)?],
+                    );
+                }
+            }
+            return Ok(());
+        } else if rows != columns {
+            return Err(Error::input(
+                format!(
+                    "a matrix of {rows} by {columns} is not square, so it is no adjacency matrix"
+                ),
+                message![
+                    "Pass ",
+                    Setting::TwoMode.set_to("yes"),
+                    " if its rows and columns are two kinds of node. Features go to ",
+                    Setting::Features,
+                    ", and a list of edges is read from CSV."
+                ],
+            ));
+        }
+        self.builder.numbered_nodes(first_number, rows).map(drop)
+    }
+
     fn entry(&mut self, row: u64, column: u64, value: f64) -> Result<()> {
         let MatrixShape { rows, columns, first_number } = self.shape;
         let at_entry = |error: Error| {
@@ -135,9 +154,9 @@ impl<'a> MatrixSink<'a> {
             }
             _ if value == 0.0 => Ok(()),
             Role::Adjacency => self.builder.edge(
-                [row as u32, column as u32],
+                [row as u32, (column + if self.sides.is_some() { rows } else { 0 }) as u32],
                 Some(value).filter(|_| !self.settings.unweighted),
-                EdgeKind { layer: 0, is_mutual: self.is_mutual },
+                EdgeKind { layer: 0, is_mutual: self.is_mutual || self.sides.is_some() },
             ),
             Role::Square => {
                 if let Some(square) = &mut self.square {
@@ -158,6 +177,7 @@ impl<'a> MatrixSink<'a> {
         if self.role == Role::Adjacency {
             self.builder.settle_matrix_weights();
         }
+        self.understood.extend(self.sides.and_then(|sides| sides.finish(self.builder)));
         self.understood.insert(0, format.into());
         self.understood
     }
@@ -167,6 +187,19 @@ impl<'a> MatrixSink<'a> {
 pub fn read_npy(bytes: Bytes, mut sink: MatrixSink<'_>) -> Result<Vec<Message>> {
     npy::Array::open(bytes.stream)?.dense_into(&mut sink)?;
     Ok(sink.finish("NumPy"))
+}
+
+fn refuse_column_options(settings: &ReadSettings) -> Result<()> {
+    if [&settings.weight_column, &settings.layer_column, &settings.source_column]
+        .iter()
+        .all(|name| name.is_none())
+    {
+        return Ok(());
+    }
+    Err(Error::input(
+        "a matrix has no columns of ends, weights or types",
+        "Leave out the options that name them.",
+    ))
 }
 
 fn damaged(problem: impl Into<Message>) -> Error {

@@ -57,11 +57,16 @@ impl<R: Read> Array<R> {
             (TypeChar::Uint, 2) => each!(u16),
             (TypeChar::Uint, 4) => each!(u32),
             (TypeChar::Uint, 8) => each!(u64),
+            (TypeChar::Float, 2) => {
+                let mut values =
+                    self.file.data::<half::f16>().map_err(|cause| damaged(cause.to_string()))?;
+                values.try_for_each(|value| take(value.map_err(unreadable)?.into()))
+            }
             (TypeChar::Float, 4) => each!(f32),
             (TypeChar::Float, 8) => each!(f64),
             _ => Err(Error::input(
                 format!("arrays of the type {} are not read", self.file.dtype().descr()),
-                "Save it as booleans, integers, float32 or float64.",
+                "Save it as booleans, integers or floats.",
             )),
         }
     }

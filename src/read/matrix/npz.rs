@@ -9,9 +9,10 @@ use super::npy::Array;
 use super::{MatrixShape, MatrixSink, Role, damaged};
 use crate::error::{Error, Result};
 use crate::graph::number::DecimalHint;
-use crate::graph::{GraphBuilder, Ids};
+use crate::graph::{GraphBuilder, Ids, SetAside};
 use crate::message::{Message, Setting, message};
 use crate::read::ReadSettings;
+use crate::read::source::open_zip;
 use crate::read::text::Bytes;
 use crate::words::quoted_list;
 
@@ -53,14 +54,16 @@ pub fn read_graph(
     let (labels, classes, names) = (texts("labels"), texts("class_names"), texts("node_names"));
     if let Some(labels) = labels.filter(|labels| labels.len() == nodes) {
         let column = builder.table.add_column("labels", DecimalHint::Unknown);
-        builder.table.mark_as_result(column);
+        builder.table.set_aside(column, SetAside::Result);
         for (node, label) in (0..).zip(&labels) {
             let class =
                 label.parse::<usize>().ok().and_then(|number| classes.as_ref()?.get(number));
-            builder.table.set(column, node, class.unwrap_or(label))?;
+            builder.set_cell(column, node, class.unwrap_or(label))?;
         }
     }
-    if let Some(names) = names.filter(|_| settings.id_column.is_none()) {
+    if let Some(names) =
+        names.filter(|_| settings.id_column.is_none() && builder.two_mode.is_none())
+    {
         understood.push(match builder.rename_nodes(&Ids::from_iter(names)) {
             true => message![
                 "nodes named by node_names (",
@@ -83,8 +86,7 @@ pub fn read_features(bytes: Bytes, mut sink: MatrixSink<'_>) -> Result<Vec<Messa
 
 impl Archive {
     fn open(bytes: Bytes) -> Result<Self> {
-        let zip = ZipArchive::new(bytes.into_file()?)
-            .map_err(|cause| damaged(format!("the archive cannot be opened: {cause}")))?;
+        let zip = open_zip(bytes.into_file()?)?;
         let names = zip
             .file_names()
             .flatten()
@@ -92,8 +94,8 @@ impl Archive {
         let names: Vec<_> = names.collect();
         if names.is_empty() {
             return Err(Error::input(
-                "this is a zip file or a workbook, which is not read",
-                "Unpack it, or save the sheet as CSV.",
+                "this is a zip file or a workbook inside another archive",
+                "Unpack the outer one.",
             ));
         }
         Ok(Self { zip, names })
@@ -164,6 +166,7 @@ impl Archive {
                 return Err(Error::input(problem, "Save matrix.tocsr() instead."));
             }
         };
+        sink.is_sparse = true;
         sink.start(MatrixShape { rows, columns, first_number: 0 })?;
         let uneven = || damaged("the matrix's arrays differ in length");
         let is_even = row_of.len() == column_of.len();

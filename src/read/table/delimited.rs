@@ -4,7 +4,9 @@ use super::layout::{Expected, TableLayout, cells};
 use super::rows::{Delimiter, Row, RowReader, is_comment};
 use super::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::error::{Error, Result};
+use crate::graph::number::is_number;
 use crate::message::{Setting, message};
+use crate::read::ReadSettings;
 use crate::read::text::{Bytes, Lines};
 use crate::words::{count, quoted_list};
 
@@ -14,14 +16,20 @@ pub struct Delimited {
     /// Whether a row of data has started with `#` or `%`.
     has_tags: bool,
     repeated_headers: usize,
+    is_sheet: bool,
+    pub takes_any_width: bool,
+    /// Unless the user has said what they are: the comments that are like rows of data, and the first of them.
+    doubtful: Option<(usize, Option<Row>)>,
 }
 
 impl Delimited {
     pub fn open(
         bytes: Bytes,
-        delimiter: Option<Delimiter>,
+        settings: &ReadSettings,
         expected: &Expected<'_>,
     ) -> Result<(Self, TableLayout)> {
+        let is_sheet = bytes.is_sheet;
+        let delimiter = if is_sheet { Some(Delimiter::Tab) } else { settings.delimiter };
         let mut lines = Lines::new(bytes);
         let (mut first_comment, mut last_comment) = (None, None);
         loop {
@@ -40,7 +48,12 @@ impl Delimited {
             }
         }
         let preview = lines.preview(SAMPLE_ROWS, SAMPLE_BYTES)?;
-        let layout = TableLayout::find(&preview, last_comment.as_deref(), delimiter, expected);
+        let layout = TableLayout::find(
+            &preview,
+            last_comment.as_deref(),
+            (delimiter, settings.comments),
+            expected,
+        );
         let mut rows = RowReader::new(lines, layout.delimiter);
         while rows.lines.number < layout.header_line && rows.read(&mut Row::default())? {}
         rows.comments = 0;
@@ -51,6 +64,9 @@ impl Delimited {
                 first_comment: first_comment.unwrap_or_default(),
                 has_tags,
                 repeated_headers: 0,
+                is_sheet,
+                takes_any_width: false,
+                doubtful: settings.comments.is_none().then_some((0, None)),
             },
             layout,
         ))
@@ -62,7 +78,17 @@ impl Delimited {
         while self.rows.read(row)? {
             if layout.marks_are_comments && row.is_marked() && !row.is_all_tags() {
                 self.rows.comments += 1;
-            } else if row.len() == width || (row.filled_len()..=row.len()).contains(&width) {
+                if let Some((count, first)) = &mut self.doubtful
+                    && row.len() == width
+                    && is_number(&row.get(0)[1..])
+                {
+                    *count += 1;
+                    first.get_or_insert_with(|| row.clone());
+                }
+            } else if self.takes_any_width
+                || row.len() == width
+                || (row.filled_len()..=row.len()).contains(&width)
+            {
                 // Files that were joined end to end repeat their header.
                 if !layout.header.as_ref().is_some_and(|header| row.iter().take(width).eq(header)) {
                     return Ok(true);
@@ -80,16 +106,36 @@ impl Delimited {
                     "Complete or delete the row, and put quotes around a value that ",
                     "holds the delimiter. ",
                     Setting::Delimiter,
-                    " sets another one."
+                    " sets another one, and ",
+                    Setting::Format,
+                    " another layout of a graph."
                 ];
                 return Err(Error::input(problem, remedy).at_line(row.line));
             }
         }
-        Ok(false)
+        self.check_comments().map(|()| false)
+    }
+
+    /// A few rows may have been struck out. Many are likelier to have ids that start with the mark.
+    #[cold]
+    fn check_comments(&self) -> Result<()> {
+        match &self.doubtful {
+            Some((rows @ 5.., Some(first))) if 50 * *rows as u64 >= self.rows.lines.number => Err(Error::input(
+                format!("two readings fit {rows} rows such as {}: they are comments, or their ids start with that mark", quoted_list(first.iter(), 3)),
+                message!["Pass ", Setting::Comments.set_to("yes"), " to skip them, or ", Setting::Comments.set_to("no"), " to read them."],
+            )
+            .at_line(first.line)),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn comment_count(&self) -> usize {
+        self.rows.comments
     }
 
     pub fn describe(&self, layout: &TableLayout) -> Vec<String> {
         let mut phrases = match layout.width {
+            _ if self.is_sheet => Vec::new(),
             1 => vec!["one column".to_owned()],
             _ => vec![format!("{}-separated", layout.delimiter.name())],
         };

@@ -57,21 +57,27 @@ impl TableLayout {
     pub fn find(
         preview: &Lines,
         comment: Option<&str>,
-        delimiter: Option<Delimiter>,
+        (delimiter, has_comments): (Option<Delimiter>, Option<bool>),
         expected: &Expected<'_>,
     ) -> Self {
         let candidates = Delimiter::NAMED
             .into_iter()
             .map(|named| named.1)
             .filter(|&d| delimiter.is_none_or(|given| given == d));
-        let layouts =
-            candidates.map(|d| Self::under(RowReader::new(preview.replay(), d), comment, expected));
+        let layouts = candidates.map(|d| {
+            Self::under(RowReader::new(preview.replay(), d), comment, has_comments, expected)
+        });
         // `max_by_key` takes the last of equals.
         let best = layouts.rev().max_by_key(|layout| layout.rank);
         best.expect("there is a delimiter to try")
     }
 
-    fn under(mut rows: RowReader, comment: Option<&str>, expected: &Expected<'_>) -> Self {
+    fn under(
+        mut rows: RowReader,
+        comment: Option<&str>,
+        has_comments: Option<bool>,
+        expected: &Expected<'_>,
+    ) -> Self {
         let mut sample = Vec::new();
         let mut row = Row::default();
         // A bad row is reported when the table is read.
@@ -84,8 +90,11 @@ impl TableLayout {
         let plain: Vec<Row> =
             sample[below..].iter().filter(|row| !row.is_marked()).cloned().collect();
         let plain_length = usual_length(&plain);
-        let marks_are_comments = !plain.is_empty()
-            && plain.iter().skip(usize::from(plain.len() > 1)).all(|row| is_number(row.get(0)));
+        let marks_are_comments = has_comments.unwrap_or_else(|| {
+            let is_numbered =
+                |row: &Row| is_number(row.get(0)) && !row.get(1).starts_with(['#', '%']);
+            !plain.is_empty() && plain.iter().skip(usize::from(plain.len() > 1)).all(is_numbered)
+        });
         let is_data = |row: &Row| {
             !row.is_marked()
                 || plain_length.is_none_or(|length| row.len() == length)
@@ -97,12 +106,17 @@ impl TableLayout {
         }
         let data = &sample[named.map_or(0, |at| at + 1)..];
         let usual = usual_length(data).or(named.map(|at| sample[at].len())).unwrap_or(0);
-        let position = named.or_else(|| inferred_header(&sample, usual, expected));
-        let mut header = position.map(|at| cells(&sample[at]));
-        if let (None, Some(comment), None | Some(true)) = (&header, comment, expected.header) {
-            let names = rows.split_text(comment).map(|row| cells(&row)).ok();
-            header = names.filter(|names| names.len() == usual && (expected.knows_names)(names));
-        }
+        let in_comment = comment
+            .filter(|_| expected.header != Some(false))
+            .and_then(|text| rows.split_text(text).ok());
+        let in_comment = in_comment
+            .map(|row| cells(&row))
+            .filter(|names| names.len() == usual && (expected.knows_names)(names));
+        // The user's word that there is a header must not cost a row where the comment is one.
+        let unasked =
+            Expected { header: expected.header.filter(|_| in_comment.is_none()), ..*expected };
+        let position = named.or_else(|| inferred_header(&sample, usual, &unasked));
+        let mut header = position.map(|at| cells(&sample[at])).or(in_comment);
 
         let mut titles: Vec<Row> = sample.drain(..position.map_or(0, |at| at + 1)).collect();
         let header_line = titles.pop().map_or(0, |row| row.line);
@@ -122,10 +136,20 @@ impl TableLayout {
         };
         let fits = sample.iter().filter(|row| (row.filled_len()..=row.len()).contains(&width));
         let fits = fits.count() + usize::from(position.is_some());
-        let splits = width > 1 && fits * 2 > sample.len();
+        let is_torn = |cell: &str| {
+            cell.matches(['(', '{', '[']).count() != cell.matches([')', '}', ']']).count()
+        };
+        let torn = sample.iter().filter(|row| row.iter().any(is_torn)).count();
+        let splits = width > 1 && fits * 2 > sample.len() && 2 * torn <= sample.len();
+        // Lists of neighbours fit no width.
+        let divided = sample.iter().filter(|row| row.len() > 1).count();
         Self {
             delimiter: rows.delimiter,
-            rank: (named.is_some() && fits * 2 > sample.len(), splits, fits),
+            rank: (
+                named.is_some() && fits * 2 > sample.len(),
+                splits,
+                if splits || width == 1 { fits } else { divided.saturating_sub(torn) },
+            ),
             header,
             titles,
             marks_are_comments,

@@ -4,6 +4,7 @@ mod delimited;
 mod layout;
 pub mod names;
 mod parquet;
+mod parquet_cells;
 mod rows;
 
 pub use layout::{Expected, cells};
@@ -38,7 +39,7 @@ pub struct Table {
 impl Table {
     pub fn open(bytes: Bytes, settings: &ReadSettings, expected: &Expected<'_>) -> Result<Self> {
         if bytes.is_parquet() {
-            let mut parquet = Box::new(Parquet::open(bytes.into_file()?)?);
+            let mut parquet = Box::new(Parquet::open(bytes)?);
             let layout = TableLayout::given(parquet.header.clone(), parquet.sample()?);
             if layout.width < expected.least_width {
                 return Err(Error::input(
@@ -52,8 +53,10 @@ impl Table {
                 decimal: DecimalHint::Given(Decimal::Point),
             });
         }
-        let (delimited, layout) = Delimited::open(bytes, settings.delimiter, expected)?;
+        let is_sheet = bytes.is_sheet;
+        let (delimited, layout) = Delimited::open(bytes, settings, expected)?;
         let decimal = match (settings.decimal, layout.delimiter) {
+            _ if is_sheet => DecimalHint::Likely(Decimal::Point),
             (Some(mark), _) => DecimalHint::Given(mark),
             (None, Delimiter::Semicolon) => DecimalHint::Likely(Decimal::Comma),
             (None, Delimiter::Comma) => DecimalHint::Likely(Decimal::Point),
@@ -69,17 +72,58 @@ impl Table {
         }
     }
 
+    /// Lets the rows that are read from now on have any number of cells.
+    pub fn allow_any_width(&mut self) {
+        self.set_any_width(true);
+    }
+
+    fn set_any_width(&mut self, takes_any_width: bool) {
+        if let Storage::Delimited(text) = &mut self.storage {
+            text.takes_any_width = takes_any_width;
+        }
+    }
+
+    /// Reads one row, whatever its width.
+    pub fn read_odd_row(&mut self) -> Result<Row> {
+        let mut row = Row::default();
+        self.set_any_width(true);
+        self.read(&mut row)?;
+        self.set_any_width(false);
+        Ok(row)
+    }
+
+    /// The comments among the rows so far.
+    pub fn comment_count(&self) -> u64 {
+        match &self.storage {
+            Storage::Delimited(text) => text.comment_count() as u64,
+            Storage::Parquet(..) => 0,
+        }
+    }
+
+    /// The column that pandas recorded as a named index.
+    pub fn index_column(&self) -> Option<usize> {
+        match &self.storage {
+            Storage::Parquet(parquet, _) => parquet.index_column,
+            Storage::Delimited(_) => None,
+        }
+    }
+
     pub fn is_kithmap_parquet(&self) -> bool {
         matches!(&self.storage, Storage::Parquet(parquet, _) if parquet.written_by_kithmap)
     }
 
-    /// The columns that have a name or a value, without the row numbers of pandas and R.
+    /// The columns that have a name or a value, without the row numbers of pandas and R, and those that
+    /// Neo4j is to ignore.
     pub fn data_columns(&self) -> Vec<usize> {
         let name = |column: usize| self.header().map(|header| header[column].as_str());
         let first = self.first_column();
         let is_index = |column: usize| {
-            name(column)
-                .is_some_and(|name| names::is_index(name) && (column == first || !name.is_empty()))
+            let counts_rows = matches!(&self.storage, Storage::Parquet(parquet, _) if parquet.counting_column() == Some(column));
+            counts_rows
+                || name(column).is_some_and(|name| {
+                    names::is_ignored(name)
+                        || names::is_index(name) && (column == first || !name.is_empty())
+                })
         };
         (0..self.width()).filter(|&column| !is_index(column) && !self.is_blank(column)).collect()
     }

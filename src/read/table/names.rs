@@ -1,9 +1,10 @@
 //! The column names that tools and people use.
 
 use crate::graph::number::is_number;
+use crate::graph::word_count;
 use crate::words::words_of_name;
 
-const ENDS: [(&str, &str); 22] = [
+const ENDS: [(&str, &str); 25] = [
     ("source", "target"),
     ("from", "to"),
     ("src", "dst"),
@@ -26,6 +27,9 @@ const ENDS: [(&str, &str); 22] = [
     ("ego", "alter"),
     ("caller", "callee"),
     ("user", "friend"),
+    ("vertex1", "vertex2"),
+    ("node1", "node2"),
+    ("subject", "object"),
 ];
 /// Columns that often come before an edge's ends.
 const ROW_MARKS: [&str; 7] = ["id", "edgeid", "index", "row", "date", "time", "timestamp"];
@@ -65,7 +69,9 @@ pub fn key(cell: &str) -> String {
 
 /// A column's name as it is shown: without Neo4j's type.
 pub fn display(cell: &str) -> &str {
-    const TYPES: [&str; 13] = [
+    const TYPES: [&str; 15] = [
+        "id",
+        "label",
         "int",
         "long",
         "float",
@@ -80,16 +86,43 @@ pub fn display(cell: &str) -> &str {
         "localdatetime",
         "ignore",
     ];
-    let is_type = |kind: &str| TYPES.contains(&kind.trim_end_matches("[]").to_lowercase().as_str());
+    let is_type = |kind: &str| {
+        kind != "ID" && TYPES.contains(&kind.trim_end_matches("[]").to_lowercase().as_str())
+    };
     match cell.rsplit_once(':') {
         Some((name, kind)) if !name.is_empty() && is_type(kind) => name,
         _ => cell,
     }
 }
 
-/// The `Person` of Neo4j's `:ID(Person)`.
+/// The `Person` of Neo4j's `:ID(Person)`. Ids that name no space are in the global one.
 pub fn id_space(cell: &str) -> Option<&str> {
-    cell.split_once("ID(")?.1.split(')').next()
+    let kind = cell.rsplit_once(':')?.1;
+    let rest = ["ID", "START_ID", "END_ID"].iter().find_map(|role| kind.strip_prefix(role))?;
+    rest.strip_prefix('(').map_or(Some("global"), |space| space.split(')').next())
+}
+
+/// Neo4j is to skip this column.
+pub fn is_ignored(cell: &str) -> bool {
+    cell.rsplit_once(':').is_some_and(|(_, kind)| kind.eq_ignore_ascii_case("ignore"))
+}
+
+/// What a spreadsheet calls a row or a column of sums.
+pub fn is_total(cell: &str) -> bool {
+    const WORDS: [&str; 10] = [
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+        "summe",
+        "gesamt",
+        "gesamtergebnis",
+        "totale",
+        "totaal",
+        "total général",
+    ];
+    let cell = cell.trim_end_matches(':');
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 /// The first column with the first of `keys` that any has.
@@ -107,7 +140,7 @@ pub fn find_given(header: &[String], name: &str) -> Option<usize> {
 
 /// The columns of an edge's ends: `source,target`, also as `FromNodeId` or `src_id`.
 pub fn ends(header: &[String]) -> Option<[usize; 2]> {
-    let exact = |name: &str| header.iter().position(|cell| cell == name);
+    let exact = |name: &str| header.iter().position(|cell| display(cell) == name);
     if let (Some(start), Some(end)) = (exact("_start"), exact("_end")) {
         return Some([start, end]);
     }
@@ -149,7 +182,15 @@ pub fn likely_ends(header: &[String], free: &[usize]) -> Option<[usize; 2]> {
         earlier.len() < 2 && !earlier.contains(&format!("{stem}0"))
     };
     let named = ends(header).filter(|ends| !are_times(ends));
-    named.or(paired(header).filter(leads).map(|pair| pair.0)).or(free.try_into().ok())
+    let lettered = || {
+        [["i", "j"], ["u", "v"]]
+            .iter()
+            .find_map(|[a, b]| Some([find(header, &[a])?, find(header, &[b])?]))
+    };
+    named
+        .or(paired(header).filter(leads).map(|pair| pair.0))
+        .or_else(lettered)
+        .or(free.try_into().ok())
 }
 
 /// The words of a column's name that say what its values are, in the singular.
@@ -172,7 +213,7 @@ fn has_word_of(list: &str, name: &str) -> bool {
 /// Whether two columns' names are for the same thing, as `user` and `UserID` are.
 pub fn are_one_thing(names: [&str; 2]) -> bool {
     let [first, second] = names.map(telling_words);
-    names[0] == names[1] || first.iter().any(|word| second.contains(word))
+    names[0] == names[1] || !first.is_empty() && first.last() == second.last()
 }
 
 /// Whether the names of an edge's two ends are for different things, as `customer` and `product` are.
@@ -201,7 +242,7 @@ pub fn id(header: &[String]) -> Option<usize> {
 pub fn is_entity(cell: &str) -> bool {
     let words = [
         "name", "key", "user", "username", "person", "author", "gene", "account", "member",
-        "customer", "item",
+        "customer", "item", "index",
     ];
     words.contains(&key(cell).trim_end_matches("id"))
 }
@@ -222,8 +263,8 @@ pub fn looks_like_ids(name: &str, cells: &[&str]) -> bool {
             // Sentences and vectors are all distinct too.
             None => {
                 !cells.iter().all(|cell| is_number(cell) || cell.starts_with('['))
-                    && cells.iter().map(|cell| cell.split_whitespace().count()).sum::<usize>()
-                        < 4 * cells.len()
+                    && cells.iter().map(|cell| word_count(cell)).sum::<f64>()
+                        < 4.0 * cells.len() as f64
             }
         }
 }

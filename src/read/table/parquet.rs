@@ -1,43 +1,78 @@
-//! Parquet files, as rows of text like any other table's.
+//! Parquet files, and folders of them, as rows of text like any other table's.
 
-use std::cell::Cell;
-use std::fmt::Write;
+use std::borrow::Cow;
 use std::fs::File;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::column::reader::ColumnReader;
 use parquet::errors::{ParquetError, Result as ParquetResult};
 use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
+use parquet::schema::types::ColumnDescPtr;
+use serde_json::Value;
 
+use super::parquet_cells::read_cells;
 use super::rows::Row;
 use super::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::error::{Error, Result};
 use crate::graph::Ids;
+use crate::read::guard;
+use crate::read::text::Bytes;
 
-const BATCH_ROWS: usize = 1024;
+/// The leaves of one of Spark's vectors, which is sparse if its type is 0.
+const SPARK_VECTOR: [&str; 4] = [".type", ".size", ".indices", ".values"];
+/// What Hive calls the folder of the rows whose value is null.
+const HIVE_NULL: &str = "__HIVE_DEFAULT_PARTITION__";
+
+/// Where a column's cells come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Leaf(usize),
+    /// The first of its leaves.
+    SparkVector(usize),
+    /// The name of the folder at this level, as in `year=2024`.
+    Folder(usize),
+    /// pandas keeps an index that counts the rows as its start and its step.
+    Count(i64, i64),
+}
 
 pub struct Parquet {
     file: SerializedFileReader<File>,
+    /// In a folder: its path, and its later files, the last first.
+    folder: PathBuf,
+    later_files: Vec<PathBuf>,
+    /// The keys and values in the names of the folders that the file lies in.
+    partition: Vec<(String, String)>,
     /// The leaves that are read: all but lists of lists.
     leaves: Vec<(usize, ColumnDescPtr)>,
+    origins: Vec<Origin>,
     next_group: usize,
     readers: Vec<ColumnReader>,
-    /// A batch of rows, column by column.
+    /// A batch of rows, leaf by leaf.
     cells: Vec<Ids>,
     next_row: usize,
     rows_read: u64,
     pub header: Vec<String>,
     pub left_out: Vec<String>,
+    pub index_column: Option<usize>,
     pub written_by_kithmap: bool,
 }
 
+fn partition_of(file: &Path, folder: &Path) -> Vec<(String, String)> {
+    let folders =
+        file.parent().and_then(|parent| parent.strip_prefix(folder).ok()).into_iter().flatten();
+    let pairs = folders.filter_map(|name| name.to_str()?.split_once('='));
+    let decoded = |text: &str| {
+        percent_encoding::percent_decode_str(text).decode_utf8_lossy().replace(HIVE_NULL, "")
+    };
+    pairs.map(|(key, value)| (decoded(key), decoded(value))).collect()
+}
+
 impl Parquet {
-    pub fn open(file: File) -> Result<Self> {
+    pub fn open(mut bytes: Bytes) -> Result<Self> {
+        let (folder, mut later_files) = bytes.folder.take().unwrap_or_default();
+        later_files.reverse();
+        let partition = later_files.pop().map_or(Vec::new(), |first| partition_of(&first, &folder));
+        let file = bytes.into_file()?;
         let file = guarded(|| SerializedFileReader::new(file))?;
         let metadata = file.metadata().file_metadata();
         let all = metadata.schema_descr().columns().iter().cloned().enumerate();
@@ -49,20 +84,63 @@ impl Parquet {
                 if leaf.max_rep_level() > 0 { parts.len().saturating_sub(1).min(2) } else { 0 };
             parts[..parts.len() - wrappers].join(".")
         };
+        let mut columns = columns_of(&Vec::from_iter(leaves.iter().map(name)));
+        columns.extend(
+            partition
+                .iter()
+                .enumerate()
+                .map(|(level, (key, _))| (key.clone(), Origin::Folder(level))),
+        );
+
+        let pandas =
+            metadata.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "pandas");
+        let pandas: Option<Value> =
+            pandas.and_then(|entry| serde_json::from_str(entry.value.as_ref()?).ok());
+        let index_name = match pandas
+            .as_ref()
+            .and_then(|pandas| pandas["index_columns"].as_array())
+            .map(Vec::as_slice)
+        {
+            Some([Value::String(name)]) => {
+                Some(name.as_str()).filter(|name| !super::names::is_index(name))
+            }
+            // Each file of a folder would count on its own.
+            Some([range])
+                if let (Some(name), true) = (range["name"].as_str(), later_files.is_empty()) =>
+            {
+                let [start, step] =
+                    ["start", "step"].map(|key| range[key].as_i64().unwrap_or_default());
+                columns.push((name.to_owned(), Origin::Count(start, step)));
+                Some(name)
+            }
+            _ => None,
+        };
+        let index_column = columns.iter().rposition(|(name, _)| Some(name.as_str()) == index_name);
+        let (header, origins) = columns.into_iter().unzip();
         Ok(Self {
-            header: leaves.iter().map(name).collect(),
+            header,
+            origins,
+            index_column,
             left_out: nested.iter().map(name).collect(),
             written_by_kithmap: metadata
                 .created_by()
                 .is_some_and(|writer| writer.starts_with("kithmap")),
             cells: vec![Ids::default(); leaves.len()],
             file,
+            folder,
+            later_files,
+            partition,
             leaves,
             next_group: 0,
             readers: Vec::new(),
             next_row: 0,
             rows_read: 0,
         })
+    }
+
+    /// The column of an index that merely counts the rows.
+    pub fn counting_column(&self) -> Option<usize> {
+        self.origins.iter().position(|origin| matches!(origin, Origin::Count(..)))
     }
 
     /// Reads the first rows.
@@ -82,10 +160,50 @@ impl Parquet {
         {
             return Ok(false);
         }
-        row.fill(self.cells.iter().map(|column| column.get(self.next_row as u32)));
+        row.fill(self.origins.iter().map(|&origin| self.cell(origin)));
         self.next_row += 1;
         self.rows_read += 1;
         row.line = self.rows_read;
+        Ok(true)
+    }
+
+    #[inline]
+    fn cell(&self, origin: Origin) -> Cow<'_, str> {
+        let leaf = |index: usize| self.cells[index].get(self.next_row as u32);
+        match origin {
+            Origin::Leaf(index) => leaf(index).into(),
+            Origin::SparkVector(first) if leaf(first) == "0" => {
+                let [indices, values] = [2, 3].map(|at| leaf(first + at).trim_matches(['[', ']']));
+                format!("({},[{indices}],[{values}])", leaf(first + 1)).into()
+            }
+            Origin::SparkVector(first) => leaf(first + 3).into(),
+            Origin::Folder(level) => {
+                self.partition.get(level).map_or("", |(_, value)| value).into()
+            }
+            Origin::Count(start, step) => (i128::from(start)
+                + i128::from(step) * i128::from(self.rows_read))
+            .to_string()
+            .into(),
+        }
+    }
+
+    /// False if the folder has no more.
+    fn open_next_file(&mut self) -> ParquetResult<bool> {
+        let Some(path) = self.later_files.pop() else { return Ok(false) };
+        let in_file =
+            |problem: String| ParquetError::General(format!("{}: {problem}", path.display()));
+        let file = SerializedFileReader::new(File::open(&path)?)
+            .map_err(|cause| in_file(cause.to_string()))?;
+        let leaves = |file: &SerializedFileReader<File>| {
+            file.metadata().file_metadata().schema_descr().columns().to_vec()
+        };
+        let (before, now) = (leaves(&self.file), leaves(&file));
+        if !before.iter().map(|leaf| leaf.path()).eq(now.iter().map(|leaf| leaf.path())) {
+            return Err(in_file("its columns differ from those of the first file".into()));
+        }
+        self.leaves.iter_mut().for_each(|(index, leaf)| *leaf = now[*index].clone());
+        (self.file, self.partition) = (file, partition_of(&path, &self.folder));
+        (self.next_group, self.readers) = (0, Vec::new());
         Ok(true)
     }
 
@@ -105,6 +223,9 @@ impl Parquet {
                 return Ok(true);
             }
             if self.next_group == self.file.num_row_groups() {
+                if self.open_next_file()? {
+                    continue;
+                }
                 return Ok(false);
             }
             let group = self.file.get_row_group(self.next_group)?;
@@ -118,155 +239,29 @@ impl Parquet {
     }
 }
 
-/// Runs the library, which panics on some damaged files. That becomes an error, and prints nothing.
-fn guarded<T>(work: impl FnOnce() -> ParquetResult<T>) -> Result<T> {
-    thread_local!(static IS_GUARDED: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let earlier = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !IS_GUARDED.get() {
-                earlier(info)
-            }
+/// Each column's name and origin, from the names of the leaves.
+fn columns_of(leaves: &[String]) -> Vec<(String, Origin)> {
+    let (mut columns, mut index) = (Vec::new(), 0);
+    while let Some(leaf) = leaves.get(index) {
+        let is_vector = |name: &&str| {
+            leaves[index..].starts_with(&SPARK_VECTOR.map(|part| format!("{name}{part}")))
+        };
+        let vector = leaf.strip_suffix(SPARK_VECTOR[0]).filter(is_vector);
+        columns.push(vector.map_or((leaf.clone(), Origin::Leaf(index)), |name| {
+            (name.to_owned(), Origin::SparkVector(index))
         }));
-    });
-    IS_GUARDED.set(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    IS_GUARDED.set(false);
-    result.unwrap_or_else(|_| Err(ParquetError::General("its data is malformed".into()))).map_err(|cause| {
-        let remedy = "If it is damaged or cut short, export it again. It may be packed with snappy, gzip, zstd or lz4.";
-        Error::input(format!("cannot read this Parquet file: {cause}"), remedy)
+        index += if vector.is_some() { SPARK_VECTOR.len() } else { 1 };
+    }
+    columns
+}
+
+fn guarded<T>(work: impl FnOnce() -> ParquetResult<T>) -> Result<T> {
+    let result = guard::guarded(work)
+        .unwrap_or_else(|| Err(ParquetError::General("its data is malformed".into())));
+    result.map_err(|cause| {
+        Error::input(
+            format!("cannot read this Parquet file: {cause}"),
+            "If it is damaged or cut short, export it again.",
+        )
     })
-}
-
-fn read_cells(
-    reader: &mut ColumnReader,
-    leaf: &ColumnDescriptor,
-    cells: &mut Ids,
-) -> ParquetResult<()> {
-    let bytes = |bytes: &[u8], text: &mut String| write_bytes(bytes, leaf, text);
-    match reader {
-        ColumnReader::BoolColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |value, text| show(value, text))
-        }
-        ColumnReader::FloatColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |value, text| show(value, text))
-        }
-        ColumnReader::DoubleColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |value, text| show(value, text))
-        }
-        ColumnReader::Int32ColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |&value, text| match leaf.converted_type() {
-                ConvertedType::UINT_32 => show(value as u32, text),
-                _ => write_integer(value.into(), leaf, text),
-            })
-        }
-        ColumnReader::Int64ColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |&value, text| match leaf.converted_type() {
-                ConvertedType::UINT_64 => show(value as u64, text),
-                _ => write_integer(value.into(), leaf, text),
-            })
-        }
-        ColumnReader::Int96ColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |value, text| {
-                write_moment(value.to_seconds().into(), text)
-            })
-        }
-        ColumnReader::ByteArrayColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |value, text| bytes(value.data(), text))
-        }
-        ColumnReader::FixedLenByteArrayColumnReader(reader) => {
-            read_typed(reader, leaf, cells, |value, text| bytes(value.data(), text))
-        }
-    }
-}
-
-/// A null is an empty cell. A list of numbers is `[1,2]`, and any other list `a;b`.
-fn read_typed<T: DataType>(
-    reader: &mut ColumnReaderImpl<T>,
-    leaf: &ColumnDescriptor,
-    cells: &mut Ids,
-    write: impl Fn(&T::T, &mut String) -> ParquetResult<()>,
-) -> ParquetResult<()> {
-    let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    let (_, _, levels) = reader.read_records(
-        BATCH_ROWS,
-        Some(&mut definitions),
-        Some(&mut repetitions),
-        &mut values,
-    )?;
-    let is_vector = leaf.max_rep_level() > 0 && size_of::<T::T>() <= 8;
-    let (mut values, mut text) = (values.iter(), String::new());
-    for level in 0..levels {
-        let continues =
-            |level: usize| repetitions.get(level).is_some_and(|&repetition| repetition > 0);
-        let is_present =
-            definitions.get(level).is_none_or(|&definition| definition == leaf.max_def_level());
-        let is_bracketed = is_vector && (is_present || continues(level) || continues(level + 1));
-        text.extend(match (continues(level), is_bracketed) {
-            (true, true) => Some(','),
-            (true, false) => Some(';'),
-            (false, bracketed) => bracketed.then_some('['),
-        });
-        if is_present {
-            write(
-                values.next().ok_or_else(|| ParquetError::General("a value is missing".into()))?,
-                &mut text,
-            )?;
-        }
-        if !continues(level + 1) {
-            text.extend(is_bracketed.then_some(']'));
-            cells.push(&text);
-            text.clear();
-        }
-    }
-    Ok(())
-}
-
-fn show(value: impl std::fmt::Display, text: &mut String) -> ParquetResult<()> {
-    write!(text, "{value}").map_err(|cause| ParquetError::External(cause.into()))
-}
-
-fn write_moment(seconds: i128, text: &mut String) -> ParquetResult<()> {
-    // Some systems write the last day of 9999 for "never", which is then missing.
-    let moment =
-        i64::try_from(seconds).ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-    moment.map_or(Ok(()), |moment| show(moment.to_string().trim_end_matches("T00:00:00Z"), text))
-}
-
-fn write_integer(value: i128, leaf: &ColumnDescriptor, text: &mut String) -> ParquetResult<()> {
-    let is_nanos = matches!(leaf.logical_type_ref(), Some(LogicalType::Timestamp(timestamp)) if timestamp.unit == TimeUnit::NANOS);
-    match leaf.converted_type() {
-        _ if is_nanos => write_moment(value.div_euclid(1_000_000_000), text),
-        ConvertedType::TIMESTAMP_MICROS => write_moment(value.div_euclid(1_000_000), text),
-        ConvertedType::TIMESTAMP_MILLIS => write_moment(value.div_euclid(1_000), text),
-        ConvertedType::DATE => write_moment(value * 86_400, text),
-        ConvertedType::DECIMAL if leaf.type_scale() > 0 => {
-            show(value as f64 / 10_f64.powi(leaf.type_scale()), text)
-        }
-        _ => show(value, text),
-    }
-}
-
-fn write_bytes(bytes: &[u8], leaf: &ColumnDescriptor, text: &mut String) -> ParquetResult<()> {
-    if leaf.converted_type() == ConvertedType::DECIMAL {
-        let sign = if bytes.first().is_some_and(|&first| first >= 0x80) { -1 } else { 0 };
-        return write_integer(
-            bytes.iter().fold(sign, |value, &byte| value << 8 | i128::from(byte)),
-            leaf,
-            text,
-        );
-    }
-    match (leaf.logical_type_ref(), str::from_utf8(bytes)) {
-        (Some(LogicalType::Float16), ..) => {
-            Err(ParquetError::General("16-bit floats are not read".into()))
-        }
-        (Some(LogicalType::String), Err(_)) => {
-            Err(ParquetError::General("a text is not UTF-8".into()))
-        }
-        (Some(LogicalType::Uuid), ..) | (.., Err(_)) => {
-            bytes.iter().try_for_each(|byte| show(format_args!("{byte:02x}"), text))
-        }
-        (.., Ok(string)) => show(string, text),
-    }
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use csv_core::ReadFieldResult;
 
 use crate::error::{Error, Result};
+use crate::graph::number::is_number;
 use crate::message::{Setting, message};
 use crate::read::text::{Lines, MAX_LINE_BYTES, too_long};
 
@@ -96,14 +97,21 @@ impl Row {
         (0..self.len()).map(|column| self.get(column))
     }
 
-    pub fn fill<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+    pub fn fill(&mut self, cells: impl Iterator<Item = impl AsRef<str>>) {
         // Not a quote or a comment mark, whatever the first cell starts with.
         self.text.replace_range(.., " ");
         self.cells.clear();
         for cell in cells {
+            let cell = cell.as_ref();
             self.cells.push(self.text.len()..self.text.len() + cell.len());
             self.text.push_str(cell);
         }
+    }
+
+    /// Whether it has numbers, and nothing else after its first filled cell, as a row of totals does.
+    pub fn holds_only_sums(&self) -> bool {
+        let mut filled = self.iter().filter(|cell| !cell.is_empty());
+        filled.clone().any(is_number) && filled.by_ref().skip(1).all(is_number)
     }
 
     pub fn starts_quoted(&self) -> bool {
@@ -125,6 +133,19 @@ impl Row {
 #[inline]
 pub fn is_comment(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [b'#' | b'%'] | [b'#' | b'%', b' ' | b'\t' | b'#' | b'%', ..])
+}
+
+/// The length of a first cell such as `(0, 1)` or `{'weight': 2}`, which Python writes without quotes.
+#[cold]
+fn bracketed(rest: &[u8], delimiter: Delimiter) -> Option<usize> {
+    // A search to the line's end from each of many open brackets would take quadratic time.
+    const LONGEST: usize = 1 << 12;
+    let mut depth = 0;
+    let close = rest.iter().take(LONGEST).position(|byte| {
+        depth += i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
+        depth == 0
+    })?;
+    rest.get(close + 1).is_none_or(|&next| delimiter.ends_cell(next)).then_some(close + 1)
 }
 
 pub struct RowReader {
@@ -195,6 +216,10 @@ impl RowReader {
             }
             let (cell, next) = if rest.first() == Some(&b'"') {
                 self.unquote(at)?
+            } else if let [b'(' | b'[' | b'{', ..] = rest
+                && let Some(length) = bracketed(rest, delimiter)
+            {
+                (at..at + length, at + length + 1)
             } else {
                 let end = at + rest.iter().take_while(|&&b| !delimiter.ends_cell(b)).count();
                 (at..end, end + 1)

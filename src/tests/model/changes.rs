@@ -15,7 +15,7 @@ fn splits_merges_arrivals_and_departures_are_told_apart() {
     };
     let previous = Previous {
         is_picked: false,
-        ids: nodes(0..200).ids,
+        graph: nodes(0..200).into(),
         clustering: runs(&[(4, 10), (0, 70), (1, 50), (2, 40), (3, 30)]),
         names: ["a", "b", "c", "d", "e"]
             .map(|name| Name { text: name.into(), is_edited: name == "a", is_unchecked: false })

@@ -330,6 +330,14 @@ impl<'a> Choice<'a> {
             used()
                 .find(|column| column.schema.name == name)
                 .or_else(|| used().find(|column| column.schema.is_named(name)))
+                .or_else(|| {
+                    used().find(|column| {
+                        name.trim()
+                            .parse()
+                            .ok()
+                            .is_some_and(|number| column.schema.number == Some(number))
+                    })
+                })
         };
         let refusal =
             |problem: String, remedy: String| Error::input(problem, remedy).about(Setting::View);

@@ -195,6 +195,7 @@ impl v1::ColumnSchema<'_> {
             is_described: self.is_described,
             remark: self.remark,
             is_in_block: false,
+            number: None,
         })
     }
 }

@@ -1,0 +1,176 @@
+//! A workbook's sheet as delimited text, so that titles, headers and types are found as in any table.
+
+use std::fmt::{Display, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
+
+use calamine::{Data, Ods, Reader, SheetType, Sheets, Xls, Xlsb, Xlsx};
+use zip::ZipArchive;
+
+use super::PartChoice;
+use crate::error::{Error, Result};
+use crate::graph::Ids;
+use crate::machine::memory;
+use crate::read::guard::guarded;
+use crate::read::text::{Bytes, MAX_LINE_BYTES, too_long, unreadable};
+
+/// A workbook may unpack to this share of the memory: it is held several times over.
+const MEMORY_SHARE: u64 = 8;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Xls,
+    Xlsx,
+    Xlsb,
+    Ods,
+}
+
+fn damaged(cause: impl Display) -> Error {
+    Error::input(format!("cannot read this workbook: {cause}"), "Save the sheet as CSV.")
+}
+
+fn too_large() -> Error {
+    Error::input("the workbook unpacks to more than fits in memory", "Save the sheet as CSV.")
+}
+
+/// The library would hold a text of any length.
+pub fn check_limits(zip: &mut ZipArchive<File>) -> Result<()> {
+    let mut room = memory() / MEMORY_SHARE;
+    for index in 0..zip.len() {
+        let member = zip.by_index(index).map_err(damaged)?;
+        let is_xml =
+            member.name().is_ok_and(|name| name.ends_with(".xml") || name.ends_with(".rels"));
+        let (mut member, mut since_tag) = (BufReader::with_capacity(1 << 16, member), 0);
+        while let chunk @ [_, ..] = member.fill_buf().map_err(unreadable)? {
+            let length = chunk.len();
+            since_tag = if is_xml && !chunk.contains(&b'<') { since_tag + length } else { 0 };
+            if since_tag > MAX_LINE_BYTES {
+                return Err(too_long("a cell"));
+            }
+            room = room.checked_sub(length as u64).ok_or_else(too_large)?;
+            member.consume(length);
+        }
+    }
+    Ok(())
+}
+
+pub fn open(mut file: File, kind: Kind, choice: &PartChoice<'_>) -> Result<Bytes> {
+    file.rewind().map_err(unreadable)?;
+    let file = BufReader::new(file);
+    let open = || match kind {
+        Kind::Xls => Xls::new(file).map(Sheets::Xls).map_err(damaged),
+        Kind::Xlsx => Xlsx::new(file).map(Sheets::Xlsx).map_err(damaged),
+        Kind::Xlsb => Xlsb::new(file).map(Sheets::Xlsb).map_err(damaged),
+        Kind::Ods => Ods::new(file).map(Sheets::Ods).map_err(damaged),
+    };
+    let read = || {
+        let mut book = open()?;
+        let sheets =
+            book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+        let mut names = Vec::from_iter(sheets.map(|sheet| sheet.name.clone()));
+        // A new workbook comes with empty sheets.
+        names.retain(|name| {
+            let mut is_filled = false;
+            let stopped = for_each_cell(&mut book, name, |_, _| {
+                is_filled = true;
+                Ok(false)
+            });
+            is_filled || stopped.is_err()
+        });
+        choice.open(&names, "sheet", |name| {
+            let mut bytes = Bytes::new(Box::new(Cursor::new(as_text(&mut book, name)?)), None)?;
+            bytes.is_sheet = true;
+            Ok(bytes)
+        })
+    };
+    guarded(read).unwrap_or_else(|| Err(damaged("its data is malformed")))
+}
+
+/// Gives `take` each filled cell with its row and column, until it returns false.
+fn for_each_cell(
+    book: &mut Sheets<BufReader<File>>,
+    sheet: &str,
+    mut take: impl FnMut((u32, u32), Data) -> Result<bool>,
+) -> Result<()> {
+    // A range would take memory for every empty cell between two far corners.
+    macro_rules! stream {
+        ($book:ident) => {{
+            let mut cells = $book.worksheet_cells_reader(sheet).map_err(damaged)?;
+            while let Some(cell) = cells.next_cell().map_err(damaged)? {
+                let value = Data::from(cell.get_value().clone());
+                if value != Data::Empty && !take(cell.get_position(), value)? {
+                    break;
+                }
+            }
+        }};
+    }
+    match book {
+        Sheets::Xlsx(book) => stream!(book),
+        Sheets::Xlsb(book) => stream!(book),
+        _ => {
+            let range = book.worksheet_range(sheet).map_err(damaged)?;
+            let (top, left) = range.start().unwrap_or_default();
+            for (row, column, value) in range.used_cells() {
+                if !take((top + row as u32, left + column as u32), value.clone())? {
+                    break;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A line for each row, with tabs between the cells.
+fn as_text(book: &mut Sheets<BufReader<File>>, sheet: &str) -> Result<Vec<u8>> {
+    let (mut positions, mut texts, mut text) = (Vec::new(), Ids::default(), String::new());
+    let mut room = memory() / MEMORY_SHARE;
+    for_each_cell(book, sheet, |position, value| {
+        spell(value, &mut text);
+        room = room.checked_sub(text.len() as u64 + 24).ok_or_else(too_large)?;
+        positions.push((position, texts.len() as u32));
+        texts.push(&text);
+        Ok(true)
+    })?;
+    positions.sort_unstable();
+    positions.dedup_by_key(|&mut (position, _)| position);
+    let last_column = positions.iter().map(|&((_, column), _)| column as usize).max().unwrap_or(0);
+    let rows = Vec::from_iter(positions.chunk_by(|((a, _), _), ((b, _), _)| a == b));
+    let last_row = positions.last().map_or(0, |&((row, _), _)| u64::from(row));
+    room.checked_sub((rows.len() as u64).saturating_mul(last_column as u64) + last_row)
+        .ok_or_else(too_large)?;
+    let (mut lines, mut line) = (Vec::new(), 0);
+    for cells in rows {
+        let (((row, _), _), mut at) = (cells[0], 0);
+        lines.resize(lines.len() + (row - line) as usize, b'\n');
+        for &((_, column), index) in cells {
+            lines.resize(lines.len() + column as usize - at, b'\t');
+            lines.extend_from_slice(texts.get(index).as_bytes());
+            at = column as usize;
+        }
+        lines.resize(lines.len() + last_column - at, b'\t');
+        line = row;
+    }
+    Ok(lines)
+}
+
+/// Puts a cell's text in place of `text`.
+fn spell(value: Data, text: &mut String) {
+    text.clear();
+    let written = match value {
+        Data::String(string) => {
+            write!(text, "\"{}\"", string.replace('"', "\"\"").replace(['\n', '\r'], " "))
+        }
+        Data::DateTime(moment) if moment.is_datetime() && moment.as_f64() >= 1.0 => {
+            match moment.to_ymd_hms_milli() {
+                (year, month, day, 0, 0, 0, _) => write!(text, "{year:04}-{month:02}-{day:02}"),
+                (year, month, day, hour, minute, second, _) => {
+                    write!(text, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+                }
+            }
+        }
+        Data::DateTime(span) => write!(text, "{}", span.as_f64()),
+        Data::Error(_) | Data::Empty => Ok(()),
+        other => write!(text, "{other}"),
+    };
+    written.expect("a string takes any text");
+}
