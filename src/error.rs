@@ -90,13 +90,16 @@ impl Error {
         self
     }
 
+    #[must_use]
+    pub(crate) fn with_remedy(mut self, remedy: impl Into<Message>) -> Self {
+        self.0.remedy = remedy.into();
+        self
+    }
+
     /// Replaces a remedy that names an option, for a file that no option applies to.
     #[must_use]
-    pub(crate) fn without_options(mut self, remedy: &str) -> Self {
-        if self.0.remedy.names_a_setting() {
-            self.0.remedy = remedy.into();
-        }
-        self
+    pub(crate) fn without_options(self, remedy: &str) -> Self {
+        if self.0.remedy.names_a_setting() { self.with_remedy(remedy) } else { self }
     }
 
     /// Says what the problem concerns, such as a column.

@@ -1,7 +1,9 @@
 //! What the host has: its CPU's name, its memory and its threads.
 
 use indicatif::DecimalBytes;
-use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+use sysinfo::{
+    CpuRefreshKind, MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System,
+};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::message::{Message, Setting, message};
@@ -13,20 +15,32 @@ pub fn cpu_name() -> String {
     brand.filter(|brand| !brand.is_empty()).unwrap_or("CPU").to_owned()
 }
 
-/// The most memory that this process can have: the machine's, its container's, or its `ulimit`.
+/// The most memory that this process can have: the machine's, its control group's, or its `ulimit`.
 pub fn memory() -> u64 {
     let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let system = System::new_with_specifics(ram).ok();
+    let mut system = System::new_with_specifics(ram).ok();
+    // Slurm and systemd limit a group below the root, and a container may show only the root.
+    let of_process =
+        system.as_mut().zip(sysinfo::get_current_pid().ok()).and_then(|(system, pid)| {
+            let only = ProcessesToUpdate::Some(&[pid]);
+            system.refresh_processes_specifics(
+                only,
+                false,
+                ProcessRefreshKind::nothing().without_tasks(),
+            );
+            system.process(pid)?.cgroup_limits()
+        });
+    let groups = [of_process, system.as_ref().and_then(System::cgroup_limits)];
     #[cfg(target_os = "linux")]
-    let address_space = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    let ulimits = {
+        use rustix::process::{Resource, getrlimit};
+        [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current)
+    };
     #[cfg(not(target_os = "linux"))]
-    let address_space = None;
-    let limits = [
-        system.as_ref().map(System::total_memory),
-        system.as_ref().and_then(System::cgroup_limits).map(|limits| limits.total_memory),
-        address_space,
-    ];
-    limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
+    let ulimits = [None; 0];
+    let limits = groups.map(|group| Some(group?.total_memory)).into_iter().chain(ulimits);
+    let limits = limits.chain([system.as_ref().map(System::total_memory)]);
+    limits.flatten().filter(|&bytes| bytes > 0).min().unwrap_or(u64::MAX)
 }
 
 /// The most memory that this process has held so far, where the system tells.

@@ -13,7 +13,6 @@ macro_rules! settings {
             $($name,)*
         }
 
-        #[cfg(test)]
         pub(crate) const SETTINGS: &[Setting] = &[$(Setting::$name,)*];
     };
 }
@@ -41,6 +40,7 @@ settings! {
     FeatureRows,
     Features,
     Force,
+    Forget,
     Form,
     Format,
     GraphView,
@@ -62,9 +62,11 @@ settings! {
     NameColumn,
     Negative,
     Negatives,
+    NodeHeader,
     Nodes,
     NumWalks,
     Numeric,
+    Objective,
     Output,
     Only,
     P,
@@ -72,12 +74,15 @@ settings! {
     Q,
     Rank,
     Repeats,
+    Schedule,
+    Seed,
     Separator,
     SourceColumn,
     Steps,
     TargetColumn,
     Text,
     Threads,
+    Topology,
     TwoMode,
     Unweighted,
     View,

@@ -96,3 +96,9 @@ pub fn days_of_date(text: &str) -> Option<f64> {
     let moment = text.parse::<jiff::civil::Date>().ok()?.to_zoned(jiff::tz::TimeZone::UTC).ok()?;
     Some(moment.timestamp().as_second() as f64 / 86_400.0)
 }
+
+/// An absolute path's last part, since its folders tell of the machine and its user. Other text stays.
+pub fn without_folders(text: &str) -> &str {
+    let path = std::path::Path::new(text);
+    path.file_name().and_then(|name| name.to_str()).filter(|_| path.has_root()).unwrap_or(text)
+}

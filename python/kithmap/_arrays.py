@@ -1,6 +1,7 @@
 """Columns and matrices of any library as NumPy arrays. None of those libraries is imported."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,14 @@ def is_sparse(value: Any) -> bool:
 def objects(values: Iterable[Any]) -> Array:
     """Unlike np.array, this keeps a tuple as one value."""
     return np.fromiter(values, object)
+
+
+def integers_if_all_are(ids: Array) -> Array:
+    kinds = set(map(type, ids)) if ids.dtype == object else set()
+    if kinds and all(kind is int or issubclass(kind, np.integer) for kind in kinds):
+        with suppress(OverflowError):
+            return np.array(list(map(int, ids)), np.int64)
+    return ids
 
 
 def array(value: Any) -> Array:

@@ -6,15 +6,17 @@ import numbers
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, TypeVar
+from functools import cache
+from typing import Any, ClassVar, Literal, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kithmap._arrays import is_frame, objects
+from kithmap._arrays import Array, integers_if_all_are, is_frame, objects
 from kithmap._core import Fitted
-from kithmap._gathering import Gathering
+from kithmap._gathering import Gathering, as_json
 from kithmap._inputs import Matrices, gather, is_path
+from kithmap._neighbours import FittedRows, Neighbours, is_matrix
 from kithmap._progress import Job
 
 Self = TypeVar("Self", bound="Estimator")
@@ -27,8 +29,14 @@ READING += ["source_column", "target_column", "weight_column", "feature_rows"]
 READING += ["name_column", "two_mode", "negative", "format"]
 
 
-class NotFittedError(ValueError, AttributeError):
-    """The estimator was asked for a result before `fit`."""
+@cache
+def not_fitted_error() -> type[Exception]:
+    """scikit-learn's, where it is installed. It is looked for only now, as importing it is slow."""
+    try:
+        from sklearn.exceptions import NotFittedError
+    except ImportError:
+        return type("NotFittedError", (ValueError, AttributeError), {"__module__": "kithmap"})
+    return cast(type[Exception], NotFittedError)
 
 
 def plain(value: Any) -> Any:
@@ -36,6 +44,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, (np.generic, np.ndarray)):
         return value.tolist()
     raise ValueError(f"no parameter takes {value!r}.")
+
+
+def matrix_width(features: Any) -> int | None:
+    """That of features whose columns have no names to be matched by."""
+    return int(features.shape[1]) if is_matrix(features) else None
 
 
 def names(value: Any) -> Any:
@@ -81,10 +94,6 @@ class Estimator:
 
     _estimator_type: ClassVar[str | None] = None
 
-    def __post_init__(self) -> None:
-        # The files that were read, which `save` must not replace.
-        self._paths: list[str] = []
-
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
@@ -94,20 +103,25 @@ class Estimator:
         vars(self).update(params)
         return self
 
-    def __repr__(self) -> str:
+    def _given(self) -> dict[str, Any]:
+        """The parameters that differ from their defaults, and so overrule an earlier run's."""
         usual = type(self)().get_params()
-        changed = (f"{k}={v!r}" for k, v in self.get_params().items() if repr(v) != repr(usual[k]))
+        return {k: v for k, v in self.get_params().items() if repr(v) != repr(usual[k])}
+
+    def __repr__(self) -> str:
+        changed = (f"{name}={value!r}" for name, value in self._given().items())
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
-        return Tags(
-            self._estimator_type, TargetTags(required=False), input_tags=InputTags(sparse=True)
-        )
+        transforms = TransformerTags(["float32"]) if hasattr(self, "transform") else None
+        # As scikit-learn's X, a matrix is the graph.
+        inputs = InputTags(sparse=True, pairwise=True, positive_only=self.negative is None)
+        return Tags(self._estimator_type, TargetTags(required=False), transforms, input_tags=inputs)
 
     def save(
         self, folder: str | os.PathLike[str], *, force: bool = False, export: Names = ()
@@ -121,18 +135,50 @@ class Estimator:
 
     def _model(self) -> Fitted:
         if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} is not fitted.\nCall fit first.")
+            raise not_fitted_error()(f"this {type(self).__name__} is not fitted.\nCall fit first.")
         return self._fitted
 
     def _input(
-        self, job: Job, graph: Any, nodes: Any, features: Any, matrices: Matrices = ()
+        self,
+        job: Job,
+        earlier: Fitted | None,
+        forget: Names,
+        graph: Any,
+        nodes: Any,
+        features: Any,
+        matrices: Matrices = (),
     ) -> Gathering:
         options = {name: getattr(self, name, None) for name in READING}
         options |= {name: names(getattr(self, name)) for name in LISTS}
         options = json.loads(json.dumps(options, default=plain))
+        if earlier is not None:
+            inherited = earlier.inherit_reading(
+                job, as_json(options), [*self._given()], names(forget)
+            )
+            # Here a frame's column can be named by a number.
+            options = json.loads(inherited) | {
+                name: options[name] for name in options.keys() & self._given()
+            }
+            if not is_path(graph) and self.format is None:
+                options["format"] = None
         given = gather(options, graph, nodes, features, matrices)
         job.show("read", None, given.notes)
         return given
+
+    def _newer_input(self, job: Job, graph: Any, nodes: Any, features: Any) -> Gathering:
+        saved, width = self._model(), matrix_width(features)
+        if None not in (width, self._feature_count) and width != self._feature_count:
+            raise ValueError(
+                f"the features have {width} columns, and the fitted ones had {self._feature_count}."
+                "\nGive the same columns, in the same order."
+            )
+        return self._input(job, saved, (), graph, nodes, features)
+
+    def _neighbours(self, graph: Any, nodes: Any, features: Any) -> Neighbours | None:
+        """The links of `graph`, if its rows are samples and its columns the fitted nodes."""
+        self._model()
+        is_alone = nodes is features is None and is_matrix(graph)
+        return self._rows.neighbours(graph) if self._rows and is_alone else None
 
     def _seed(self) -> Any:
         state = self.random_state
@@ -152,22 +198,35 @@ class Estimator:
         return settings | {"seed": self._seed()}
 
     def _fit(
-        self,
-        inputs: tuple[Any, ...],
-        k: K | None = None,
-        previous: Fitted | None = None,
+        self, inputs: tuple[Any, ...], previous: Any, forget: Names, k: K | None = None
     ) -> None:
         with self._job() as job:
-            settings, given = json.dumps(self._settings(), default=plain), self._input(job, *inputs)
+            if isinstance(previous, Estimator):
+                previous = previous._model()
+            elif previous is not None:
+                previous = open_run(previous, job)
+            settings = json.dumps(self._settings(), default=plain)
+            given = self._input(job, previous, forget, *inputs)
+            earlier = previous and (previous, [*self._given()], names(forget))
             fitted, origins = Fitted.fit(
-                job, given.gathered, settings, k, previous, given.has_integer_ids
+                job, given.gathered, settings, k, earlier, given.has_integer_ids
             )
         self._take(fitted, given.node_ids(origins, fitted), job.notes)
-        self._paths = given.paths
+        self._remember(given, inputs[0], inputs[2])
 
-    def _take(self, fitted: Fitted, ids: NDArray[np.object_], notes: list[str]) -> None:
+    def _remember(self, given: Gathering | None, graph: Any = None, features: Any = None) -> None:
+        # The files that were read, which `save` must not replace.
+        self._paths: list[str] = given.paths if given else []
+        self._feature_count: int | None = matrix_width(features)
+        is_graph = given and given.gathered.get("is_matrix") and is_matrix(graph)
+        self._rows: FittedRows | None = FittedRows(graph) if is_graph else None
+        vars(self).pop("n_features_in_", None)
+        if is_graph:
+            self.n_features_in_: int = graph.shape[1]
+
+    def _take(self, fitted: Fitted, ids: Array, notes: list[str]) -> None:
         self._fitted = fitted
-        self.ids_: NDArray[np.object_] = ids
+        self.ids_: Array = integers_if_all_are(ids)
         self.embedding_: NDArray[np.float32] = fitted.embedding()
         sides = [objects(column) for column in fitted.sides() or []]
         self.sides_: NDArray[np.object_] | None = sides[0] if sides else None

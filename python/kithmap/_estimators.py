@@ -6,14 +6,16 @@ import json
 import numbers
 import os
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kithmap._arrays import objects
+from kithmap._arrays import Array, objects
 from kithmap._base import Estimator, K, Names, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
 from kithmap._progress import Job
@@ -66,23 +68,57 @@ class Embed(Estimator):
     hops: int = 1
 
     def fit(
-        self, graph: Any = None, y: Any = None, *, nodes: Any = None, features: Any = None
+        self,
+        graph: Any = None,
+        y: Any = None,
+        *,
+        nodes: Any = None,
+        features: Any = None,
+        previous: Any = None,
+        forget: Names = (),
     ) -> "Embed":
-        """`y` is ignored."""
+        """`y` is ignored. `previous`, a model or a run's folder, lends its options and space."""
         refuse_table(y)
-        self._fit((graph, nodes, features))
+        self._fit((graph, nodes, features), previous, forget)
         return self
 
-    def fit_transform(self, graph: Any = None, y: Any = None, **inputs: Any) -> NDArray[np.float32]:
-        return self.fit(graph, y, **inputs).embedding_
+    def fit_transform(self, graph: Any = None, y: Any = None, **inputs: Any) -> Any:
+        self.fit(graph, y, **inputs)
+        return self._as_output(self.embedding_.copy(), self.ids_)
 
-    def transform(
-        self, graph: Any = None, *, nodes: Any = None, features: Any = None
-    ) -> NDArray[np.float32]:
+    def transform(self, graph: Any = None, *, nodes: Any = None, features: Any = None) -> Any:
         """The vectors of a graph's nodes, in its order. All must have been in the fitted graph."""
+        if neighbours := self._neighbours(graph, nodes, features):
+            return self._as_output(neighbours.mean(self.embedding_), None)
         with self._job() as job:
-            rows = self._model().rows_of(job, self._input(job, graph, nodes, features).gathered)
-        return self.embedding_[rows]
+            rows = self._model().rows_of(
+                job, self._newer_input(job, graph, nodes, features).gathered
+            )
+        return self._as_output(self.embedding_[rows], self.ids_[rows])
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        self._model()
+        return objects(f"embed{number}" for number in range(self.embedding_.shape[1]))
+
+    def set_output(self, *, transform: str | None = None) -> "Embed":
+        """`transform` is "pandas", "polars", or "default" for an array."""
+        if transform not in (None, "default", "pandas", "polars"):
+            raise ValueError(f"transform cannot be {transform!r}.\nGive pandas, polars or default.")
+        if transform is not None:
+            # scikit-learn's `clone` copies it under this name.
+            self._sklearn_output_config = {"transform": transform}
+        return self
+
+    def _as_output(self, vectors: NDArray[np.float32], ids: Array | None) -> Any:
+        sklearn = sys.modules.get("sklearn")
+        usual = sklearn.get_config().get("transform_output") if sklearn else None
+        library = getattr(self, "_sklearn_output_config", {}).get("transform", usual)
+        if library == "pandas":
+            return import_module(library).DataFrame(vectors, ids, self.get_feature_names_out())
+        if library == "polars":
+            columns = self.get_feature_names_out().tolist()
+            return import_module(library).DataFrame(vectors, columns, orient="row")
+        return vectors
 
 
 @dataclass(eq=False, repr=False)
@@ -91,18 +127,13 @@ class Clusterer(Estimator):
 
     _estimator_type: ClassVar[str | None] = "clusterer"
 
-    def _fit_clusters(self, inputs: tuple[Any, ...], previous: Any) -> None:
-        k = k_range(self.n_clusters)
-        if previous is not None:
-            with self._job() as job:
-                previous = (
-                    previous._model()
-                    if isinstance(previous, Estimator)
-                    else open_run(previous, job)
-                )
-        self._fit(inputs, k, previous)
+    def _model(self) -> Fitted:
+        """With the names in `profiles_`, which the user may have edited."""
+        fitted = super()._model()
+        names = [(profile["cluster"], str(profile["name"])) for profile in self.profiles_]
+        return fitted if names == self._names else fitted.renamed(names)
 
-    def _take(self, fitted: Fitted, ids: NDArray[np.object_], notes: list[str]) -> None:
+    def _take(self, fitted: Fitted, ids: Array, notes: list[str]) -> None:
         super()._take(fitted, ids, notes)
         self.labels_: NDArray[np.int64] = fitted.labels()
         self.confidences_: NDArray[np.float32] = fitted.confidences()
@@ -111,7 +142,10 @@ class Clusterer(Estimator):
         self.structure_: str | None = self.run_["structure"]
         self.metrics_: dict[str, Any] = self.run_["metrics"]
         self.profiles_: list[dict[str, Any]] = self.run_.pop("profiles")
-        given = dict(zip(fitted.ids(), ids, strict=True))
+        self._names: list[tuple[int, str]] = [
+            (profile["cluster"], profile["name"]) for profile in self.profiles_
+        ]
+        given = dict(zip(fitted.ids(), ids.tolist(), strict=True))
         for profile in self.profiles_:
             profile["medoid"] = given[profile["medoid"]]
             profile["typical"] = [given[text] for text in profile["typical"]]
@@ -119,17 +153,20 @@ class Clusterer(Estimator):
     def assign(self: Self, graph: Any = None, *, nodes: Any = None, features: Any = None) -> Self:
         """The model of a newer graph, without training: known nodes keep their clusters."""
         with self._job() as job:
-            saved, given = self._model(), self._input(job, graph, nodes, features)
+            saved, given = self._model(), self._newer_input(job, graph, nodes, features)
             fitted, origins = saved.assign(job, given.gathered)
         newer = copy.copy(self)
         newer._take(fitted, given.node_ids(origins, fitted), job.notes)
-        newer._paths = self._paths + given.paths
+        newer._remember(given, graph, features)
+        newer._paths += self._paths
         return newer
 
     def predict(
         self, graph: Any = None, *, nodes: Any = None, features: Any = None
     ) -> NDArray[np.int64]:
         """The clusters of a newer graph's nodes, in its order: the `labels_` of `assign`."""
+        if neighbours := self._neighbours(graph, nodes, features):
+            return neighbours.vote(self.labels_)
         return self.assign(graph, nodes=nodes, features=features).labels_
 
     def recluster(
@@ -192,14 +229,15 @@ class Cluster(Clusterer):
         nodes: Any = None,
         features: Any = None,
         previous: Any = None,
+        forget: Names = (),
     ) -> "Cluster":
-        """`y` is ignored. `previous`, a model or a run's folder, lends its numbers and names."""
+        """`y` is ignored. `previous`, a model or a run's folder, lends its options and names."""
         refuse_table(y)
-        self._fit_clusters((graph, nodes, features), previous)
+        self._fit((graph, nodes, features), previous, forget, k_range(self.n_clusters))
         return self
 
     def fit_predict(self, graph: Any = None, y: Any = None, **inputs: Any) -> NDArray[np.int64]:
-        return self.fit(graph, y, **inputs).labels_
+        return self.fit(graph, y, **inputs).labels_.copy()
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -227,6 +265,7 @@ class Map(Clusterer):
         kernels: Any = (),
         dissimilarities: Any = (),
         previous: Any = None,
+        forget: Names = (),
     ) -> "Map":
         """As `Cluster.fit`. `kernels` and `dissimilarities` are each a square matrix, or a list."""
         refuse_table(y)
@@ -235,11 +274,11 @@ class Map(Clusterer):
             for given, is_kernel in [(kernels, True), (dissimilarities, False)]
             for matrix in (given if isinstance(given, (list, tuple)) else [given])
         ]
-        self._fit_clusters((graph, nodes, features, matrices), previous)
+        self._fit((graph, nodes, features, matrices), previous, forget, k_range(self.n_clusters))
         return self
 
     def fit_predict(self, graph: Any = None, y: Any = None, **inputs: Any) -> NDArray[np.int64]:
-        return self.fit(graph, y, **inputs).labels_
+        return self.fit(graph, y, **inputs).labels_.copy()
 
     def _settings(self) -> dict[str, Any]:
         settings = super()._settings() | {"method": "som", "views": names(self.views)}
@@ -249,9 +288,8 @@ class Map(Clusterer):
             settings["view_weights"] = {"fixed": self.view_weights}
         return settings
 
-    def _take(self, fitted: Fitted, ids: NDArray[np.object_], notes: list[str]) -> None:
+    def _take(self, fitted: Fitted, ids: Array, notes: list[str]) -> None:
         super()._take(fitted, ids, notes)
-        # None after `assign`, which places nodes in clusters but not on the grid.
         self.units_: NDArray[np.int64] = fitted.units()
 
 
@@ -260,7 +298,8 @@ def load(folder: str | os.PathLike[str]) -> Cluster | Embed | Map:
     with Job() as job:
         fitted = open_run(folder, job)
     run = json.loads(fitted.record())
-    settings = run["settings"] | (run["settings"].get("map") or {}) | {"directed": run["directed"]}
+    settings = run["settings"] | (run["settings"].get("map") or {})
+    settings |= {name: () if value == [] else value for name, value in run["reading"].items()}
     model = Embed() if run["k"] is None else Map() if settings["method"] == "som" else Cluster()
     if isinstance(settings.get("view_weights"), dict):
         settings["view_weights"] = settings["view_weights"]["fixed"]
@@ -274,4 +313,5 @@ def load(folder: str | os.PathLike[str]) -> Cluster | Embed | Map:
     model._take(
         fitted, objects(map(int if run["has_integer_ids"] else str, fitted.ids())), job.notes
     )
+    model._remember(None)
     return model

@@ -54,17 +54,20 @@ class Gathered(TypedDict, total=False):
     matrices: list[Square]
 
 
+def as_json(options: dict[str, Any]) -> str:
+    # A frame's columns can be named by numbers.
+    columns = {
+        option: str(column)
+        for option, column in options.items()
+        if option.endswith("_column") and column is not None
+    }
+    return json.dumps(options | columns)
+
+
 class Gathering:
     def __init__(self, options: dict[str, Any]) -> None:
         self.options = options
-        # A frame's columns can be named by numbers.
-        columns = {
-            option: str(column)
-            for option, column in options.items()
-            if option.endswith("_column") and column is not None
-        }
-        as_json = json.dumps(options | columns)
-        self.gathered: Gathered = {"options": as_json, "tables": [], "matrices": []}
+        self.gathered: Gathered = {"options": as_json(options), "tables": [], "matrices": []}
         # The ids as the user has them, in the order in which the engine counts them.
         self.ids: list[Array] = []
         # The nodes are merely a matrix's rows.

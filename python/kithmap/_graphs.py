@@ -16,7 +16,6 @@ from kithmap._arrays import (
     array,
     cells,
     column_names,
-    entries,
     find,
     floats,
     indices,
@@ -25,6 +24,7 @@ from kithmap._arrays import (
     objects,
 )
 from kithmap._gathering import Gathering
+from kithmap._neighbours import holds_distances, links
 
 # The most nodes that an edge_index may imply beyond those that its edges name.
 MOST_UNNAMED_NODES = 10**8
@@ -243,7 +243,9 @@ def from_neighbours(given: Gathering, neighbours: dict[Any, Any]) -> None:
 
 
 def from_matrix(given: Gathering, matrix: Any) -> None:
-    rows, columns, weights = entries(matrix, "the adjacency matrix")
+    if holds_distances(matrix):
+        given.notes.append("the entries are distances to nearest neighbours, so each weighs 1")
+    rows, columns, weights = links(matrix, holds_distances(matrix))
     given.gathered["pairs"] = np.column_stack([rows, columns])
     given.gathered["weights"] = weights
     given.gathered["is_matrix"] = True

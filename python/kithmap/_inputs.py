@@ -58,7 +58,7 @@ def add_arrays(given: Gathering, graph: Any, nodes: Any, features: Any, matrices
         if given.options[option] is not None and part not in given.gathered:
             raise ValueError(f"{option}: these edges have no attributes.\nGive them as a frame.")
     if (
-        given.options["id_column"] is not None
+        given.options["id_column"] not in (None, *given.options.get("may_lack", ()))
         and nodes is features is None
         and not hasattr(graph, "vs")
     ):

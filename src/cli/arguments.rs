@@ -52,6 +52,8 @@ pub enum Command {
     #[command(mut_arg("method", |option| option.value_parser(one_of(Method::WALKING)).help("fused weighs links and attributes; deepwalk uses the links alone")))]
     Embed {
         #[command(flatten)]
+        earlier: PreviousArguments,
+        #[command(flatten)]
         job: JobArguments,
     },
     /// Cut a saved run or map again, without training
@@ -83,6 +85,9 @@ pub enum Command {
         graph: Option<PathBuf>,
         #[command(flatten)]
         results: ResultArguments,
+        /// Options of the saved run not to keep, such as delimiter,unweighted; or all
+        #[arg(long, value_name = "OPTIONS", value_delimiter = ',')]
+        forget: Vec<String>,
         /// Its node table
         #[arg(long, value_name = "FILE", help_heading = "Input")]
         nodes: Option<PathBuf>,
@@ -168,9 +173,18 @@ pub struct GroupingArguments {
     /// The number of clusters, or a range to choose it from [default: as the data have it, or that of --previous]
     #[arg(short, value_name = "K|A..B", allow_negative_numbers = true, value_parser = parse_k)]
     pub k: Option<K>,
-    /// An earlier run, whose clusters' numbers and names are kept
+    #[command(flatten)]
+    pub earlier: PreviousArguments,
+}
+
+#[derive(Debug, Args)]
+pub struct PreviousArguments {
+    /// An earlier run, whose options, numbers, names and vector space are kept
     #[arg(long, value_name = "DIR")]
     pub previous: Option<PathBuf>,
+    /// Options of that run not to keep, such as ignore,unweighted; or all
+    #[arg(long, value_name = "OPTIONS", value_delimiter = ',', requires = "previous")]
+    pub forget: Vec<String>,
 }
 
 #[derive(Debug, Args)]

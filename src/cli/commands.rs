@@ -43,7 +43,7 @@ pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
 pub fn generate(arguments: &GenerateArguments, console: &Console) -> Result<()> {
     let (settings, folder) = (arguments.settings(), &arguments.output.output);
     settings.check()?;
-    let destination = Destination::new(folder, arguments.output.force, [])?;
+    let destination = Destination::without_clusters(folder, arguments.output.force, [])?;
     let generated = settings.generate()?;
     console.stage(Stage::Write, || {
         let mut draft = destination.draft()?;

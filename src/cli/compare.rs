@@ -43,7 +43,7 @@ pub struct CompareCommand {
 /// `typed` is the whole command, for the record.
 pub fn run(command: &CompareCommand, typed: Option<&str>, console: &Console) -> Result<()> {
     let (inputs, folder) = (command.input.inputs(), &command.output.output);
-    let destination = Destination::new(folder, command.output.force, inputs.paths())?;
+    let destination = Destination::without_clusters(folder, command.output.force, inputs.paths())?;
     let settings = |method| Settings {
         device: command.device.settings(),
         ..command.training.settings(method)

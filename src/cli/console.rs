@@ -34,14 +34,7 @@ struct Current {
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
-        // This fails only if the host program has a handler of its own, which then stays.
-        let _ = ctrlc::set_handler(|| {
-            IS_INTERRUPTED.store(true, Ordering::SeqCst);
-            if !IS_WRITING.load(Ordering::SeqCst) {
-                eprint_line("\nstopped. Earlier results are as they were.");
-                std::process::exit(1);
-            }
-        });
+        listen_for_signals();
         Self { quiet, current: Mutex::new(None) }
     }
 
@@ -75,6 +68,33 @@ impl Console {
 
     fn current(&self) -> std::sync::MutexGuard<'_, Option<Current>> {
         self.current.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+/// A signal that the caller has ignored stays so, as `nohup` and a script's background jobs expect.
+fn listen_for_signals() {
+    #[cfg(unix)]
+    let ignored = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM].map(|signal| {
+        // SAFETY: all zeros are a valid `sigaction`, and the call only fills it in.
+        let action = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action);
+            action
+        };
+        (action.sa_sigaction == libc::SIG_IGN).then_some(signal)
+    });
+    // This fails only if the host program has a handler of its own, which then stays.
+    let _ = ctrlc::set_handler(|| {
+        IS_INTERRUPTED.store(true, Ordering::SeqCst);
+        if !IS_WRITING.load(Ordering::SeqCst) {
+            eprint_line("\nstopped. Earlier results are as they were.");
+            std::process::exit(1);
+        }
+    });
+    #[cfg(unix)]
+    for signal in ignored.into_iter().flatten() {
+        // SAFETY: ignoring a signal runs no code.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
     }
 }
 

@@ -135,6 +135,9 @@ impl ReadArguments {
     }
 
     pub fn settings(&self) -> ReadSettings {
+        // An empty list overrules an earlier run's.
+        let columns =
+            |names: &[String]| names.iter().filter(|name| !name.is_empty()).cloned().collect();
         ReadSettings {
             encoding: self.encoding,
             delimiter: self.delimiter,
@@ -157,13 +160,14 @@ impl ReadArguments {
                 repeats: self.repeats,
                 negative: self.negative,
                 columns: ColumnSettings {
-                    categorical: self.categorical.clone(),
-                    numeric: self.numeric.clone(),
-                    text: self.text.clone(),
+                    categorical: columns(&self.categorical),
+                    numeric: columns(&self.numeric),
+                    text: columns(&self.text),
                     name_column: self.name_column.clone(),
-                    ignore: self.ignore.clone(),
-                    describe: self.describe.clone(),
+                    ignore: columns(&self.ignore),
+                    describe: columns(&self.describe),
                     label_column: self.label_column.clone(),
+                    may_lack: Vec::new(),
                 },
             },
         }

@@ -15,7 +15,8 @@ mod walk;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::error::{ErrorKind, Result};
 use crate::settings::{Recut, Sizes};
@@ -25,8 +26,10 @@ use console::Console;
 /// Runs one command, and returns its exit status: 0 done, 2 bad usage or input, 1 anything else.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<OsString> = arguments.into_iter().collect();
-    let arguments = match Arguments::try_parse_from(&words) {
-        Ok(arguments) => arguments,
+    let parse = |matches| Ok((Arguments::from_arg_matches(&matches)?, given_options(&matches)));
+    let (arguments, given) = match Arguments::command().try_get_matches_from(&words).and_then(parse)
+    {
+        Ok(parsed) => parsed,
         Err(usage) => {
             // If even this cannot be shown, the status still tells.
             let _ = usage.print();
@@ -34,7 +37,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let console = Console::new(arguments.quiet);
-    match execute(arguments, &words, &console) {
+    match execute(arguments, &runs::Runs::new(&words, given, &console), &console) {
         Ok(()) => 0,
         Err(error) => {
             console.fail(&error);
@@ -43,22 +46,38 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     }
 }
 
-fn execute(arguments: Arguments, words: &[OsString], console: &Console) -> Result<()> {
-    let runs = runs::Runs::new(words, console);
+/// Those that were typed, and so overrule an earlier run's.
+fn given_options(matches: &ArgMatches) -> Vec<String> {
+    let Some((_, options)) = matches.subcommand() else { return Vec::new() };
+    let is_typed = |id: &String| options.value_source(id) == Some(ValueSource::CommandLine);
+    options.ids().map(ToString::to_string).filter(is_typed).collect()
+}
+
+fn execute(arguments: Arguments, runs: &runs::Runs<'_>, console: &Console) -> Result<()> {
     crate::machine::on_threads(arguments.threads, || match arguments.command {
-        Command::Cluster { job, grouping, sizes, clusterer } => {
-            runs.embed_or_cluster(&job, Some(&grouping), clusterer, sizes.settings())
+        Command::Cluster { job, grouping, sizes, clusterer } => runs.embed_or_cluster(
+            &job,
+            &grouping.earlier,
+            Some(grouping.k.clone()),
+            clusterer,
+            sizes.settings(),
+        ),
+        Command::Embed { earlier, job } => {
+            runs.embed_or_cluster(&job, &earlier, None, None, Sizes::default())
         }
-        Command::Embed { job } => runs.embed_or_cluster(&job, None, None, Sizes::default()),
         Command::Map(arguments) => runs.map(&arguments),
         Command::Recluster { saved, k, level, within, sizes, results } => runs.recluster(
             &saved,
             Recut::new(k.unwrap_or_default(), sizes.settings(), level, within)?,
             &results,
         ),
-        Command::Assign { saved, graph, nodes, reading, results } => {
-            runs.assign(&saved, &reading.inputs(graph, nodes), &reading.settings(), &results)
-        }
+        Command::Assign { saved, graph, nodes, reading, forget, results } => runs.assign(
+            &saved,
+            &reading.inputs(graph, nodes),
+            &reading.settings(),
+            &forget,
+            &results,
+        ),
         Command::Walk(command) => walk::run(&command, console),
         Command::Compare(command) => compare::run(&command, runs.command.as_deref(), console),
         Command::Score(arguments) => commands::score(&arguments, console),

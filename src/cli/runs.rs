@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::arguments::{GroupingArguments, JobArguments, ResultArguments};
+use super::arguments::{JobArguments, PreviousArguments, ResultArguments};
 use super::console::Console;
 use super::map_arguments::MapArguments;
 use super::summary;
 use crate::cluster::Clusterer;
 use crate::error::Result;
 use crate::graph::Graph;
+use crate::model::Wishes;
 use crate::pipeline::{Goal, Outcome, Run};
 use crate::read::{Inputs, ReadSettings};
 use crate::settings::{K, Recut, Settings, Sizes};
@@ -19,7 +20,12 @@ pub struct Runs<'a> {
     console: &'a Console,
     /// As a POSIX shell would take it.
     pub command: Option<String>,
+    /// The options that were typed.
+    given: Vec<String>,
 }
+
+/// `None` for the embedding alone; or else the k, if one was given.
+type GivenGoal = Option<Option<K>>;
 
 impl ResultArguments {
     fn check(&self, graph: &Graph) -> Result<()> {
@@ -28,79 +34,106 @@ impl ResultArguments {
 }
 
 impl<'a> Runs<'a> {
-    pub fn new(words: &[OsString], console: &'a Console) -> Self {
+    pub fn new(words: &[OsString], given: Vec<String>, console: &'a Console) -> Self {
         let words: Vec<_> = words.iter().skip(1).map(|word| word.to_string_lossy()).collect();
         let command =
             shlex::try_join(["kithmap"].into_iter().chain(words.iter().map(|word| &**word)));
-        Self { console, command: command.ok() }
+        Self { console, command: command.ok(), given }
     }
 
-    /// Does `work`, and writes its outcome to a folder that holds none of `inputs`.
-    fn run<'p>(
-        &self,
-        settings: &Settings,
+    fn wishes(&self, forget: &[String]) -> Result<Wishes> {
+        let wishes = Wishes { given: self.given.clone(), forget: forget.to_vec() };
+        wishes.check().map(|()| wishes)
+    }
+
+    /// A run, and its folder, which holds none of `inputs`.
+    fn start<'r, 'p>(
+        &'r self,
+        settings: &'r Settings,
         inputs: impl IntoIterator<Item = &'p Path>,
         results: &ResultArguments,
-        work: impl FnOnce(&mut Run<'_>) -> Result<Outcome>,
-    ) -> Result<()> {
+    ) -> Result<(Run<'r>, Destination)> {
         let destination = Destination::new(&results.folder.output, results.folder.force, inputs)?;
         let mut run = Run::new(settings, self.console)?;
         run.command = self.command.clone();
-        let mut outcome = work(&mut run)?;
-        run.write(&mut outcome, &destination, &results.export)?;
+        run.replace(&destination);
+        Ok((run, destination))
+    }
+
+    fn finish(
+        &self,
+        mut run: Run<'_>,
+        mut outcome: Outcome,
+        destination: &Destination,
+        results: &ResultArguments,
+    ) -> Result<()> {
+        run.write(&mut outcome, destination, &results.export)?;
         self.console.print(&summary::run(&outcome, &results.folder.output))
     }
 
     fn train(
         &self,
-        settings: &Settings,
+        given: &Settings,
         (inputs, reading): (&Inputs, &ReadSettings),
-        grouping: Option<&GroupingArguments>,
+        earlier: &PreviousArguments,
+        goal: GivenGoal,
         results: &ResultArguments,
     ) -> Result<()> {
+        let (settings, wishes) = (std::cell::OnceCell::new(), self.wishes(&earlier.forget)?);
         // The previous run is no input here: its names move to the folder that replaces it.
-        self.run(settings, inputs.paths(), results, |run| {
-            let mut usual_k = K::Auto;
-            if let Some(folder) = grouping.and_then(|grouping| grouping.previous.as_ref()) {
-                let previous = run.open(folder)?;
-                usual_k = run.follow(&previous).map_err(|error| error.in_file(folder))?;
+        let (mut run, destination) = self.start(given, inputs.paths(), results)?;
+        let (mut reading, mut usual_k) = (reading.clone(), K::Auto);
+        if let Some(folder) = &earlier.previous {
+            let previous = run.open(folder)?;
+            reading = previous.inherit_reading(&reading, &wishes, self.console);
+            let inherit =
+                || previous.inherit_training(given, goal.is_some(), &wishes, self.console);
+            run = run.with_settings(settings.get_or_init(inherit))?;
+            match goal {
+                Some(_) => {
+                    usual_k = run.follow(&previous).map_err(|error| error.in_file(folder))?
+                }
+                None => run.follow_vectors(&previous),
             }
-            let graph = run.read(inputs, reading, None)?;
-            results.check(&graph)?;
-            let k = grouping.map(|grouping| grouping.k.clone().unwrap_or(usual_k));
-            run.compute(graph, k.map_or(Goal::Embedding, Goal::Clusters))
-        })
+        }
+        let graph = run.read(inputs, &reading, None)?;
+        results.check(&graph)?;
+        let goal = goal.map_or(Goal::Embedding, |k| Goal::Clusters(k.unwrap_or(usual_k)));
+        let outcome = run.compute(graph, goal)?;
+        self.finish(run, outcome, &destination, results)
     }
 
     pub fn embed_or_cluster(
         &self,
         job: &JobArguments,
-        grouping: Option<&GroupingArguments>,
+        earlier: &PreviousArguments,
+        goal: GivenGoal,
         clusterer: Option<Clusterer>,
         sizes: Sizes,
     ) -> Result<()> {
         let input = (&job.input.inputs(), &job.input.reading.settings());
         let settings = Settings { clusterer, sizes, ..job.method.settings(&job.device) };
-        self.train(&settings, input, grouping, &job.results)
+        self.train(&settings, input, earlier, goal, &job.results)
     }
 
     pub fn map(&self, map: &MapArguments) -> Result<()> {
         self.train(
             &map.settings(),
             (&map.inputs(), &map.reading.settings()),
-            Some(&map.grouping),
+            &map.grouping.earlier,
+            Some(map.grouping.k.clone()),
             &map.results,
         )
     }
 
     pub fn recluster(&self, saved: &Path, how: Recut, results: &ResultArguments) -> Result<()> {
-        self.run(&Settings::default(), [saved], results, |run| {
-            // Only the clusters that stay as they are have a use for their edited names.
-            let model =
-                if let Recut::Within(..) = how { run.open(saved)? } else { run.load(saved)? };
-            results.check(&model.graph)?;
-            run.recluster(model, how)
-        })
+        let settings = Settings::default();
+        let (mut run, destination) = self.start(&settings, [saved], results)?;
+        // Only the clusters that stay as they are have a use for their edited names.
+        let model = if let Recut::Within(..) = how { run.open(saved)? } else { run.load(saved)? };
+        results.check(&model.graph)?;
+        let outcome = run.recluster(model, how)?;
+        self.finish(run, outcome, &destination, results)
     }
 
     pub fn assign(
@@ -108,14 +141,19 @@ impl<'a> Runs<'a> {
         saved: &Path,
         inputs: &Inputs,
         reading: &ReadSettings,
+        forget: &[String],
         results: &ResultArguments,
     ) -> Result<()> {
-        self.run(&Settings::default(), inputs.paths().chain([saved]), results, |run| {
-            let model = run.open(saved)?;
-            model.require_grouping().map_err(|error| error.in_file(saved))?;
-            let graph = run.read(inputs, reading, Some(&model))?;
-            results.check(&graph)?;
-            run.assign(&model, graph)
-        })
+        let (settings, wishes) = (Settings::default(), self.wishes(forget)?);
+        let (mut run, destination) =
+            self.start(&settings, inputs.paths().chain([saved]), results)?;
+        let model = run.open(saved)?;
+        model.require_grouping().map_err(|error| error.in_file(saved))?;
+        let reading = model.inherit_reading(reading, &wishes, self.console);
+        let graph = run.read(inputs, &reading, Some(&model))?;
+        results.check(&graph)?;
+        let outcome = run.assign(&model, graph)?;
+        drop(model);
+        self.finish(run, outcome, &destination, results)
     }
 }

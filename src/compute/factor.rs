@@ -8,6 +8,7 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::lu::partial_pivoting as lu;
+use faer::linalg::svd::{self, ComputeSvdVectors};
 use faer::{Mat, MatMut, Par};
 use ndarray::{Array1, Array2};
 
@@ -55,6 +56,26 @@ pub fn eigen(matrix: &Array2<f64>) -> (Array2<f64>, Vec<f64>) {
         vector *= vector[largest].signum();
     }
     (vectors, (0..size).rev().map(|index| scale * values[index]).collect())
+}
+
+/// The orthogonal matrix that is nearest to a square one: U·Vᵀ of its singular value decomposition.
+pub fn nearest_rotation(matrix: &Array2<f64>) -> Option<Array2<f64>> {
+    let (size, full) = (matrix.nrows(), ComputeSvdVectors::Full);
+    let (mut left, mut right) = (Mat::zeros(size, size), Mat::zeros(size, size));
+    let scratch = svd::svd_scratch::<f64>(size, size, full, full, Par::Seq, Default::default());
+    svd::svd(
+        to_faer(matrix).as_ref(),
+        Diag::zeros(size).as_mut(),
+        Some(left.as_mut()),
+        Some(right.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut MemBuffer::new(scratch)),
+        Default::default(),
+    )
+    .ok()?;
+    let [left, right] =
+        [left, right].map(|side| Array2::from_shape_fn((size, size), |at| side[at]));
+    Some(left.dot(&right.t()))
 }
 
 /// The inverse of a symmetric matrix, by Cholesky's method; `None` unless it is positive definite.

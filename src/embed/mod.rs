@@ -10,7 +10,7 @@ pub mod walk;
 use ndarray::{Array2, s};
 
 pub use budget::Budget;
-pub use memory::Memory;
+pub use memory::{Memory, check_room};
 pub use settings::{EmbedSettings, MAX_WINDOW, Objective};
 
 use crate::compute::Backend;

@@ -1,7 +1,10 @@
 //! What is known about the nodes, as a list of named attributes.
 
+use hashbrown::HashMap;
+
 use super::encoder::{Encoder, UnitVectors, Weighting, side_by_side};
-use super::{Column, ColumnType, Features, MISSING, NodeId, Schema, Texts, Values};
+use super::schema::EQUALS_LABELS;
+use super::{Column, ColumnType, Features, MISSING, NodeId, Schema, Texts, Values, category_key};
 
 /// The name of a block of features that was given none.
 const FEATURES: &str = "features";
@@ -196,19 +199,29 @@ impl Attributes {
         });
         let columns = self.schema.columns.iter_mut().zip(&mut self.values).zip(&mut self.texts);
         for (index, ((schema, values), texts)) in columns.enumerate() {
-            let twin = twin_of(&schema.name).filter(|twin| !twin.texts.cells.is_empty());
+            let is_kept = |twin: &Column<'_>| {
+                twin.schema.is_described || !twin.texts.cells.is_empty() || twin.schema.is_used()
+            };
+            let twin = twin_of(&schema.name).filter(|twin| is_kept(twin) || !schema.is_used());
+            // The user has it ignored.
+            if texts.cells.is_empty() {
+                continue;
+            }
             // The user has just asked for it to be described, or to name the nodes.
             if !schema.is_used()
                 && (schema.is_described || twin.is_none() && self.name_column == Some(index))
             {
                 continue;
             }
-            let Some(twin) = twin.filter(|_| !texts.cells.is_empty()) else {
+            let Some(twin) = twin else {
                 *texts = Texts::default();
                 schema.left_out = Some("it is not in the saved run, or ignored".into());
                 (schema.is_described, schema.remark) = (false, None);
                 continue;
             };
+            if !is_kept(&twin) {
+                continue;
+            }
             schema.left_out = twin.schema.left_out.clone();
             schema.is_described = twin.schema.is_described;
             if let ColumnType::Text(vocabulary) = &twin.schema.kind {
@@ -217,6 +230,32 @@ impl Attributes {
             }
         }
         self.form_block(nodes, |name| twin_of(name).is_some_and(|twin| twin.schema.is_in_block));
+    }
+
+    /// Keeps the columns out of training that divide the nodes just as the `labels` do.
+    pub(crate) fn leave_out_copies_of(&mut self, labels: &[u32]) {
+        let is_copy = |column: Column<'_>| {
+            let (mut class_of, mut value_of) = (HashMap::new(), HashMap::new());
+            let mut shared = 0;
+            for (node, &class) in (0..).zip(labels).filter(|(_, class)| **class != MISSING) {
+                let Some(cell) = column.texts.get(node).map(category_key) else { continue };
+                shared += 1;
+                if *class_of.entry(cell.clone()).or_insert(class) != class
+                    || *value_of.entry(class).or_insert_with(|| cell.clone()) != cell
+                {
+                    return false;
+                }
+            }
+            // A few cells can agree by chance.
+            class_of.len() > 1 && shared >= 2 * class_of.len().max(3)
+        };
+        let copies =
+            Vec::from_iter(self.columns().map(|column| column.schema.is_used() && is_copy(column)));
+        for (schema, _) in
+            self.schema.columns.iter_mut().zip(copies).filter(|(_, is_copy)| *is_copy)
+        {
+            schema.left_out = Some(EQUALS_LABELS.into());
+        }
     }
 
     /// Empties the columns that the user set aside, so that no result can hold them.

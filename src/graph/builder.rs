@@ -36,7 +36,7 @@ pub enum Negative {
     Absolute,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct BuildSettings {
     pub directed: bool,

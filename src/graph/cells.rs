@@ -3,7 +3,7 @@
 
 use super::vectors::{Vector, vector_length};
 use super::{GraphBuilder, MISSING};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::message::{Setting, message};
 use crate::words::quoted;
 
@@ -32,7 +32,13 @@ impl GraphBuilder {
         }
         raw.cells_given += 1;
         let is_sampled = raw.cells_given == SAMPLE_CELLS;
-        self.table.set(column, node, text)?;
+        // Rows may differ in an ignored column, whose values no message is to show.
+        let set = self.table.set(column, node, text);
+        if set.as_ref().is_err_and(|error| {
+            error.kind() != ErrorKind::Input || !self.is_among(column, &self.column_settings.ignore)
+        }) {
+            return set;
+        }
         if is_sampled { self.find_vectors(column) } else { Ok(()) }
     }
 
@@ -47,9 +53,12 @@ impl GraphBuilder {
         Ok(())
     }
 
+    fn is_among(&self, column: usize, names: &[String]) -> bool {
+        names.iter().any(|name| self.table.find_given(name) == Some(column))
+    }
+
     fn find_vectors(&mut self, column: usize) -> Result<()> {
-        let names_it =
-            |names: &[String]| names.iter().any(|name| self.table.find_given(name) == Some(column));
+        let names_it = |names: &[String]| self.is_among(column, names);
         let (asked, raw) = (&self.column_settings, &self.table.columns[column]);
         let Some(length) = vector_length(raw.texts.texts().iter()) else { return Ok(()) };
         if [

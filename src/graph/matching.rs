@@ -32,6 +32,26 @@ impl Graph {
         Ok(found)
     }
 
+    /// Refuses a matrix whose rows are other things than those that `earlier` numbers alike.
+    #[cfg(feature = "python")]
+    pub(crate) fn require_same_numbering(&self, earlier: &Self) -> Result<()> {
+        let found = self.find_ids_in(earlier);
+        let known =
+            self.links.edges().filter_map(|(a, b, _)| found[a as usize].zip(found[b as usize]));
+        let (all, kept) = known.fold((0, 0), |(all, kept), (a, b)| {
+            (all + 1, kept + usize::from(earlier.links.weight_between(a, b) > 0.0))
+        });
+        if 2 * kept >= all.min(earlier.links.edge_count()) {
+            return Ok(());
+        }
+        Err(Error::input(
+            format!(
+                "only {kept} of this matrix's {all} links between fitted rows were in the fitted graph, so its rows seem to be other nodes"
+            ),
+            "Keep each node in its row, or give the edges with ids.",
+        ))
+    }
+
     /// Whether ids need a prefix, and which, can change from one month's file to the next.
     fn find_ids_in(&self, earlier: &Self) -> Vec<Option<NodeId>> {
         let Some((now, before)) = self.two_mode.as_ref().zip(earlier.two_mode.as_ref()) else {

@@ -5,7 +5,8 @@ use crate::message::{Setting, message};
 use crate::words::quoted;
 
 /// The mark before a number's fraction. The other mark may group its thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Decimal {
     Point,
     Comma,

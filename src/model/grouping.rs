@@ -37,6 +37,13 @@ impl Grouping {
         Error::input("the saved run has an embedding, but no clusters", remedy)
     }
 
+    /// Takes a name that the user may have edited.
+    pub fn rename(&mut self, cluster: usize, text: String) {
+        if !self.names[cluster].text.split_whitespace().eq(text.split_whitespace()) {
+            self.names[cluster] = Name::edited(text);
+        }
+    }
+
     pub fn as_previous(&self, graph: &Arc<Graph>) -> Previous {
         let Self { clustering, names, next_number, .. } = self;
         Previous {

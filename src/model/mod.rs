@@ -1,8 +1,10 @@
 //! All that a run found: enough to save it, to cut it again, and to place new nodes in it.
 
+mod alignment;
 mod assign;
 mod format;
 mod grouping;
+mod options;
 mod trained;
 
 use std::path::Path;
@@ -11,8 +13,10 @@ use std::sync::Arc;
 use ndarray::Array2;
 use serde::Serialize;
 
+pub(crate) use alignment::Space;
 pub(crate) use format::FILE_NAME;
 pub(crate) use grouping::Grouping;
+pub use options::Wishes;
 pub(crate) use trained::{FusedViews, Trained, Vectors, WalkEmbedding};
 
 use crate::cluster::fused::Source;
@@ -20,12 +24,13 @@ pub use crate::cluster::fused::Structure;
 pub use crate::cluster::{Clustering, Placement};
 use crate::error::Result;
 use crate::graph::{AttributeName, Graph, NodeId};
+use crate::profile::Findings;
 use crate::profile::changes::Previous;
 use crate::profile::layout::NodeLayout;
-use crate::profile::{Findings, Name};
-use crate::read::profile_names;
+use crate::read::{ReadSettings, profile_names};
 use crate::settings::{Method, Settings};
 use crate::som::SomMap;
+use crate::words::without_folders;
 
 pub(crate) const PROFILES: &str = "profiles.csv";
 
@@ -60,6 +65,7 @@ pub(crate) enum State {
         layout: NodeLayout,
         /// Sorted.
         new_nodes: Vec<NodeId>,
+        map: Option<Box<SomMap>>,
     },
 }
 
@@ -76,6 +82,32 @@ pub(crate) struct Origin {
     /// The embedding is that of a file in format 1, and so does not follow from the views.
     #[serde(skip)]
     pub has_old_embedding: bool,
+    /// `None` in format 1.
+    #[serde(skip)]
+    pub read_settings: Option<ReadSettings>,
+}
+
+impl Origin {
+    /// The model and the report are passed on, so they name files without their absolute paths.
+    pub fn forget_folders(&mut self) {
+        let short = |word: String| {
+            let start = match word.as_bytes() {
+                [b'-', b'-', ..] => word.find('=').map_or(0, |at| at + 1),
+                [b'-', b'o', ..] => 2,
+                _ => 0,
+            };
+            format!("{}{}", &word[..start], without_folders(&word[start..]))
+        };
+        for command in &mut self.commands {
+            let words = Vec::from_iter(shlex::split(command).into_iter().flatten().map(short));
+            *command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        }
+        for line in &mut self.reading {
+            if let Some((file, rest)) = line.split_once(": ") {
+                *line = format!("{}: {rest}", without_folders(file));
+            }
+        }
+    }
 }
 
 impl Model {
@@ -83,27 +115,39 @@ impl Model {
     /// the user may have edited them.
     pub fn open(path: &Path) -> Result<Self> {
         let mut model = Self::load(path)?;
+        model.read_names(path).map(|()| model)
+    }
+
+    pub(crate) fn read_names(&mut self, path: &Path) -> Result<()> {
         let table = if path.ends_with(FILE_NAME) {
             path.with_file_name(PROFILES)
         } else {
             path.join(PROFILES)
         };
-        if let Some(Grouping { clustering, names, .. }) = model.grouping_mut()
-            && table.exists()
-        {
-            for (cluster, text) in profile_names(&table, &clustering.numbers)? {
-                let saved = &mut names[cluster];
-                if saved.is_edited || !saved.text.split_whitespace().eq(text.split_whitespace()) {
-                    *saved = Name::edited(text);
-                }
+        if let Some(grouping) = self.grouping_mut().filter(|_| table.exists()) {
+            for (cluster, text) in profile_names(&table, &grouping.clustering.numbers)? {
+                grouping.rename(cluster, text);
             }
         }
-        Ok(model)
+        Ok(())
     }
 
     /// `None` if only the embedding was asked for.
     pub fn clustering(&self) -> Option<&Clustering> {
         self.grouping().map(|grouping| &grouping.clustering)
+    }
+
+    /// The nodes whose vectors mean nothing, since no walk came by them and no attribute placed them.
+    pub fn untrained_nodes(&self) -> Vec<NodeId> {
+        let is_untrained = |&node: &NodeId| match self.settings.method {
+            Method::Deepwalk | Method::AaCluster => self.graph.links.degree(node) == 0,
+            Method::Fused => self
+                .trained()
+                .and_then(Trained::views)
+                .is_some_and(|views| views.embedding.is_zero(node)),
+            Method::SaCluster | Method::Bagc | Method::Som => false,
+        };
+        self.graph.input_order.iter().copied().filter(is_untrained).collect()
     }
 
     /// If it is a map: each node's unit.
@@ -127,7 +171,10 @@ impl Model {
     }
 
     pub(crate) fn map(&self) -> Option<&SomMap> {
-        self.trained()?.map()
+        match &self.state {
+            State::Assigned { map, .. } => map.as_deref(),
+            State::Uncut { trained } | State::Cut { trained, .. } => trained.map(),
+        }
     }
 
     pub(crate) fn layout(&self) -> Option<&NodeLayout> {

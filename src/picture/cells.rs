@@ -24,7 +24,11 @@ impl<'a> MapCells<'a> {
         for (&medoid, &number) in clustering.medoids.iter().zip(&clustering.numbers) {
             numbers[cut[map.units[medoid as usize] as usize] as usize] = number;
         }
-        let clusters = cut.into_iter().map(|cluster| numbers[cluster as usize]).collect();
+        let mut clusters = Vec::from_iter(cut.into_iter().map(|cluster| numbers[cluster as usize]));
+        // After `assign`, other units may hold nodes than when the cut was made.
+        for (node, &unit) in (0..).zip(&map.units) {
+            clusters[unit as usize] = clustering.number(node);
+        }
         Self { map, hits: map.hits(), clusters, clustering, names }
     }
 

@@ -7,6 +7,7 @@ use super::{Outcome, Run};
 use crate::cluster::fused::{Levels, Solution, Solver};
 use crate::cluster::partition::Partition;
 use crate::compute::Backend;
+use crate::embed::{Memory, check_room};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
@@ -55,6 +56,12 @@ impl Run<'_> {
         // Bounds on the parts of one cluster are no bounds on all.
         settings.sizes = if let Recut::Afresh(_, sizes) = how { sizes } else { Sizes::default() };
         settings.check()?;
+        let has_features = trained.views().is_some_and(|views| views.similar.is_some());
+        check_room(Memory::to_cut(&graph, &settings.embed, has_features))?;
+        if let (Recut::Within(..), Some(saved)) = (&how, &saved) {
+            self.previous = Some(Arc::new(saved.as_previous(&graph)));
+        }
+        self.check_succession(&graph, &super::Goal::Clusters(K::Auto))?;
         let basis = Basis { graph, settings, trained, layout, origin };
         match how {
             Recut::Afresh(k, _) => self.cluster(basis, k),
@@ -67,7 +74,6 @@ impl Run<'_> {
             Recut::Within(number, k, sizes) => {
                 basis.settings.require_fused_cut(Setting::Within)?;
                 let saved = saved.ok_or_else(Grouping::absent)?;
-                self.previous = Some(Arc::new(saved.as_previous(&basis.graph)));
                 self.cluster_by(basis, |basis, _, _, observer| {
                     basis.divide(saved.clone(), number, &k, sizes, observer)
                 })
@@ -128,7 +134,12 @@ impl Run<'_> {
                 levels,
                 next_number,
             };
-            let changes = previous.map(|previous| grouping.follow(previous, &graph)).transpose()?;
+            let replaced = run.edited.as_ref().filter(|_| previous.is_none());
+            if replaced.is_some() {
+                observer.note("the folder has edited names, so the clusters take over its numbers and names; changes.csv lists any that find no cluster");
+            }
+            let named = previous.or(replaced.map(|edited| &*edited.earlier));
+            let changes = named.map(|previous| grouping.follow(previous, &graph)).transpose()?;
             grouping.verdict().into_iter().for_each(|sentence| run.observer.note(sentence));
             let state = State::Cut { trained, grouping, layout };
             let mut model = Model { graph, settings, embedding: vectors, state, origin };

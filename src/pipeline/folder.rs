@@ -95,9 +95,14 @@ impl Run<'_> {
         destination: &'d Destination,
         exports: &[Export],
     ) -> Result<Draft<'d>> {
-        let observer = self.observer;
+        let (observer, grouping) = (self.observer, outcome.model.grouping());
+        if let Some(edited) = destination.edited_names().filter(|_| self.edited.is_none()) {
+            edited.require_in(grouping)?;
+        }
         self.stage(Stage::Write, |_| {
             let (mut draft, pictures) = (destination.draft()?, outcome.map_pictures());
+            draft.has_edited_names =
+                grouping.is_some_and(|grouping| grouping.names.iter().any(|name| name.is_edited));
             draft.write_all(outcome.files(&pictures, observer), observer)?;
             for (_, export) in Export::NAMED.iter().filter(|(_, export)| exports.contains(export)) {
                 observer.proceed()?;

@@ -82,8 +82,6 @@ impl Run<'_> {
 
     /// Settles the device, and refuses a job that cannot fit.
     fn prepare_views(&mut self, graph: &Graph, budget: &Budget, has_features: bool) -> Result<()> {
-        /// The last step's copies of the links, and its messages along them.
-        const BYTES_AN_ARC: u64 = 32;
         let (nodes, arcs) = (graph.node_count() as u64, graph.links.targets().len() as u64);
         let searches = if has_features { TOKENS_A_SEARCH * nodes } else { 0 };
         let bias = self.settings.bias;
@@ -98,8 +96,7 @@ impl Run<'_> {
         self.on_device(|device| {
             let backend = device.backend();
             let mut memory = Memory::estimate(graph, budget.nodes, &budget.settings, backend);
-            // The similar nodes take about as much as four more views.
-            memory.host += BYTES_AN_ARC * arcs + if has_features { 8 * row * nodes } else { 0 };
+            memory.host += Memory::of_views(graph, &budget.settings, has_features);
             if let Backend::Gpu(_) = backend {
                 // Smoothing holds three tables of floats, and the steps.
                 memory.gpu = memory.gpu.max(12 * row * nodes + 8 * arcs + 20 * nodes);

@@ -6,6 +6,7 @@ mod compare;
 mod cut;
 mod devices;
 mod folder;
+mod following;
 mod fusing;
 mod mapping;
 mod outcome;
@@ -23,15 +24,17 @@ pub use outcome::{Devices, Outcome, Record};
 pub use crate::profile::{Findings, Profile, Trait};
 
 use crate::device::Device;
+use crate::embed::{Memory, check_room};
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
-use crate::model::{Model, Origin, State, Trained};
+use crate::model::{Model, Origin, Space, State, Trained};
 use crate::profile::changes::Previous;
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings, Reading};
 use crate::settings::{K, Method, Settings};
 use crate::words::count;
+use crate::write::EditedNames;
 use clustering::Basis;
 use cut::possible;
 
@@ -68,7 +71,12 @@ pub struct Run<'a> {
     tokens: u64,
     devices: Devices,
     inspection: Option<Inspection>,
+    read_settings: Option<ReadSettings>,
     previous: Option<Arc<Previous>>,
+    /// That of the previous run's vectors.
+    space: Option<Space>,
+    /// Those of the folder that this run will replace.
+    edited: Option<EditedNames>,
     /// What repeats this run, for its report.
     pub command: Option<String>,
 }
@@ -89,7 +97,10 @@ impl<'a> Run<'a> {
             tokens: 0,
             devices: Devices::default(),
             inspection: None,
+            read_settings: None,
             previous: None,
+            space: None,
+            edited: None,
             command: None,
         })
     }
@@ -113,17 +124,21 @@ impl<'a> Run<'a> {
             known_columns: columns.map(|column| column.schema.name.clone()).collect(),
             ..settings.clone()
         };
-        self.adopt(|| read::read(inputs, settings, observer), saved)
+        self.adopt(|| read::read(inputs, settings, observer), settings, saved)
     }
 
-    /// As [`Self::read`], for a graph from anywhere.
+    /// As [`Self::read`], for a graph from anywhere, which `read` reads by these `settings`.
     pub fn adopt(
         &mut self,
         read: impl FnOnce() -> Result<Reading>,
+        settings: &ReadSettings,
         saved: Option<&Model>,
     ) -> Result<Graph> {
         self.stage(Stage::Read, |run| {
             let mut reading = read()?;
+            let settings = run.read_settings.insert(settings.clone());
+            settings.build.columns.resolve_numbers(&reading.graph.attributes.schema);
+            settings.known_columns.clear();
             if let Some(saved) = saved {
                 let nodes = reading.graph.node_count();
                 reading.graph.attributes.follow(&saved.graph.attributes, nodes);
@@ -154,24 +169,14 @@ impl<'a> Run<'a> {
         Ok(model)
     }
 
-    /// Makes the clusters keep the numbers and names of `previous`. Returns the k that it asked for.
-    pub fn follow(&mut self, previous: &Model) -> Result<K> {
-        let is_picked = self.previous.insert(Arc::new(previous.as_previous()?)).is_picked;
-        if is_picked && self.settings.require_fused_cut(Setting::Level).is_ok() {
-            return Ok(K::Auto);
-        }
-        Ok(previous.require_grouping()?.asked.clone())
-    }
-
     /// Trains on a graph, and cuts it into clusters unless the `goal` is the embedding alone. The
     /// goal can be a [`K`], `Some` range to choose the number of clusters from, or `None`.
     pub fn compute(&mut self, mut graph: Graph, goal: impl Into<Goal>) -> Result<Outcome> {
         graph.attributes.forget_ignored(graph.node_count());
-        if let Some(previous) = &self.previous {
-            graph.find_in(&previous.graph)?;
-        }
         let goal = goal.into();
-        let (trained, num_walks) = self.train(&mut graph, &goal)?;
+        self.check_succession(&graph, &goal)?;
+        let (mut trained, num_walks) = self.train(&mut graph, &goal)?;
+        self.align(&mut trained, &graph)?;
         let (graph, trained, mut settings) =
             (Arc::new(graph), Arc::new(trained), self.settings.clone());
         let is_budgeted = settings.method == Method::Fused && settings.embed.num_walks.is_none();
@@ -220,6 +225,11 @@ impl<'a> Run<'a> {
     /// Places the new nodes of `graph` in the clusters of `saved`.
     pub fn assign(&mut self, saved: &Model, mut graph: Graph) -> Result<Outcome> {
         graph.attributes.forget_ignored(graph.node_count());
+        self.edited.iter().try_for_each(|edited| edited.require_in(saved.grouping()))?;
+        // Each graph, with its embedding and a copy of unit length.
+        let held = [&*saved.graph, &graph]
+            .map(|graph| Memory::to_cut(graph, &saved.settings.embed, false));
+        check_room(held[0] + held[1] * 2 / 3)?;
         let model = self.stage(Stage::Cluster, |run| saved.assign(graph, run.observer))?;
         let known = model.graph.node_count() - model.new_nodes().map_or(0, <[_]>::len);
         let is_whole = !saved.graph.is_plain_table();

@@ -14,6 +14,7 @@ use crate::profile::changes::Changes;
 use crate::read::{Inspection, RUN_COLUMNS};
 use crate::settings::Settings;
 use crate::som::{Form, Grid, SomMap};
+use crate::words::{count, quoted_list};
 
 /// What a run found.
 #[derive(Clone, Debug)]
@@ -39,6 +40,8 @@ pub struct Record {
     pub level: Option<usize>,
     /// The nodes that nothing places.
     pub unplaced: Option<usize>,
+    /// The nodes whose vectors mean nothing.
+    pub untrained_ids: Vec<String>,
     pub k_evidence: Vec<Candidate>,
     pub contributions: Vec<Contribution>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,6 +105,18 @@ impl Run<'_> {
         if let Some(inspection) = &self.inspection {
             model.origin.reading = inspection.lines(10 * RUN_COLUMNS);
         }
+        model.origin.forget_folders();
+        model.origin.read_settings = self.read_settings.clone().or(model.origin.read_settings);
+        let untrained_ids = Vec::from_iter(
+            model.untrained_nodes().into_iter().map(|node| model.graph.ids.get(node).to_owned()),
+        );
+        if !untrained_ids.is_empty() {
+            self.observer.note(format!(
+                "the vectors of {} without a link mean nothing: {}; untrained_ids in the run's record lists them",
+                count(untrained_ids.len(), "node"),
+                quoted_list(&untrained_ids, 5)
+            ));
+        }
         let grouping = model.grouping();
         let support = grouping.and_then(|grouping| grouping.support);
         let levels = grouping.and_then(|grouping| grouping.levels.as_ref());
@@ -116,6 +131,7 @@ impl Run<'_> {
             level: levels.map(|levels| levels.chosen),
             unplaced: placements
                 .map(|all| all.filter(|placement| placement.is_arbitrary()).count()),
+            untrained_ids,
             k_evidence: grouping.map_or(Vec::new(), |grouping| grouping.k_evidence.clone()),
             contributions: grouping.map_or(Vec::new(), |grouping| grouping.contributions.clone()),
             map: model.map().map(MapRecord::new),

@@ -15,7 +15,7 @@ use crate::graph::{Graph, Ids, MatrixKind};
 use crate::model::Model;
 use crate::pipeline::Run;
 use crate::read::memory::{Ends, FeatureEntries, NodeTable, Rows, SquareMatrix, Tables};
-use crate::read::{FeatureRows, Inputs, ReadSettings, in_order_of_rows};
+use crate::read::{Inputs, ReadSettings, in_order_of_rows};
 
 /// Reads settings from JSON, and names the one at fault.
 pub fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
@@ -112,39 +112,6 @@ pub struct Input {
     settings: ReadSettings,
 }
 
-#[derive(serde::Deserialize, Default)]
-#[serde(default)]
-struct ReadOptions {
-    source_column: Option<String>,
-    target_column: Option<String>,
-    weight_column: Option<String>,
-    layer_column: Option<String>,
-    id_column: Option<String>,
-    unweighted: bool,
-    two_mode: Option<bool>,
-    format: Option<crate::read::Layout>,
-    feature_rows: Option<FeatureRows>,
-    #[serde(flatten)]
-    build: crate::graph::BuildSettings,
-}
-
-pub fn read_settings(json: &str) -> PyResult<ReadSettings> {
-    let options: ReadOptions = parse(json)?;
-    Ok(ReadSettings {
-        source_column: options.source_column,
-        target_column: options.target_column,
-        weight_column: options.weight_column,
-        layer_column: options.layer_column,
-        id_column: options.id_column,
-        unweighted: options.unweighted,
-        format: options.format,
-        two_mode: options.two_mode,
-        feature_rows: options.feature_rows,
-        build: options.build,
-        ..Default::default()
-    })
-}
-
 /// `kithmap._gathering.Table`
 type TableArrays = (IdCells, String, Vec<(String, CellTexts)>);
 
@@ -208,7 +175,7 @@ impl<'py> FromPyObject<'_, 'py> for Input {
                 given.get_item($key)?.map(|entry| entry.extract::<$kind>()).transpose()?
             };
         }
-        let settings = read_settings(&get!("options": String).unwrap_or_default())?;
+        let settings = parse(&get!("options": String).unwrap_or_default())?;
         if let Some(([graph, nodes, features], matrices)) =
             get!("paths": ([Option<PathBuf>; 3], Vec<(PathBuf, bool)>))
         {
@@ -264,9 +231,13 @@ impl Input {
             }
             GraphInput::Memory { tables, has_given_ids } => (tables, has_given_ids),
         };
-        let graph = run.adopt(|| tables.read(&self.settings), saved)?;
+        let has_ids = !tables.listed.iter().zip(0_usize..).all(|(id, row)| id.parse() == Ok(row));
+        let graph = run.adopt(|| tables.read(&self.settings), &self.settings, saved)?;
         if graph.node_count() == 0 {
             return Err(Error::input("the graph has no nodes", "Check that it is the right one."));
+        }
+        if let Some(saved) = saved.filter(|_| tables.is_matrix && !has_ids) {
+            graph.require_same_numbering(&saved.graph)?;
         }
         if graph.two_mode.as_ref().is_some_and(|two_mode| two_mode.is_prefixed) {
             return Ok((graph, Vec::new()));

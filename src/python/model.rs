@@ -15,9 +15,10 @@ use crate::compute::dense;
 use crate::error::{Error, Result};
 use crate::graph::NodeId;
 use crate::message::{Setting, message};
-use crate::model::Model;
+use crate::model::{Model, Wishes};
 use crate::pipeline::{Goal, Outcome, Run};
 use crate::progress::Silent;
+use crate::read::ReadSettings;
 use crate::settings::{K, Method, Recut, Settings};
 use crate::write::{Destination, Export};
 
@@ -104,14 +105,23 @@ impl Fitted {
         input: Input,
         settings: &str,
         k: Option<GivenK>,
-        previous: Option<&Self>,
+        previous: Option<(PyRef<'py, Self>, Vec<String>, Vec<String>)>,
         has_integer_ids: bool,
     ) -> PyResult<(Self, Origins<'py>)> {
-        let previous = previous.map(|Self(outcome)| Arc::clone(outcome));
-        let settings = parse_settings(settings)?;
+        let previous = previous
+            .map(|(fitted, given, forget)| (Arc::clone(&fitted.0), Wishes { given, forget }));
+        let mut settings = parse_settings(settings)?;
         let (outcome, origins) = job.run(move |observer| {
-            let mut run = Run::new(&settings, observer)?;
-            let usual_k = previous.map_or(Ok(K::Auto), |previous| run.follow(&previous.model))?;
+            if let Some((previous, wishes)) = &previous {
+                settings =
+                    previous.model.inherit_training(&settings, k.is_some(), wishes, observer);
+            }
+            let (mut run, mut usual_k) = (Run::new(&settings, observer)?, K::Auto);
+            match previous {
+                Some((previous, _)) if k.is_some() => usual_k = run.follow(&previous.model)?,
+                Some((previous, _)) => run.follow_vectors(&previous.model),
+                None => {}
+            }
             let k = k.map(|k| k.resolve(usual_k)).transpose()?;
             let (graph, origins) = input.read(&mut run, None)?;
             let mut outcome = run.compute(graph, k.map_or(Goal::Embedding, Goal::Clusters))?;
@@ -119,6 +129,42 @@ impl Fitted {
             Ok((outcome, origins))
         })?;
         Ok((Self(Arc::new(outcome)), origins.into_pyarray(py)))
+    }
+
+    /// The reading `options`, as JSON, with this run's in place of those that were not `given`.
+    fn inherit_reading(
+        &self,
+        job: Job<'_>,
+        options: &str,
+        given: Vec<String>,
+        forget: Vec<String>,
+    ) -> PyResult<String> {
+        let (saved, wishes) = (Arc::clone(&self.0), Wishes { given, forget });
+        let options: ReadSettings = parse(options)?;
+        job.run(move |observer| {
+            wishes.check()?;
+            let settings = saved.model.inherit_reading(&options, &wishes, observer);
+            let mut options = serde_json::json!(settings);
+            options["may_lack"] = settings.build.columns.may_lack.into();
+            Ok(options.to_string())
+        })
+    }
+
+    /// With the names of some clusters, which are known by their numbers, as the user has them now.
+    fn renamed(&self, names: Vec<(u32, String)>) -> Self {
+        let mut outcome = Outcome::clone(&self.0);
+        let names = hashbrown::HashMap::<_, _>::from_iter(names);
+        if let Some((grouping, findings)) =
+            outcome.model.grouping_mut().zip(outcome.findings.as_mut())
+        {
+            for (cluster, profile) in findings.profiles.iter_mut().enumerate() {
+                if let Some(name) = names.get(&profile.cluster) {
+                    grouping.rename(cluster, name.clone());
+                    profile.name.clone_from(&grouping.names[cluster].text);
+                }
+            }
+        }
+        Self(Arc::new(outcome))
     }
 
     #[staticmethod]
@@ -215,7 +261,7 @@ impl Fitted {
         job.run(move |_| Ok(saved.report()))
     }
 
-    /// What `run.json` holds, with `profiles`, `k_range` (null if none was given), `has_integer_ids` and `directed`.
+    /// What `run.json` holds, with `profiles`, `k_range` (null if none was given), `has_integer_ids` and `reading`.
     fn record(&self) -> String {
         let Outcome { model, findings, record } = &*self.0;
         let mut record = serde_json::json!(record);
@@ -224,7 +270,7 @@ impl Fitted {
         let asked = model.grouping().map(|grouping| &grouping.asked);
         record["k_range"] = serde_json::json!(asked.filter(|&k| *k != K::Auto).map(K::bounds));
         record["has_integer_ids"] = model.origin.has_integer_ids.into();
-        record["directed"] = model.graph.outward.is_some().into();
+        record["reading"] = serde_json::json!(model.read_settings());
         record.to_string()
     }
 

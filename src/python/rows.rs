@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 
-use super::input::{IdCells, read_settings};
+use super::input::{IdCells, parse};
 use crate::graph::Ids;
 use crate::read::frames::{Frame, GraphNodes, IdSource, RowMatcher};
 
@@ -58,7 +58,7 @@ impl Matcher {
                 (ids.collect(), GraphNodes::Unlisted)
             }
         };
-        let settings = read_settings(options)?;
+        let settings = parse::<crate::read::ReadSettings>(options)?;
         Ok(Self(RowMatcher::new(ids, nodes, settings.id_column, settings.feature_rows)))
     }
 

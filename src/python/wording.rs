@@ -18,6 +18,7 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
     let name = match setting {
         K => "n_clusters".to_owned(),
         Threads => "n_jobs".to_owned(),
+        Seed => "random_state".to_owned(),
         View => "views".to_owned(),
         Kernel => "kernels".to_owned(),
         Dissimilarity => "dissimilarities".to_owned(),
@@ -32,9 +33,11 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
         | Format | NameColumn | Negative | Text | WalkLength | WeightColumn | WindowSize
-        | Level | MaxSize | MinSize | Within => setting.name('_'),
+        | Forget | Objective | Schedule | Topology | Level | MaxSize | MinSize | Within => {
+            setting.name('_')
+        }
         ClusterColumn | ColumnNoise | Columns | Comments | Decimal | Delimiter | Edges
-        | Encoding | Header | HubDegree | LinkNoise | Only | Output | Separator => {
+        | NodeHeader | Encoding | Header | HubDegree | LinkNoise | Only | Output | Separator => {
             return format!("the command line's {}", as_option(setting, value));
         }
     };

@@ -27,7 +27,7 @@ mod two_mode;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use crate::graph::number::Decimal;
 pub use crate::graph::{BuildSettings, ColumnSettings, Ids, MatrixKind, Negative, Repeats};
@@ -44,7 +44,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Graph, GraphBuilder, Source};
 use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
-use crate::words::quoted;
+use crate::words::{quoted, without_folders};
 use format::Format;
 use matrix::{MatrixSink, Role};
 use source::Wanted;
@@ -69,7 +69,8 @@ impl Inputs {
 }
 
 /// Whatever is `None` here is found from the files.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ReadSettings {
     pub encoding: Option<&'static Encoding>,
     pub delimiter: Option<Delimiter>,
@@ -94,7 +95,9 @@ pub struct ReadSettings {
     pub id_column: Option<String>,
     pub feature_rows: Option<FeatureRows>,
     /// Those of a saved run, which so hold no ids. A few new rows would not show that.
+    #[serde(skip)]
     pub known_columns: Vec<String>,
+    #[serde(flatten)]
     pub build: BuildSettings,
 }
 
@@ -148,7 +151,7 @@ pub(crate) fn read(
         })?);
     }
     for (path, kind) in &inputs.matrices {
-        let matrix = (&*path.display().to_string(), *kind);
+        let matrix = (&*without_folders(&path.to_string_lossy()).to_owned(), *kind);
         files.push(read_file(path, Wanted::Other, settings, |format, bytes| {
             matrix::square::read(matrix, format, bytes, settings, &mut builder)
         })?);
@@ -166,7 +169,12 @@ pub(crate) fn read(
     let in_file = |error: Error| columns_files.fold(error, |error, path| error.in_file(path));
     let mut graph = builder.finish(&build).map_err(in_file)?;
     if let Some(path) = &inputs.labels {
-        let labels = Partition::read(path, label_column.as_deref(), &graph, settings)?;
+        let read = |column| Partition::read(path, column, &graph, settings);
+        let is_inherited =
+            label_column.as_ref().is_some_and(|name| build.columns.may_lack.contains(name));
+        let labels = read(label_column.as_deref())
+            .or_else(|error| if is_inherited { read(None) } else { Err(error) })?;
+        graph.attributes.leave_out_copies_of(&labels.classes);
         let mut understood = vec![format!("labels for {} nodes", labels.join.matched).into()];
         let unmatched = labels.join.only_in_file;
         understood
@@ -230,7 +238,11 @@ fn read_graph(
     }
     builder.graph_lists_nodes |= format != Format::Table;
     builder.settle_columns()?;
-    if let Some(name) = settings.id_column.as_ref().filter(|&name| name != "id") {
+    // An earlier run's id column may have been that of a node table.
+    let is_gone = |name: &String| {
+        settings.build.columns.may_lack.contains(name) && builder.table.find_given(name).is_none()
+    };
+    if let Some(name) = settings.id_column.as_ref().filter(|&name| name != "id" && !is_gone(name)) {
         if !builder.table.find_given(name).is_some_and(|column| builder.use_column_as_ids(column)) {
             let problem = message![
                 Setting::IdColumn,

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::drafts;
+use super::edited_names::{EditedNames, profiles_checksum};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
@@ -26,6 +28,9 @@ struct Manifest<T> {
     #[serde(flatten)]
     record: T,
     files: Vec<String>,
+    /// That of `profiles.csv`, if no name in it was edited. It spares a look at the model.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    profiles_checksum: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +43,9 @@ pub struct Destination {
     shown: PathBuf,
     path: PathBuf,
     replace: bool,
+    /// That of the folder's `profiles.csv` at the start.
+    profiles_checksum: Option<u32>,
+    edited_names: Option<EditedNames>,
 }
 
 impl Destination {
@@ -54,7 +62,9 @@ impl Destination {
             Some(path)
         };
         let path = absolute.ancestors().find_map(resolve).unwrap_or_else(|| absolute.clone());
-        let destination = Self { shown: shown.to_owned(), path, replace };
+        let profiles_checksum = profiles_checksum(&path);
+        let mut destination =
+            Self { shown: shown.to_owned(), path, replace, profiles_checksum, edited_names: None };
         let climbs = destination.path.components().any(|part| part == Component::ParentDir);
         if climbs || destination.path.is_symlink() {
             return Err(destination.refusal(
@@ -62,7 +72,7 @@ impl Destination {
                 "Name another folder.",
             ));
         }
-        destination.check_contents()?;
+        let as_written = destination.check_contents()?;
         if inputs.into_iter().any(|input| lies_in(input, &destination.path)) {
             return Err(
                 destination.refusal("the folder holds this run's input", "Name another folder.")
@@ -72,18 +82,42 @@ impl Destination {
             let problem = "the current folder, or a mount point, cannot be replaced as a whole";
             return Err(destination.refusal(problem, "Name a new folder inside it."));
         }
-        destination.draft()?;
+        destination.draft()?.try_out().map_err(|cause| Error::writing(shown, cause))?;
+        drafts::sweep(destination.base());
+        if profiles_checksum.is_some() && profiles_checksum != as_written {
+            destination.edited_names = EditedNames::find(shown)?;
+        }
         Ok(destination)
+    }
+
+    /// As [`Self::new`], for a result that has no clusters to take over any names.
+    pub(crate) fn without_clusters<'a>(
+        shown: &Path,
+        replace: bool,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self> {
+        let destination = Self::new(shown, replace, inputs)?;
+        destination.edited_names.iter().try_for_each(|edited| edited.require_in(None))?;
+        Ok(destination)
+    }
+
+    pub(crate) fn edited_names(&self) -> Option<&EditedNames> {
+        self.edited_names.as_ref()
+    }
+
+    /// The nearest folder above it that exists.
+    fn base(&self) -> &Path {
+        self.path.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&self.path)
     }
 
     fn refusal(&self, problem: &str, remedy: impl Into<Message>) -> Error {
         Error::input(problem, remedy).in_file(&self.shown)
     }
 
-    /// Whether the folder holds anything; an error if that must not be replaced.
-    fn check_contents(&self) -> Result<bool> {
+    /// An error if the folder must not be replaced; or else its manifest's checksum of the profiles.
+    fn check_contents(&self) -> Result<Option<u32>> {
         let entries = match fs::read_dir(&self.path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(cause) => {
                 return Err(self.refusal(
                     &format!("cannot be used as a folder: {cause}"),
@@ -96,7 +130,6 @@ impl Destination {
         let mut names = names
             .collect::<io::Result<Vec<_>>>()
             .map_err(|cause| Error::writing(&self.shown, cause))?;
-        let holds_anything = !names.is_empty();
         names.retain(|name| !LITTER.contains(&name.as_str()));
         if !names.is_empty() && !self.replace {
             let remedy = message![
@@ -110,7 +143,8 @@ impl Destination {
         let manifest =
             manifest.and_then(|json| serde_json::from_slice::<Manifest<Unread>>(&json).ok());
         let manifest = manifest.filter(|manifest| manifest.program == PROGRAM);
-        let written = manifest.map_or(Vec::new(), |manifest| manifest.files);
+        let (written, checksum) = manifest
+            .map_or((Vec::new(), None), |manifest| (manifest.files, manifest.profiles_checksum));
         names.retain(|name| !written.contains(name) || !self.path.join(name).is_file());
         if !names.is_empty() {
             names.sort();
@@ -118,21 +152,20 @@ impl Destination {
                 format!("the folder holds {}, which kithmap did not write", quoted_list(names, 3));
             return Err(self.refusal(&problem, "Move that away, or name another folder."));
         }
-        Ok(holds_anything)
+        Ok(checksum)
     }
 
     /// Starts the folder under a hidden name, on the same file system.
     pub(crate) fn draft(&self) -> Result<Draft<'_>> {
-        let base =
-            self.path.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&self.path);
-        let folder = tempfile::Builder::new().prefix(".kithmap-").tempdir_in(base);
+        let folder = tempfile::Builder::new().prefix(&drafts::prefix()).tempdir_in(self.base());
         let folder = folder.map_err(|cause| Error::writing(&self.shown, cause.kind()))?;
         // Results must be no more open than the folder that the user made for them.
         if let Ok(existing) = fs::metadata(&self.path) {
             fs::set_permissions(folder.path(), existing.permissions())
                 .map_err(|cause| Error::writing(&self.shown, cause))?;
         }
-        Ok(Draft { destination: self, folder, files: Vec::new() })
+        let _lock = drafts::hold(folder.path());
+        Ok(Draft { destination: self, _lock, folder, files: Vec::new(), has_edited_names: false })
     }
 }
 
@@ -150,7 +183,11 @@ fn is_in_use(path: &Path) -> bool {
             return true;
         }
     }
-    std::env::current_dir().and_then(fs::canonicalize).is_ok_and(|current| current == path)
+    // A bind mount has its parent's device. Linux compares the mounts before it looks for the file.
+    let absent = format!("{}-absent", drafts::prefix());
+    let moved = fs::rename(path.join(&absent), path.with_file_name(&absent));
+    moved.is_err_and(|cause| cause.kind() == io::ErrorKind::CrossesDevices)
+        || std::env::current_dir().and_then(fs::canonicalize).is_ok_and(|current| current == path)
 }
 
 /// What writes a file's contents.
@@ -160,11 +197,20 @@ pub type Fill<'a> = Box<dyn FnOnce(&mut (dyn Write + Send)) -> io::Result<()> + 
 #[derive(Debug)]
 pub struct Draft<'a> {
     destination: &'a Destination,
+    _lock: Option<File>,
     folder: TempDir,
     files: Vec<String>,
+    pub has_edited_names: bool,
 }
 
 impl Draft<'_> {
+    /// Does what publishing will, on an empty folder.
+    fn try_out(self) -> io::Result<()> {
+        let [first, second] = ["first", "second"].map(|name| self.folder.path().join(name));
+        fs::create_dir(&first)?;
+        fs::rename(first, second)
+    }
+
     pub fn write<T>(
         &mut self,
         name: &str,
@@ -172,7 +218,7 @@ impl Draft<'_> {
     ) -> Result<T> {
         self.files.push(name.to_owned());
         let (file, result) = self.fill(name, fill)?;
-        file.sync_all().map(|()| result).map_err(|cause| self.failure(name, cause))
+        drafts::sync(&file).map(|()| result).map_err(|cause| self.failure(name, cause))
     }
 
     /// Writes several files at once, so that one's text is made while another waits for the disk.
@@ -190,7 +236,7 @@ impl Draft<'_> {
         std::thread::scope(|scope| {
             let sync = |(name, file): (String, File)| {
                 let syncing =
-                    std::thread::Builder::new().spawn_scoped(scope, move || file.sync_all());
+                    std::thread::Builder::new().spawn_scoped(scope, move || drafts::sync(&file));
                 Ok((syncing.map_err(|cause| self.failure(&name, cause))?, name))
             };
             let started: Vec<_> = files
@@ -233,15 +279,27 @@ impl Draft<'_> {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             record,
             files: self.files.iter().cloned().chain([RECORD.to_owned()]).collect(),
+            profiles_checksum: profiles_checksum(self.folder.path())
+                .filter(|_| !self.has_edited_names),
         };
         self.write(RECORD, |file| {
             serde_json::to_writer_pretty(&mut *file, &manifest)?;
             writeln!(file)
         })?;
         observer.proceed()?;
+        drafts::sync_folder(self.folder.path());
+        let Destination { shown, path, profiles_checksum: at_start, .. } = self.destination;
         // The folder may have changed during a long run.
-        self.destination.check_contents()?;
-        self.move_in().map_err(|cause| Error::writing(&self.destination.shown, cause))
+        let moved = self.destination.check_contents().and_then(|_| {
+            if profiles_checksum(path).is_some_and(|now| Some(now) != *at_start) {
+                return Err(self
+                    .destination
+                    .refusal("its profiles.csv changed during this run", ""));
+            }
+            self.move_in().map_err(|cause| Error::writing(shown, cause))
+        });
+        drafts::sync_folder(self.destination.base());
+        moved.map_err(|error| error.with_remedy(drafts::rescue(&self.folder.keep(), path)))
     }
 
     fn move_in(&self) -> io::Result<()> {
@@ -259,9 +317,22 @@ impl Draft<'_> {
                 return Ok(());
             }
         }
-        let earlier = new.with_extension("earlier");
-        fs::rename(target, &earlier)?;
-        fs::rename(new, target).inspect_err(|_| drop(fs::rename(&earlier, target)))?;
-        fs::remove_dir_all(earlier)
+        replace_in_steps(new, target, |from, to| fs::rename(from, to))
     }
+}
+
+/// Wherever a kill stops this, both results are whole, and neither has a draft's name.
+pub(crate) fn replace_in_steps(
+    draft: &Path,
+    target: &Path,
+    rename: impl Fn(&Path, &Path) -> io::Result<()>,
+) -> io::Result<()> {
+    let [finished, earlier] =
+        ["finished", "earlier"].map(|what| drafts::visible(draft, target, what));
+    rename(draft, &finished)?;
+    rename(target, &earlier)?;
+    rename(&finished, target).inspect_err(|_| drop(rename(&earlier, target)))?;
+    // If it stays, it only takes room.
+    let _ = rename(&earlier, draft);
+    Ok(())
 }

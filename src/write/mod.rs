@@ -1,6 +1,8 @@
 //! Where results go, and in which formats.
 
 mod comparison;
+mod drafts;
+mod edited_names;
 mod export;
 mod folder;
 mod graph_xml;
@@ -13,8 +15,11 @@ mod stream;
 mod tables;
 
 pub(crate) use comparison::comparison;
+pub(crate) use edited_names::EditedNames;
 pub use export::Export;
 pub use folder::Destination;
+#[cfg(test)]
+pub(crate) use folder::replace_in_steps;
 pub(crate) use folder::{Draft, Fill};
 pub(crate) use npy::npy;
 pub(crate) use profiles::{changes_csv, profiles_csv};

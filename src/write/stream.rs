@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::drafts;
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 
@@ -65,6 +66,7 @@ impl Stream {
             }
             _ => {
                 draft_for(&path).map_err(|cause| Error::writing(shown, cause.kind()))?;
+                drafts::sweep(folder_of(&path));
                 Outlet::File { path, replace, draft: None }
             }
         };
@@ -92,21 +94,28 @@ impl Stream {
 
     pub fn finish(self) -> Result<()> {
         let Outlet::File { path, replace, draft: Some(draft) } = self.outlet else { return Ok(()) };
-        let persist = || {
-            draft.as_file().sync_all()?;
-            if replace { draft.persist(path) } else { draft.persist_noclobber(path) }
-                .map_err(|refusal| refusal.error)
-        };
-        persist().map(drop).map_err(|cause| Error::writing(&self.shown, cause))
+        drafts::sync(draft.as_file()).map_err(|cause| Error::writing(&self.shown, cause))?;
+        let moved = if replace { draft.persist(&path) } else { draft.persist_noclobber(&path) };
+        drafts::sync_folder(folder_of(&path));
+        moved.map(drop).map_err(|mut refusal| {
+            refusal.file.disable_cleanup(true);
+            Error::writing(&self.shown, refusal.error)
+                .with_remedy(drafts::rescue(refusal.file.path(), &path))
+        })
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref())
 }
 
 /// As open as the file that it replaces, or as any new one.
 fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|parent| *parent != "").unwrap_or(".".as_ref());
     let draft = tempfile::Builder::new()
-        .prefix(".kithmap-")
-        .make_in(folder, |name| File::create_new(name))?;
+        .prefix(&drafts::prefix())
+        .make_in(folder_of(path), |name| File::create_new(name))?;
+    // Where there are no locks, the sweep goes by a draft's age.
+    let _ = draft.as_file().lock();
     fs::metadata(path)
         .map_or(Ok(()), |earlier| draft.as_file().set_permissions(earlier.permissions()))?;
     Ok(draft)

@@ -1,4 +1,4 @@
-"""Files as other programs write them: each gives the same graph, or a message that names the cause."""
+"""Files as other programs write them. Each gives the same graph, or a clear error."""
 
 import bz2
 import datetime
@@ -420,7 +420,8 @@ def test_what_a_format_says_is_obeyed():
         ["label"],
     )
     file(
-        'graph [ node [ id 1 label "M&uuml;ller" ] node [ id 2 label "R&D" ] edge [ source 1 target 2 ] ]'
+        'graph [ node [ id 1 label "M&uuml;ller" ] node [ id 2 label "R&D" ] '
+        "edge [ source 1 target 2 ] ]"
     )
     assert set(kithmap("walk", "file").stdout.split()) == {"Müller", "R&D"}
     weighted = "1 2 {'km': 7, 'weight': np.float64(2.5)}\n2 3 {}\n"

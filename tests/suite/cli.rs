@@ -114,7 +114,7 @@ fn bad_input_gets_a_clear_error_and_no_folder() {
         ("ok.csv --attribute-weight 2", "--attribute-weight cannot be 2"),
         ("absent.csv -k 2", "absent.csv: cannot read"),
         ("ok.csv --nodes absent.csv -k 2", "absent.csv: cannot read"),
-        (". -k 2", "cannot read"),
+        (". -k 2", "this is a folder"),
         ("short.csv -k 2", "short.csv, line 3: expected 2"),
         ("negative.csv -k 2", "negative.csv, line 3: the weight -1 is negative"),
         ("loops.csv -k 1", "no edge"),
@@ -250,7 +250,7 @@ fn a_described_column_can_be_given_a_type() {
 #[test]
 fn columns_that_only_look_like_a_pair_are_not_taken_for_the_ends() {
     let scratch = Scratch::new();
-    for header in ["column_0,column_1,column_2,column_3", "u,v,year_x,year_y"] {
+    for header in ["column_0,column_1,column_2,column_3", "left,right,year_x,year_y"] {
         scratch.file("edges.csv", format!("{header}\na,b,1,2\nb,c,1,2\n"));
         scratch.refuses("inspect edges.csv", "two ends");
     }

@@ -36,8 +36,9 @@ impl Adapter {
         // An error is better than a driver that pages the weights in and out.
         descriptor.memory_budget_thresholds.for_resource_creation = Some(98);
         let backends = descriptor.backends;
-        let found =
-            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+        let found = super::hush::hushed(|| {
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
+        });
         let computes = |adapter: &wgpu::Adapter| {
             adapter
                 .get_downlevel_capabilities()

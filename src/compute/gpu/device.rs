@@ -73,7 +73,8 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let opened = pollster::block_on(adapter.inner.request_device(&descriptor));
+        let opened =
+            super::hush::hushed(|| pollster::block_on(adapter.inner.request_device(&descriptor)));
         let (device, queue) = opened
             .map_err(|cause| device_error(&adapter, &format!("cannot be opened: {cause}")))?;
         let failure = Arc::new(OnceLock::new());

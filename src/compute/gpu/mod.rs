@@ -2,6 +2,7 @@
 
 mod adapter;
 mod device;
+mod hush;
 mod kernel;
 #[cfg(test)]
 pub(crate) mod offsets;

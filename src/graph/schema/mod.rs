@@ -2,10 +2,10 @@
 
 mod dates;
 mod integers;
+mod settings;
 mod typing;
 
 use rayon::prelude::*;
-use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
 use super::raw_table::RawColumn;
@@ -13,6 +13,8 @@ use super::{Csr, Ids, RawTable, SetAside, Texts, Values, Vocabulary};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
+
+pub use settings::{ColumnSettings, EQUALS_LABELS};
 
 /// The names of the columns that kithmap writes.
 pub const CLUSTER: &str = "cluster";
@@ -25,22 +27,6 @@ pub const SIDE_ID: &str = "side_id";
 
 /// So many columns of numbers are measurements of one kind, such as pixels or a survey's answers.
 pub const MANY_NUMERIC: usize = 16;
-
-/// The user's word on columns, by name in any case, or by number.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct ColumnSettings {
-    pub categorical: Vec<String>,
-    pub numeric: Vec<String>,
-    pub text: Vec<String>,
-    pub ignore: Vec<String>,
-    /// Described in the profiles, never trained on.
-    pub describe: Vec<String>,
-    /// The truth: scored, never trained on.
-    pub label_column: Option<String>,
-    /// What people know the nodes by.
-    pub name_column: Option<String>,
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ColumnType {
@@ -234,6 +220,8 @@ fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>
             Error::input(message![setting, ": no column is named ", quoted(name.trim())], remedy)
         })
     };
+    let is_there =
+        |name: &&String| !settings.may_lack.contains(name) || table.find_given(name).is_some();
     let named_twice = |name: &str| {
         Error::input(
             format!("two options name the column {}", quoted(name.trim())),
@@ -249,7 +237,7 @@ fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>
         (Setting::Describe, Request::Describe, &settings.describe[..]),
         (Setting::LabelColumn, Request::Label, settings.label_column.as_slice()),
     ] {
-        for name in wanted {
+        for name in wanted.iter().filter(is_there) {
             let Requests { of_type, of_use, .. } = &mut requests[find(setting, name)?];
             let is_typed = matches!(
                 of_type.get_or_insert(request),
@@ -261,7 +249,7 @@ fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>
             }
         }
     }
-    if let Some(name) = &settings.name_column {
+    if let Some(name) = settings.name_column.as_ref().filter(is_there) {
         let request = &mut requests[find(Setting::NameColumn, name)?];
         request.names_nodes = true;
         if request.of_use == Some(Request::Ignore) {

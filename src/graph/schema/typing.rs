@@ -70,7 +70,7 @@ pub(super) fn fit(
     let left_out = match of_use {
         Some(Request::Ignore) => Some(message![Setting::Ignore, " names it"]),
         Some(Request::Describe) => Some(message![Setting::Describe, " names it"]),
-        Some(Request::Label) => Some("it holds the labels".into()),
+        Some(Request::Label) => Some(super::settings::HOLDS_LABELS.into()),
         None if raw.set_aside == Some(SetAside::Result) => Some("it is a result or a truth".into()),
         None if raw.set_aside == Some(SetAside::Drawing) => {
             Some("it says how to draw the node".into())
@@ -93,7 +93,8 @@ pub(super) fn fit(
         kind,
         left_out,
         is_described,
-        remark,
+        // It can quote cells.
+        remark: remark.filter(|_| is_described),
         is_in_block: false,
         number: Some(raw.number),
     };

@@ -6,6 +6,7 @@
 mod judge;
 mod regression;
 mod tallies;
+mod units;
 
 use std::sync::Arc;
 
@@ -68,12 +69,16 @@ impl<'a> Classifier<'a> {
         Self { judge, with_links, without_links: regression::fit(&examples), unplaced }
     }
 
+    fn probabilities(&self, standing: &Standing<'_>, node: NodeId) -> (Array1<f32>, Verdict) {
+        let verdict = self.judge.verdict(standing, Subject::Newer(node));
+        let has_links = verdict.placement == Placement::Links;
+        let weights = if has_links { &self.with_links } else { &self.without_links };
+        (regression::probabilities(&verdict.scores, weights), verdict)
+    }
+
     fn decide(&self, standing: &Standing<'_>, node: NodeId) -> Decision {
-        let Verdict { scores, surroundings: mut vector, placement } =
-            self.judge.verdict(standing, Subject::Newer(node));
-        let weights =
-            if placement == Placement::Links { &self.with_links } else { &self.without_links };
-        let mut probabilities = regression::probabilities(&scores, weights);
+        let (mut probabilities, Verdict { surroundings: mut vector, placement, .. }) =
+            self.probabilities(standing, node);
         // A link to a cluster places a node, however many are unplaced.
         if let Some(unplaced) = self.unplaced.filter(|_| placement == Placement::Links) {
             probabilities += f32::MIN_POSITIVE;
@@ -138,7 +143,7 @@ impl Model {
             vote_weights: carried(&earlier, &known.vote_weights, 0.0),
             vectors: dense::select(known.vectors.view(), &earlier_rows),
         };
-        drop(known);
+        let on_map = self.map().map(|map| (map, known));
         let mut placements = carried(&earlier, &old.placements, Placement::Size);
         let mut confidences = carried(&earlier, &old.confidences, 0.0);
         let new_nodes: Vec<NodeId> =
@@ -172,6 +177,8 @@ impl Model {
             }
         }
 
+        let map = on_map
+            .map(|(map, known)| Box::new(self.place_on(map, &graph, &earlier, known, &standing)));
         let Standing { clusters, vectors: mut embedding, .. } = standing;
         self.restore_lengths(&mut embedding, &earlier);
         let (clustering, order) =
@@ -195,7 +202,7 @@ impl Model {
             graph: Arc::new(graph),
             settings: self.settings.clone(),
             embedding: Arc::new(embedding),
-            state: State::Assigned { grouping, layout, new_nodes },
+            state: State::Assigned { grouping, layout, new_nodes, map },
             origin,
         })
     }

@@ -15,6 +15,7 @@ use std::path::Path;
 use flate2::{CrcReader, CrcWriter};
 
 use super::Model;
+use crate::embed::check_room;
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "model.kithmap";
@@ -29,6 +30,16 @@ enum Saved<'a> {
 }
 
 impl Saved<'_> {
+    /// The bytes of the floats that restoring works out from the views.
+    fn growth(&self) -> u64 {
+        match self {
+            Self::Second(v2::Model { views: Some(views), .. }) => {
+                5 * views.embedding.2.len() as u64
+            }
+            Self::First(_) | Self::Second(_) => 0,
+        }
+    }
+
     fn restore(self) -> Option<Model> {
         match self {
             Self::First(saved) => saved.restore(),
@@ -78,6 +89,8 @@ impl Model {
         };
         let length = file.seek(io::SeekFrom::End(0)).map_err(unreadable)?;
         file.rewind().map_err(unreadable)?;
+        // An array is held twice while it is read.
+        check_room(length + length / 2)?;
         // A declared size is never allocated ahead of its bytes, so the sum can come last.
         let summed = CrcReader::new(file.by_ref().take(length.saturating_sub(4)));
         let mut body = BufReader::with_capacity(BUFFER_BYTES, summed);
@@ -103,6 +116,7 @@ impl Model {
         let rest = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let sum = body.into_inner().crc().sum();
         file.read_exact(&mut word).map_err(unreadable)?;
+        model.iter().try_for_each(|saved| check_room(length + saved.growth()))?;
         match model {
             Err(ciborium::de::Error::Io(cause)) if cause.kind() != io::ErrorKind::UnexpectedEof => {
                 Err(unreadable(cause))

@@ -18,6 +18,10 @@ impl<'a, T: Pod> Packed<'a, T> {
         Self(Cow::Borrowed(numbers))
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn into_vec(self) -> Vec<T> {
         self.0.into_owned()
     }

@@ -21,7 +21,7 @@ pub(crate) struct Model<'a> {
     pub embedding: Option<PackedMatrix<'a>>,
     /// Those of the fused method, unless nodes were assigned.
     pub views: Option<Views<'a>>,
-    /// That of the method `som`, unless nodes were assigned.
+    /// That of the method `som`.
     pub map: Option<v1::Map<'a>>,
     /// `None` if only the embedding was asked for.
     pub grouping: Option<(v1::Grouping<'a>, Cut<'a>)>,
@@ -30,6 +30,9 @@ pub(crate) struct Model<'a> {
     /// If nodes were placed after training: those that came last, sorted.
     pub new_nodes: Option<Packed<'a, u32>>,
     pub origin: v1::Origin,
+    /// The options by which the graph was read, as a JSON object. Its keys and values are those of
+    /// the command line, with underscores.
+    pub read_options: Option<String>,
 }
 
 /// What a graph has that format 1 cannot hold. Columns are known by their indices.

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::graph::{GraphBuilder, Ids, Source};
 use crate::message::{Message, Setting, message};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FeatureRows {
     /// A row belongs to the node whose id is its number.

@@ -11,13 +11,15 @@ use crate::read::text::{Lines, MAX_LINE_BYTES, too_long};
 
 const MAX_CELLS: usize = 100_000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Delimiter {
     Tab,
     Semicolon,
     Comma,
     Pipe,
     /// Runs of spaces and tabs.
+    #[serde(rename = "space")]
     Spaces,
 }
 

@@ -101,7 +101,7 @@ fn dates_in_any_format_are_days_and_ambiguous_ones_are_refused() {
             ("date", &[1.0, 395.0][..])
         );
     }
-    let (edges, nodes) = path_files(cycle(&["01/02/2024", "03/04/2024"]));
+    let (edges, nodes) = path_files(cycle(&["01/02/2024", "02/01/2024"]));
     Files::new(&edges, &nodes).is_refused("day first or month first");
 }
 

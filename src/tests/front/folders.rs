@@ -34,3 +34,23 @@ fn a_failed_or_cancelled_write_leaves_earlier_results() {
     );
     assert_eq!((scratch.text("g/edges.csv"), scratch.entries("")), (earlier, vec!["g".to_owned()]));
 }
+
+#[test]
+fn a_kill_between_the_renames_leaves_both_results_where_they_show() {
+    for renames_before_kill in 1..=3 {
+        let parent = tempfile::tempdir().unwrap();
+        let [draft, target] = [".kithmap-Ab12Cd", "run"].map(|name| parent.path().join(name));
+        [&draft, &target].iter().for_each(|folder| std::fs::create_dir(folder).unwrap());
+        let left = std::cell::Cell::new(renames_before_kill);
+        let _ = crate::write::replace_in_steps(&draft, &target, |from, to| {
+            left.set(left.get() - 1);
+            if left.get() < 0 {
+                Err(std::io::Error::other("killed"))
+            } else {
+                std::fs::rename(from, to)
+            }
+        });
+        let names = parent.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+        assert_eq!(names.filter(|name| name.to_string_lossy().starts_with("run")).count(), 2);
+    }
+}

@@ -206,7 +206,7 @@ fn damaged_and_unknown_files_are_refused() {
         (&PAJEK.replace("3 2 d", "5 2 d"), "line 11: \"5\" is not a vertex number from 1 to 4"),
         ("*Vertices 2\n*Matrix\n0 1\n", "has 1 rows, not 2"),
         ("<!DOCTYPE html><html></html>", "neither GraphML nor GEXF"),
-        ("{\"nodes\": [], \"links\": []}", "JSON"),
+        ("{\"nodes\": [], \"links\": []}", "no edges"),
         ("digraph G {\na -> b\n}", "DOT"),
         ("a\0,\0b\0\n\0", "--encoding utf-16le"),
     ] {

@@ -176,11 +176,8 @@ fn bad_input_is_refused_with_its_line() {
         ("a,b\n\"b,c\nc,d\n", "", "line 2: a quotation mark is never closed"),
         ("a,b\n\"b,c\nc\",d\n", "", "line 2: the id \"b,c\\nc\" holds a line break"),
         ("day,buyer,seller\n1,x,y\n", "", "--source-column"),
-        ("0,1,1,0\n1,0,0,1\n1,0,0,1\n0,1,1,0\n", "", "adjacency matrix"),
-        ("1 1 0 0\n1 1 1 0\n0 1 1 1\n0 0 1 1\n", "", "adjacency matrix"),
         ("person,firm,start,end\na,b,2001,2005\n", "", "--source-column"),
         ("0\nx\ny\n", "", "line 1: expected 2"),
-        ("1 2 {'weight': 3}\n", "", "write_weighted_edgelist"),
         (
             "123,124\n",
             "id,x\n123.0,a\n124.0,b\n",

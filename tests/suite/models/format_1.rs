@@ -73,6 +73,18 @@ fn columns(path: &Path) -> std::collections::BTreeMap<String, Vec<String>> {
         .collect()
 }
 
+/// Each trait's row, phrase and figures, sorted.
+fn traits(columns: &std::collections::BTreeMap<String, Vec<String>>) -> Vec<(usize, [&String; 5])> {
+    let mut all = Vec::new();
+    for number in (1..).take_while(|number| columns.contains_key(&format!("trait_{number}"))) {
+        let parts = ["", "_share", "_base_rate", "_effect", "_trained"]
+            .map(|ending| &columns[&format!("trait_{number}{ending}")]);
+        all.extend((0..parts[0].len()).map(|row| (row, parts.map(|cells| &cells[row]))));
+    }
+    all.sort();
+    all
+}
+
 /// Writes a model's folder as it is.
 pub fn write_folder(model: Model, folder: &Path) {
     let settings = Settings::default();
@@ -101,7 +113,11 @@ fn every_run_gives_what_it_saved_and_again_after_writing() {
             for name in ["clusters.csv", "profiles.csv"] {
                 let [saved, written] =
                     [folder(&run), scratch.path(copy)].map(|folder| columns(&folder.join(name)));
-                for (heading, cells) in saved {
+                // Empty cells now lower a trait's rank, so the order of a cluster's traits may differ.
+                assert_eq!(traits(&written), traits(&saved), "traits of {run}, written {copy}");
+                for (heading, cells) in
+                    saved.into_iter().filter(|(heading, _)| !heading.starts_with("trait_"))
+                {
                     assert_eq!(
                         written.get(&heading),
                         Some(&cells),

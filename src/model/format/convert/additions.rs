@@ -7,7 +7,9 @@ impl<'a> From<&'a Graph> for v2::Additions<'a> {
     fn from(graph: &'a Graph) -> Self {
         let columns = graph.attributes.schema.columns.iter().enumerate();
         let texts = columns.clone().filter_map(|(index, column)| match &column.kind {
-            ColumnType::Text(vocabulary) => Some((index, vocabulary.languages.0.clone())),
+            ColumnType::Text(vocabulary) if super::graph::is_stored(&graph.attributes, index) => {
+                Some((index, vocabulary.languages.0.clone()))
+            }
             _ => None,
         });
         Self {

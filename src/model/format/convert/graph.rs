@@ -2,7 +2,7 @@
 
 use super::{Packed, optional, require, v1};
 use crate::graph::{
-    Attributes, Cleaning, Column, ColumnSchema, ColumnType, Csr, Features, Graph, Ids, Join, Layer,
+    Attributes, Cleaning, ColumnSchema, ColumnType, Csr, Features, Graph, Ids, Join, Layer,
     MISSING, NodeId, Schema, SparseRows, Texts, Values,
 };
 use crate::message::{Message, Setting, message};
@@ -17,7 +17,7 @@ impl<'a> From<&'a Graph> for v1::Graph<'a> {
             links: (&graph.links).into(),
             outward: graph.outward.as_deref().map(Packed::borrowed),
             layers: graph.layers.iter().map(layer).collect(),
-            attributes: (&graph.attributes).into(),
+            attributes: saved_attributes(&graph.attributes, graph.node_count()),
             labels: graph.labels.as_deref().map(Packed::borrowed),
             cleaning: (&graph.cleaning).into(),
         }
@@ -111,25 +111,48 @@ impl v1::SparseRows<'_> {
     }
 }
 
-impl<'a> From<&'a Attributes> for v1::Attributes<'a> {
-    fn from(attributes: &'a Attributes) -> Self {
-        let texts = |Column { texts, .. }: Column<'a>| v1::Texts {
-            distinct: (&texts.distinct).into(),
-            cells: Packed::borrowed(&texts.cells),
-        };
-        let features = |features: &'a Features| v1::Features {
-            names: (&features.names).into(),
-            rows: (&features.rows).into(),
-        };
-        Self {
-            schema: v1::Schema {
-                columns: attributes.schema.columns.iter().map(Into::into).collect(),
-            },
-            values: attributes.values.iter().map(Into::into).collect(),
-            texts: attributes.columns().map(texts).collect(),
-            features: attributes.features.as_ref().map(features),
+/// Whether a file holds a column's values: only if they were used, described, or name the nodes.
+pub fn is_stored(attributes: &Attributes, index: usize) -> bool {
+    let schema = &attributes.schema.columns[index];
+    schema.is_used() || schema.is_described || attributes.name_column == Some(index)
+}
+
+fn saved_attributes<'a>(attributes: &'a Attributes, nodes: usize) -> v1::Attributes<'a> {
+    let (mut columns, mut values, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, column) in attributes.columns().enumerate() {
+        let (is_stored, schema) =
+            (is_stored(attributes, index), v1::ColumnSchema::from(column.schema));
+        if is_stored {
+            columns.push(schema);
+            values.push(column.values.into());
+        } else {
+            columns.push(v1::ColumnSchema {
+                kind: v1::ColumnType::Missing,
+                remark: None,
+                ..schema
+            });
+            values.push(v1::Values::Categories(std::iter::repeat_n(MISSING, nodes).collect()));
         }
+        // Of a text, only the counted words are stored.
+        let has_cells =
+            is_stored && (!column.schema.is_text() || attributes.name_column == Some(index));
+        texts.push(match has_cells {
+            true => v1::Texts {
+                distinct: (&column.texts.distinct).into(),
+                cells: Packed::borrowed(&column.texts.cells),
+            },
+            false => v1::Texts {
+                distinct: v1::Ids { text: "".into(), ends: Packed::borrowed(&[]) },
+                cells: Packed::borrowed(&[]),
+            },
+        });
     }
+    let features = |features: &'a Features| v1::Features {
+        names: (&features.names).into(),
+        rows: (&features.rows).into(),
+    };
+    let features = attributes.features.as_ref().map(features);
+    v1::Attributes { schema: v1::Schema { columns }, values, texts, features }
 }
 
 impl v1::Attributes<'_> {

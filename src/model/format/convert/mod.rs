@@ -72,8 +72,14 @@ impl PackedMatrix<'_> {
 
 impl<'a> From<&'a Model> for v2::Model<'a> {
     fn from(model: &'a Model) -> Self {
-        let Origin { commands, reading, has_integer_ids, is_budgeted, has_old_embedding } =
-            model.origin.clone();
+        let Origin {
+            commands,
+            reading,
+            has_integer_ids,
+            is_budgeted,
+            has_old_embedding,
+            read_settings,
+        } = model.origin.clone();
         let views = model.trained().and_then(Trained::views);
         Self {
             graph: (&*model.graph).into(),
@@ -89,6 +95,7 @@ impl<'a> From<&'a Model> for v2::Model<'a> {
             layout: model.layout().map(Into::into),
             new_nodes: model.new_nodes().map(Packed::borrowed),
             origin: v1::Origin { commands, reading, has_integer_ids },
+            read_options: read_settings.map(|settings| serde_json::json!(settings).to_string()),
         }
     }
 }
@@ -112,6 +119,7 @@ impl v1::Model<'_> {
             layout,
             new_nodes,
             origin,
+            read_options: None,
         };
         upgraded.restore_with(|graph| optional(views, |views| views.restore(graph)))
     }
@@ -149,15 +157,23 @@ impl v2::Model<'_> {
                 State::Cut { trained: trained(fused, map)?, grouping, layout: layout? }
             }
             (Some(grouping), Some(new_nodes)) => {
-                require(fused.is_none() && map.is_none())?;
+                require(fused.is_none() && (map.is_none() || settings.method == Method::Som))?;
                 let new_nodes = restore_node_set(new_nodes, nodes)?;
-                State::Assigned { grouping, layout: layout?, new_nodes }
+                State::Assigned { grouping, layout: layout?, new_nodes, map: map.map(Box::new) }
             }
             (None, Some(_)) => return None,
         };
         let (v1::Origin { commands, reading, has_integer_ids }, is_budgeted) =
             (self.origin, self.is_budgeted);
-        let origin = Origin { commands, reading, has_integer_ids, is_budgeted, has_old_embedding };
+        let read_settings = optional(self.read_options, |json| serde_json::from_str(&json).ok())?;
+        let origin = Origin {
+            commands,
+            reading,
+            has_integer_ids,
+            is_budgeted,
+            has_old_embedding,
+            read_settings,
+        };
         Some(Model { graph: Arc::new(graph), settings, embedding, state, origin })
     }
 }

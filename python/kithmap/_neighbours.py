@@ -1,0 +1,98 @@
+"""scikit-learn's pairwise matrices, in which a row is a sample and a column is a fitted node."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kithmap._arrays import Array, entries, indices, is_frame, is_sparse
+
+
+def is_matrix(value: Any) -> bool:
+    return not is_frame(value) and len(getattr(value, "shape", ())) == 2
+
+
+def holds_distances(matrix: Any) -> bool:
+    """As from KNeighborsTransformer, which stores each sample's distance from itself, a 0."""
+    if not hasattr(matrix, "tocoo") or matrix.shape[0] != matrix.shape[1]:
+        return False
+    stored = matrix.tocoo()
+    own = stored.data[stored.row == stored.col]
+    lengths = np.bincount(stored.row, minlength=matrix.shape[0])
+    # setdiag(0) leaves such zeros in any graph, but not equally many entries in all rows.
+    is_even = len(set(lengths.tolist())) == 1 and lengths[0] < len(lengths)
+    return bool(is_even and 2 * len(own) > len(lengths) and np.all(own < 1e-6 * stored.data.max()))
+
+
+def links(matrix: Any, are_distances: bool) -> tuple[Array, Array, Array]:
+    """Rows, columns and weights."""
+    if not are_distances:
+        return entries(matrix, "the adjacency matrix")
+    stored = matrix.tocoo()
+    return indices(stored.row, "rows"), indices(stored.col, "columns"), np.ones(stored.nnz)
+
+
+def fingerprints(rows: Array, columns: Array, weights: Array, shape: tuple[int, int]) -> Array:
+    keys = np.random.default_rng(0).integers(0, 2**64, shape[1], np.uint64)
+    sums = np.zeros(shape[0], np.uint64)
+    np.add.at(sums, rows, keys[columns] * (weights.astype("f4").view("u4").astype("u8") * 2 + 1))
+    return sums
+
+
+class Neighbours(NamedTuple):
+    # For each sample, the fitted node that has the very same links, or -1.
+    twins: Array
+    rows: Array
+    columns: Array
+    weights: Array
+
+    def mean(self, vectors: Array) -> Array:
+        """Each sample's twin's vector, or else its neighbours' mean, at their mean length."""
+        sums, count = np.zeros((len(self.twins), vectors.shape[1])), len(self.twins)
+        for dimension, values in enumerate(vectors.T):
+            sums[:, dimension] = np.bincount(self.rows, self.weights * values[self.columns], count)
+        length = np.linalg.norm(vectors, axis=1).mean()
+        sums *= length / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-30)
+        return np.where(self.twins[:, None] < 0, sums, vectors[self.twins]).astype(vectors.dtype)
+
+    def vote(self, labels: Array) -> Array:
+        """Each sample's twin's label, or else the one that most of its links' weight leads to."""
+        votes, found = np.c_[self.rows, labels[self.columns]], labels[self.twins]
+        pairs, pair_of_link = np.unique(votes, axis=0, return_inverse=True)
+        rising = np.argsort(np.bincount(pair_of_link.ravel(), self.weights), kind="stable")
+        for row, label in pairs[rising].tolist():
+            found[row] = label
+        return found
+
+
+class FittedRows:
+    """What tells whether a later matrix's rows are those that were fitted."""
+
+    def __init__(self, matrix: Any) -> None:
+        self.are_distances = holds_distances(matrix)
+        rows, columns, weights = links(matrix, self.are_distances)
+        self.fingerprints = fingerprints(rows, columns, weights, matrix.shape)
+        lengths = np.bincount(rows, minlength=matrix.shape[0])
+        # Equally many links from every row: nearest neighbours, or a kernel.
+        self.is_pairwise = len(set(lengths.tolist())) == 1
+
+    def neighbours(self, matrix: Any) -> Neighbours | None:
+        """None if the matrix is a graph of its own, whose rows are its columns."""
+        (count, width), nodes = matrix.shape, len(self.fingerprints)
+        is_edge_index = not is_sparse(matrix) and count == 2 and "int" in str(matrix.dtype)
+        if width != nodes or is_edge_index:
+            return None
+        rows, columns, weights = links(matrix, self.are_distances and is_sparse(matrix))
+        if not np.all((weights > 0) & (weights < np.inf)):
+            return None
+        prints = fingerprints(rows, columns, weights, matrix.shape)
+        node_of = dict(zip(self.fingerprints.tolist(), range(nodes), strict=True))
+        twins = np.array([node_of.get(mark, -1) for mark in prints.tolist()], np.int64)
+        if count == nodes:
+            twins = np.where(prints == self.fingerprints, np.arange(nodes), twins)
+            is_moved = (twins >= 0) & (twins != np.arange(nodes))
+            if not self.is_pairwise and 2 * is_moved.sum() < nodes:
+                return None
+        is_new = twins[rows] < 0
+        if len(unlinked := np.setdiff1d(np.flatnonzero(twins < 0), rows)):
+            raise ValueError(f"row {unlinked[0]} has no link to a fitted node.\nLeave it out.")
+        return Neighbours(twins, rows[is_new], columns[is_new], weights[is_new])
