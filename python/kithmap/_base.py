@@ -128,7 +128,18 @@ class Estimator:
     ) -> None:
         """Writes the folder that the command line would. `force` replaces an earlier run."""
         with self._job() as job:
-            self._model().save(job, folder, force, names(export), self._paths)
+            self._model().save(job, folder, force, names(export), self._paths, self._former_names)
+        self._note_names()
+
+    def _note_names(self) -> None:
+        """A name that this model once had may go from a folder: the user has replaced it here."""
+        profiles = getattr(self, "profiles_", [])
+        self._former_names: list[str] = [
+            *{
+                *getattr(self, "_former_names", []),
+                *(" ".join(str(profile["name"]).split()) for profile in profiles),
+            }
+        ]
 
     def _job(self) -> Job:
         return Job(self.n_jobs, self.verbose)
@@ -217,6 +228,8 @@ class Estimator:
     def _remember(self, given: Gathering | None, graph: Any = None, features: Any = None) -> None:
         # The files that were read, which `save` must not replace.
         self._paths: list[str] = given.paths if given else []
+        self._former_names = []
+        self._note_names()
         self._feature_count: int | None = matrix_width(features)
         is_graph = given and given.gathered.get("is_matrix") and is_matrix(graph)
         self._rows: FittedRows | None = FittedRows(graph) if is_graph else None

@@ -130,7 +130,7 @@ class Clusterer(Estimator):
     def _model(self) -> Fitted:
         """With the names in `profiles_`, which the user may have edited."""
         fitted = super()._model()
-        names = [(profile["cluster"], str(profile["name"])) for profile in self.profiles_]
+        names = [(row["cluster"], str(row["name"])) for row in self.profiles_ if row["name"]]
         return fitted if names == self._names else fitted.renamed(names)
 
     def _take(self, fitted: Fitted, ids: Array, notes: list[str]) -> None:

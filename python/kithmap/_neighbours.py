@@ -8,19 +8,21 @@ from kithmap._arrays import Array, entries, indices, is_frame, is_sparse
 
 
 def is_matrix(value: Any) -> bool:
-    return not is_frame(value) and len(getattr(value, "shape", ())) == 2
+    is_table = is_frame(value) or hasattr(value, "obsp")
+    return not is_table and len(getattr(value, "shape", ())) == 2
 
 
 def holds_distances(matrix: Any) -> bool:
-    """As from KNeighborsTransformer, which stores each sample's distance from itself, a 0."""
-    if not hasattr(matrix, "tocoo") or matrix.shape[0] != matrix.shape[1]:
+    """As from scikit-learn's transformers, whose rows rise from a stored 0 on the diagonal."""
+    if not hasattr(matrix, "tocoo") or matrix.shape[0] != matrix.shape[1] or not matrix.nnz:
         return False
     stored = matrix.tocoo()
-    own = stored.data[stored.row == stored.col]
-    lengths = np.bincount(stored.row, minlength=matrix.shape[0])
-    # setdiag(0) leaves such zeros in any graph, but not equally many entries in all rows.
-    is_even = len(set(lengths.tolist())) == 1 and lengths[0] < len(lengths)
-    return bool(is_even and 2 * len(own) > len(lengths) and np.all(own < 1e-6 * stored.data.max()))
+    diagonal, values = stored.data[stored.row == stored.col], stored.data
+    rises = (values[1:] >= values[:-1]) | (stored.row[1:] != stored.row[:-1])
+    is_zero = 2 * len(diagonal) > matrix.shape[0] and np.all(
+        abs(diagonal) < 1e-6 * abs(values).max()
+    )
+    return bool(is_zero and rises.all())
 
 
 def links(matrix: Any, are_distances: bool) -> tuple[Array, Array, Array]:
@@ -73,20 +75,29 @@ class FittedRows:
         self.fingerprints = fingerprints(rows, columns, weights, matrix.shape)
         lengths = np.bincount(rows, minlength=matrix.shape[0])
         # Equally many links from every row: nearest neighbours, or a kernel.
-        self.is_pairwise = len(set(lengths.tolist())) == 1
+        self.is_pairwise = self.are_distances or len(set(lengths.tolist())) == 1
 
     def neighbours(self, matrix: Any) -> Neighbours | None:
         """None if the matrix is a graph of its own, whose rows are its columns."""
         (count, width), nodes = matrix.shape, len(self.fingerprints)
-        is_edge_index = not is_sparse(matrix) and count == 2 and "int" in str(matrix.dtype)
-        if width != nodes or is_edge_index:
+        if width != nodes:
             return None
+        if not is_sparse(matrix) and count == 2 and "int" in str(matrix.dtype):
+            raise ValueError(
+                "this could be two samples or an edge_index.\n"
+                "Give samples as floats, or edges as a frame."
+            )
         rows, columns, weights = links(matrix, self.are_distances and is_sparse(matrix))
         if not np.all((weights > 0) & (weights < np.inf)):
             return None
         prints = fingerprints(rows, columns, weights, matrix.shape)
         node_of = dict(zip(self.fingerprints.tolist(), range(nodes), strict=True))
         twins = np.array([node_of.get(mark, -1) for mark in prints.tolist()], np.int64)
+        if self.are_distances:
+            # Two fitted samples can have the same neighbours, but each is its own nearest.
+            samples, firsts = np.unique(rows, return_index=True)
+            is_itself = self.fingerprints[columns[firsts]] == prints[samples]
+            twins[samples[is_itself]] = columns[firsts][is_itself]
         if count == nodes:
             twins = np.where(prints == self.fingerprints, np.arange(nodes), twins)
             is_moved = (twins >= 0) & (twins != np.arange(nodes))

@@ -91,7 +91,8 @@ impl<'a> Runs<'a> {
             run = run.with_settings(settings.get_or_init(inherit))?;
             match goal {
                 Some(_) => {
-                    usual_k = run.follow(&previous).map_err(|error| error.in_file(folder))?
+                    usual_k =
+                        wishes.k(run.follow(&previous).map_err(|error| error.in_file(folder))?)
                 }
                 None => run.follow_vectors(&previous),
             }

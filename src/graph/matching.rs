@@ -32,24 +32,25 @@ impl Graph {
         Ok(found)
     }
 
-    /// Refuses a matrix whose rows are other things than those that `earlier` numbers alike.
-    #[cfg(feature = "python")]
-    pub(crate) fn require_same_numbering(&self, earlier: &Self) -> Result<()> {
+    /// Of the links between the nodes that an `earlier` graph has too, the share that it had. Two
+    /// unrelated graphs share their ids if both count from 0, but not their links.
+    pub(crate) fn share_of_links_in(&self, earlier: &Self) -> f64 {
         let found = self.find_ids_in(earlier);
         let known =
             self.links.edges().filter_map(|(a, b, _)| found[a as usize].zip(found[b as usize]));
         let (all, kept) = known.fold((0, 0), |(all, kept), (a, b)| {
             (all + 1, kept + usize::from(earlier.links.weight_between(a, b) > 0.0))
         });
-        if 2 * kept >= all.min(earlier.links.edge_count()) {
-            return Ok(());
-        }
-        Err(Error::input(
-            format!(
-                "only {kept} of this matrix's {all} links between fitted rows were in the fitted graph, so its rows seem to be other nodes"
-            ),
-            "Keep each node in its row, or give the edges with ids.",
-        ))
+        kept as f64 / all.min(earlier.links.edge_count()).max(1) as f64
+    }
+
+    /// Whether it is plainly a newer state of an `earlier` graph or table.
+    pub(crate) fn succeeds(&self, earlier: &Self) -> bool {
+        self.find_in(earlier).is_ok()
+            && match earlier.is_plain_table() {
+                true => self.is_plain_table() && self.find_rows_in(earlier).is_ok(),
+                false => self.share_of_links_in(earlier) >= 0.25,
+            }
     }
 
     /// Whether ids need a prefix, and which, can change from one month's file to the next.

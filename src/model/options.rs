@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::message::{Message, SETTINGS, Setting, message};
 use crate::progress::Observer;
 use crate::read::ReadSettings;
-use crate::settings::{MapSettings, Method, Settings};
+use crate::settings::{K, MapSettings, Method, Settings};
 use crate::words::quoted;
 
 type Options = Map<String, Value>;
@@ -46,6 +46,7 @@ pub struct Wishes {
 fn setting(key: &str) -> Option<Setting> {
     let name = match key.trim().trim_start_matches('-').replace('-', "_") {
         name if name == "views" => "view".to_owned(),
+        name if name == "n_clusters" => "k".to_owned(),
         name if name == "random_state" => "seed".to_owned(),
         name => name,
     };
@@ -102,6 +103,11 @@ impl Wishes {
         })
     }
 
+    /// The k to ask for if none is given, where the saved run asked for `earlier`.
+    pub fn k(&self, earlier: K) -> K {
+        if self.overrule("k") { K::Auto } else { earlier }
+    }
+
     fn overrule(&self, key: &str) -> bool {
         names(&self.given, key)
             || names(&self.forget, key)
@@ -121,10 +127,10 @@ fn tell(what: &str, [given, now, earlier]: [&Options; 3], observer: &dyn Observe
             taken.push(spelled(key, value));
         }
     }
-    for (options, how) in [(taken, "as in"), (other, "differs from")] {
+    let taken_how = message!["as in the earlier run, unless named in ", Setting::Forget];
+    for (options, how) in [(taken, taken_how), (other, "differs from the earlier run".into())] {
         if !options.is_empty() {
-            observer
-                .note(message!["{what} {how} the earlier run: ", Message::join(&options, ", ")]);
+            observer.note(message!["{what} ", how, ": ", Message::join(&options, ", ")]);
         }
     }
 }

@@ -64,9 +64,7 @@ impl<'a> Run<'a> {
         match (&self.edited, &self.previous, goal) {
             (None, ..) => Ok(()),
             (Some(edited), Some(previous), _) => edited.require_among(&previous.names),
-            (Some(edited), None, Goal::Clusters(_))
-                if graph.find_in(&edited.earlier.graph).is_ok() =>
-            {
+            (Some(edited), None, Goal::Clusters(_)) if graph.succeeds(&edited.earlier.graph) => {
                 Ok(())
             }
             (Some(edited), ..) => edited.require_among(&[]),

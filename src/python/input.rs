@@ -236,8 +236,14 @@ impl Input {
         if graph.node_count() == 0 {
             return Err(Error::input("the graph has no nodes", "Check that it is the right one."));
         }
-        if let Some(saved) = saved.filter(|_| tables.is_matrix && !has_ids) {
-            graph.require_same_numbering(&saved.graph)?;
+        if tables.is_matrix
+            && !has_ids
+            && saved.is_some_and(|saved| graph.share_of_links_in(&saved.graph) < 0.5)
+        {
+            return Err(Error::input(
+                "this matrix has few of the fitted graph's links, so its rows seem to be other nodes",
+                "Keep each node in its row, or give the edges with ids.",
+            ));
         }
         if graph.two_mode.as_ref().is_some_and(|two_mode| two_mode.is_prefixed) {
             return Ok((graph, Vec::new()));

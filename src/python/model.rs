@@ -118,7 +118,9 @@ impl Fitted {
             }
             let (mut run, mut usual_k) = (Run::new(&settings, observer)?, K::Auto);
             match previous {
-                Some((previous, _)) if k.is_some() => usual_k = run.follow(&previous.model)?,
+                Some((previous, wishes)) if k.is_some() => {
+                    usual_k = wishes.k(run.follow(&previous.model)?)
+                }
                 Some((previous, _)) => run.follow_vectors(&previous.model),
                 None => {}
             }
@@ -230,6 +232,7 @@ impl Fitted {
         force: bool,
         exports: Vec<String>,
         inputs: Vec<PathBuf>,
+        former_names: Vec<String>,
     ) -> PyResult<()> {
         let saved = Arc::clone(&self.0);
         Self::untrained(&job, move |run| {
@@ -249,7 +252,8 @@ impl Fitted {
             exports.iter().try_for_each(|export| export.check(&saved.model.graph))?;
             run.draft(
                 &saved,
-                &Destination::new(&folder, force, inputs.iter().map(PathBuf::as_path))?,
+                &Destination::new(&folder, force, inputs.iter().map(PathBuf::as_path))?
+                    .releasing(&former_names),
                 &exports,
             )?
             .publish(&saved.record, &Silent)

@@ -24,11 +24,13 @@ pub struct EdgeColumns {
 
 /// Opens a table that is given as the graph.
 pub fn open(bytes: Bytes, settings: &ReadSettings) -> Result<Table> {
+    // Cytoscape's SIF has no header, and its first row can look like none of the others.
+    let header = settings.header.or((settings.format == Some(super::Layout::Sif)).then_some(false));
     let knows_names = &|header: &[String]| knows_names(header, settings);
     Table::open(
         bytes,
         settings,
-        &Expected { least_width: 2, header: settings.header, knows_names, is_header: &is_header },
+        &Expected { least_width: 2, header, knows_names, is_header: &is_header },
     )
 }
 

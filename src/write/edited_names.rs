@@ -13,13 +13,12 @@ use crate::words::quoted_list;
 #[derive(Clone, Debug)]
 pub(crate) struct EditedNames {
     pub earlier: Arc<Previous>,
-    /// Those that were typed into this very folder, and so are nowhere else.
-    typed_here: Vec<String>,
+    pub names: Vec<String>,
     folder: PathBuf,
 }
 
-fn edited(names: &[Name]) -> Vec<&String> {
-    names.iter().filter(|name| name.is_edited).map(|name| &name.text).collect()
+fn edited(names: &[Name]) -> impl Iterator<Item = &String> {
+    names.iter().filter(|name| name.is_edited).map(|name| &name.text)
 }
 
 /// That of a folder's `profiles.csv`, if it has one.
@@ -37,26 +36,19 @@ impl EditedNames {
                 "It tells whether names in {PROFILES} were edited. Delete that file to let them go, or name another folder."
             ))
         })?;
-        let Some(saved) = model.grouping().map(|grouping| grouping.names.clone()) else {
+        if model.grouping().is_none() {
             return Ok(None);
-        };
+        }
         model.read_names(folder)?;
-        let earlier = model.as_previous()?;
-        let changed = earlier.names.iter().zip(&saved).filter(|(now, saved)| now != saved);
-        let typed_here = changed.map(|(name, _)| name.text.clone()).collect();
-        let has_any = !edited(&earlier.names).is_empty();
-        Ok(has_any.then(|| Self { earlier: Arc::new(earlier), typed_here, folder: folder.into() }))
+        let earlier = Arc::new(model.as_previous()?);
+        let names = Vec::from_iter(edited(&earlier.names).cloned());
+        Ok((!names.is_empty()).then(|| Self { earlier, names, folder: folder.into() }))
     }
 
     /// Refuses a result that has only these `names`, if some would be lost.
     pub fn require_among(&self, names: &[Name]) -> Result<()> {
-        let kept = edited(names);
-        // A source with edited names of its own has the newer ones.
-        let mut lost = match kept.is_empty() {
-            true => edited(&self.earlier.names),
-            false => Vec::from_iter(&self.typed_here),
-        };
-        lost.retain(|name| !kept.contains(name));
+        let kept = hashbrown::HashSet::<&String>::from_iter(edited(names));
+        let lost = Vec::from_iter(self.names.iter().filter(|name| !kept.contains(name)));
         if lost.is_empty() {
             return Ok(());
         }

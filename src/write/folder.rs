@@ -105,6 +105,15 @@ impl Destination {
         self.edited_names.as_ref()
     }
 
+    /// Lets these edited names go, since the user has replaced them.
+    #[cfg(feature = "python")]
+    pub(crate) fn releasing(mut self, former: &[String]) -> Self {
+        self.edited_names
+            .iter_mut()
+            .for_each(|edited| edited.names.retain(|name| !former.contains(name)));
+        self
+    }
+
     /// The nearest folder above it that exists.
     fn base(&self) -> &Path {
         self.path.ancestors().skip(1).find(|ancestor| ancestor.exists()).unwrap_or(&self.path)

@@ -443,3 +443,39 @@ def test_a_row_of_totals_is_no_node_but_a_company_of_that_name_is():
     table = "id,staff\n" + lines(([node, 10] for node in GRAPH), ",")
     assert size("edges.csv", "--nodes", file(table + "Total,300\n")) == (30, 90)
     assert size("edges.csv", "--nodes", file(table + "Total,12\n")) == (31, 90)
+
+
+EDGE_FRAME = nx.to_pandas_edgelist(nx.karate_club_graph())
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [
+        ("source,target\n" + "".join(f"q{at},sp|P{at % 3}|HUMAN\n" for at in range(4)), (7, 4)),
+        ("".join(f"00:1a:2b:3c:4d:{at:02},ap{at % 3},wifi\n" for at in range(20)), (23, 20)),
+        ('{"vertices": ["a", "b", "c"], "edges": [["a", "b"]]}', (3, 1)),
+        ("#make.py\n# GMT Fri Jan 1\n# \nann bob\nbob cid\n", (3, 2)),
+        (
+            pd.crosstab(
+                EDGE_FRAME.source.map("u{}".format),
+                EDGE_FRAME.target.map("v{}".format),
+                margins=True,
+            ).to_csv(),
+            (EDGE_FRAME.source.nunique() + EDGE_FRAME.target.nunique(), 78),
+        ),
+        *((EDGE_FRAME.to_json(orient=orient), None) for orient in ["columns", "index", "split"]),
+        ('{"a": [["b", 2]], "b": []}', None),
+        ("\n".join(nx.generate_multiline_adjlist(nx.karate_club_graph())), None),
+        ("".join(f"{a},0.{a}{b}1,{b}\n" for a, b in nx.karate_club_graph().edges), None),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_file_that_resembles_another_layout_is_read_rightly_or_refused(tmp_path, text, counts):
+    (tmp_path / "file").write_text(text)
+    model = kithmap.Embed(dimensions=4, num_walks=1)
+    if counts is None:
+        with pytest.raises(ValueError, match=r"no graph|not read|two readings"):
+            model.fit(tmp_path / "file")
+    else:
+        run = model.fit(tmp_path / "file").run_
+        assert (run["nodes"], run["edges"]) == counts

@@ -97,7 +97,7 @@ def test_ids_keep_their_type_and_order():
 
     edges = pd.DataFrame({"from": [2**60 + 1, 7], "to": [7, 2**60]})
     ids = kithmap.Embed().fit(edges, nodes=pd.DataFrame({"id": [5, 7]})).ids_
-    assert list(ids) == [5, 7, 2**60 + 1, 2**60] and set(map(type, ids)) == {int}
+    assert list(ids) == [5, 7, 2**60 + 1, 2**60] and ids.dtype == np.int64
 
 
 def test_columns_keep_their_types_and_their_gaps():

@@ -84,3 +84,8 @@ def test_another_column_that_fits_the_ids_is_named():
     table = pd.DataFrame({"id": range(34), "rank": range(33, -1, -1)})
     with pytest.raises(ValueError, match='id_column="rank"'):
         read(FRAME, nodes=table)
+
+
+def test_an_index_before_the_ends_is_not_taken_for_nodes():
+    with pytest.raises(ValueError, match="an index or a time"):
+        kithmap.Embed().fit([(at, *edge) for at, edge in enumerate(nx.karate_club_graph().edges)])

@@ -63,7 +63,12 @@ def test_force_keeps_edited_names_or_refuses():
     for seed in [1, 2]:
         run(f"{CLUSTER} -o run --force --seed {seed}")
         assert len(named ^ members("run", "Old friends")) < len(named) / 10
-    Path("other.csv").write_text("a,b\nb,c\n")
+    EDGES.assign(target=EDGES.target.sample(frac=1, random_state=0).to_numpy()).to_csv(
+        "other.csv", index=False
+    )
+    run(f"{CLUSTER} -o other")
+    rename_first("other", "Strangers")
+    assert "Old friends" in run("assign other edges.csv -o run --force", status=2)
     for words in ["embed edges.csv", "cluster other.csv", "generate --nodes 9 --edges 9 -k 2"]:
         assert "Old friends" in run(f"{words} -o run --force", status=2)
     with pytest.raises(ValueError, match="Old friends"):
@@ -110,9 +115,8 @@ def test_a_finished_result_that_cannot_move_in_is_kept():
 
 def test_a_file_system_without_fsync_gets_its_result():
     source = "#include <errno.h>\nint fsync(int file) { errno = EINVAL; return -1; }"
-    subprocess.run(
-        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "no.so"], input=source, text=True, check=True
-    )
+    compiler = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "no.so"]
+    subprocess.run(compiler, input=source, text=True, check=True)
     without = os.environ | {"LD_PRELOAD": os.path.abspath("no.so")}
     run(f"{CLUSTER} -o run", env=without)
     run("walk edges.csv -o walks.txt", env=without)
@@ -145,7 +149,8 @@ def test_saved_runs_are_refused_where_memory_is_short():
 
 def test_what_is_passed_on_holds_no_unused_value_or_absolute_path(tmp_path):
     nodes = pd.read_csv("nodes.csv")
-    nodes["remark"] = [f"likes {['red', 'blue'][at % 2]} boats, code zq{at}x" for at in nodes.id]
+    colours = ["red", "blue"]
+    nodes["remark"] = [f"likes {colours[at % 2]} boats, code zq{at}x" for at in nodes.id]
     nodes.to_csv("nodes.csv", index=False)
     inputs = f"{tmp_path}/edges.csv --nodes={tmp_path}/nodes.csv"
     run(f"cluster {inputs} --export graphml -o {tmp_path}/run")
@@ -178,6 +183,9 @@ def test_options_are_kept_unless_others_are_given():
     assert not record("fifth")["input"]["weighted"]
     run(f"{CLUSTER} --previous first --forget ignore -o sixth")
     assert used("sixth") == used("first") | {"ward"}
+    run(f"{CLUSTER} --previous first --forget all -k 7 -o seven")
+    run(f"{CLUSTER} --previous seven --forget k -o any")
+    assert record("seven")["settings"]["seed"] == 0 and record("any")["k"] != 7
     assert "no option" in run(f"{CLUSTER} --previous first --forget colour -o no", status=2)
 
 

@@ -82,9 +82,16 @@ def test_a_pipeline_answers_for_the_rows_that_it_is_given(mode, rows):
     assert classes.fit(POINTS[:200], BLOBS[:200]).score(POINTS[rows], BLOBS[rows]) > 0.95
 
 
+def test_fitted_samples_keep_their_vectors_in_any_batch():
+    pipeline = make_pipeline(KNeighborsTransformer(n_neighbors=4), kithmap.Embed()).fit(POINTS)
+    assert (pipeline.transform(POINTS[:100]) == pipeline[-1].embedding_[:100]).all()
+
+
 def test_another_graphs_matrix_and_other_features_are_refused():
     model = kithmap.Cluster().fit(nx.to_scipy_sparse_array(KARATE))
     with pytest.raises(ValueError, match="seem to be other nodes"):
         model.predict(nx.to_scipy_sparse_array(nx.gnm_random_graph(34, 80, seed=0)))
+    with pytest.raises(ValueError, match="two samples"):
+        model.predict(nx.to_numpy_array(KARATE, dtype=int)[:2])
     with pytest.raises(ValueError, match="have 4 columns"):
         kithmap.Cluster().fit(features=POINTS).predict(features=POINTS[:, 1:])

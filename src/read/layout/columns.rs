@@ -24,7 +24,8 @@ fn is_date_or_time(cell: &str) -> bool {
     };
     cell.len() <= 40
         && (parts('/') >= 3
-            || parts(':') >= 2 && cell.len() >= 5
+            // A MAC or IPv6 address has more colons.
+ || parts(':') >= 2 && cell.len() >= 5 && cell.matches(':').count() <= 3 && !cell.contains("::")
             || parts('-') >= 3 && cell.len() >= 8)
 }
 
@@ -82,6 +83,13 @@ impl<'a> FirstColumns<'a> {
     /// As in `geneA activates geneB`.
     pub(super) fn have_relation_between(&self) -> Fit {
         let [first, middle, last] = &self.0;
+        if middle.are_fractions()
+            && !first.are_fractions()
+            && first.resemble(last)
+            && first.overlap(last) >= 0.3
+        {
+            return Fit::Also;
+        }
         let is_few = middle.count() < last.count() && 2 * middle.count() <= middle.cells.len();
         if !is_few || !first.resemble(last) {
             return Fit::No;
@@ -92,7 +100,14 @@ impl<'a> FirstColumns<'a> {
         let may_count = last.are_numbers() && 2 * last.count() < first.count();
         let is_tiny_set = 10 * middle.count() <= last.count();
         match () {
-            () if stands_apart && is_word && !may_count && ends_overlap => Fit::Clearly,
+            () if stands_apart && is_word && !may_count && ends_overlap => {
+                // Numbers around many words could as well be users and their counts of items.
+                if last.are_numbers() && middle.count() > FEW_VALUES / 2 {
+                    Fit::Also
+                } else {
+                    Fit::Clearly
+                }
+            }
             () if stands_apart
                 && !last.are_numbers()
                 && is_tiny_set

@@ -84,6 +84,12 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
         return Ok(of(Layout::Matrix, false));
     }
     let Some(first) = sample.first() else { return Ok(of(Layout::Edges, true)) };
+    if first.filled_len() == 2
+        && sample.iter().any(|row| row.get(1).starts_with("{'") || row.get(1) == "{}")
+    {
+        let problem = "this is networkx's multiline adjacency list, which is not read";
+        return Err(Error::input(problem, "Save the graph with write_edgelist or write_graphml."));
+    }
     let free = table.data_columns();
     let columns = free.first_chunk().map(|&columns| columns::FirstColumns::new(sample, columns));
     let by_relation =
@@ -103,7 +109,12 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
             let others = quoted_list(first.iter().skip(1), 4);
             let reading =
                 format!("as a list of neighbours, it joins the first to each of {others}");
-            return Err(two_readings(first, [0, 1], &reading, Layout::AdjacencyList.option()));
+            return Err(two_readings(
+                first,
+                [0, 1],
+                &reading,
+                message![Layout::AdjacencyList.option(), " for the second."],
+            ));
         }
         Fit::Also | Fit::No => {}
     }
@@ -114,7 +125,7 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
     };
     let usual = [free[0], free[1]];
     for (fit, ends, what) in [
-        (by_relation, [free[0], free[2]], "with a relation between the ends"),
+        (by_relation, [free[0], free[2]], "with a relation or a weight between the ends"),
         (by_mark, [free[1], free[2]], "with a time, a layer or a number first"),
     ] {
         match fit {
@@ -125,7 +136,19 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
                 let [source, target] =
                     [(Setting::SourceColumn, ends[0]), (Setting::TargetColumn, ends[1])]
                         .map(|(setting, column)| setting.set_to(column + 1));
-                return Err(two_readings(first, usual, &reading, message![source, " ", target]));
+                return Err(two_readings(
+                    first,
+                    usual,
+                    &reading,
+                    message![
+                        source,
+                        " ",
+                        target,
+                        " for the second. Lists of neighbours take ",
+                        Layout::AdjacencyList.option(),
+                        "."
+                    ],
+                ));
             }
             Fit::Also | Fit::No => {}
         }
@@ -136,19 +159,11 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
     Ok(of(Layout::Edges, true))
 }
 
-fn two_readings(row: &Row, usual: [usize; 2], other: &str, other_option: Message) -> Error {
+fn two_readings(row: &Row, usual: [usize; 2], other: &str, second: Message) -> Error {
     let ends = quoted_list(usual.map(|end| row.get(end)), 2);
     Error::input(
         format!("two readings fit this file: as a plain edge, this row joins {ends}; {other}"),
-        message![
-            "Pass ",
-            Layout::Edges.option(),
-            " for the first, or ",
-            other_option,
-            " for the second. ",
-            Setting::Format,
-            " also takes other layouts, such as adjacency-list."
-        ],
+        message!["Pass ", Layout::Edges.option(), " for the first, or ", second,],
     )
     .at_line(row.line)
 }

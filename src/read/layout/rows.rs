@@ -112,10 +112,10 @@ pub fn hold_lists_in_a_cell(table: &Table, rows: &[Row]) -> bool {
     let is_called_so = table.header().is_some_and(|header| {
         words_of_name(&header[1]).iter().any(|word| LISTS.contains(&word.as_str()))
     });
-    // `Smith, Ann` is one id, and so is `1,234`.
+    // `Smith, Ann` is one id, and so are `1,234` and `sp|P12345`.
     let are_ids = 2 * all.iter().filter(|item| owners.contains(*item)).count() >= all.len()
         || is_called_so
-        || rows.iter().all(|row| row.get(1).starts_with('[') || !row.get(1).contains(','))
+        || rows.iter().all(|row| row.get(1).starts_with('[') || !row.get(1).contains([',', '|']))
         || owners.iter().chain(&all).all(|id| is_whole(id))
             && all.iter().any(|id| id.len() != all[0].len());
     4 * several >= rows.len()

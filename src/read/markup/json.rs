@@ -17,6 +17,8 @@ use crate::words::quoted;
 
 /// A document takes up to so many times its text in memory.
 const GROWTH: u64 = 40;
+/// So few keys are likelier columns than the nodes of one side of a two-mode graph.
+const FEW_KEYS: usize = 10;
 const END_KEYS: [[&str; 2]; 3] = [["source", "target"], ["from", "to"], ["src", "dst"]];
 /// What D3's simulation and Cytoscape add to a node or an edge.
 const D3_DRAWING: [&str; 7] = ["x", "y", "vx", "vy", "fx", "fy", "index"];
@@ -111,7 +113,7 @@ fn list(value: Option<&Value>) -> &[Value] {
 fn unknown_form() -> Error {
     Error::input(
         "this JSON holds no graph in a form that is read",
-        "Give an object with \"nodes\" and \"links\" or \"edges\", Cytoscape's \"elements\", a list of edges, or each id's list of neighbours.",
+        "Give an object with \"nodes\" and \"links\" or \"edges\", Cytoscape's \"elements\", a list of edges, or each id's list of neighbours. Save a table as CSV or Parquet.",
     )
 }
 
@@ -134,7 +136,7 @@ pub fn read(
         says("/directed", false.into()) || says("/options/type", "undirected".into());
     let edges =
         ["links", "edges"].iter().find_map(|&key| graph.get(key).filter(|edges| edges.is_array()));
-    match (graph, graph.get("nodes")) {
+    match (graph, graph.get("nodes").or(graph.get("vertices"))) {
         (Value::Array(elements), _) => {
             let is_node = |element: &&Value| {
                 element.get("data").is_some()
@@ -263,10 +265,22 @@ fn add_arc(ends: [&str; 2], attributes: &Properties, records: &mut Records<'_>) 
 
 /// `{"a": ["b"]}`, `{"a": {"b": 2}}` or `{"a": {"b": {"weight": 2}}}`.
 fn add_lists(lists: &Map<String, Value>, records: &mut Records<'_>) -> Result<()> {
+    // pandas saves a table by its columns or by its rows, and neither are nodes.
+    let names_a_key = |value: &Value| match value {
+        Value::Array(all) => all.iter().any(|other| lists.contains_key(&*text(other))),
+        Value::Object(all) => all.keys().any(|other| lists.contains_key(other)),
+        _ => false,
+    };
+    let mut rows = lists.values().filter_map(Value::as_object).chain([lists]);
+    if rows.any(|row| end_keys(row).is_some())
+        || lists.len() < FEW_KEYS && !lists.values().any(names_a_key)
+    {
+        return Err(unknown_form());
+    }
     lists.keys().try_for_each(|id| records.node(id).map(drop))?;
     for (from, neighbours) in lists {
         match neighbours {
-            Value::Array(all) if !all.iter().any(Value::is_object) => {
+            Value::Array(all) if !all.iter().any(|other| other.is_object() || other.is_array()) => {
                 all.iter().try_for_each(|to| records.edge([from, &id(to)?], &[]))?
             }
             Value::Object(all) => all.iter().try_for_each(|(to, edge)| match edge {

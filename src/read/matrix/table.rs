@@ -141,8 +141,9 @@ pub fn read(
     super::refuse_column_options(settings)?;
     let Margins { start, has_row_ids, mut column_ids, skips_a_row } = Margins::of(&table);
     let corner = table.header().filter(|_| has_row_ids).map(|header| header[start - 1].clone());
-    let has_totals =
-        column_ids.as_ref().and_then(|ids| ids.last()).is_some_and(|id| names::is_total(id));
+    // pandas calls its totals "All".
+    let is_margin = |id: &str| names::is_total(id) || id == "All";
+    let has_totals = column_ids.as_ref().and_then(|ids| ids.last()).is_some_and(|id| is_margin(id));
     let columns = table.width().saturating_sub(start + usize::from(has_totals));
     column_ids.iter_mut().for_each(|ids| ids.truncate(columns));
     let body = table.sample().iter().skip(usize::from(skips_a_row));
@@ -179,7 +180,8 @@ pub fn read(
         row_ids.push(id);
         Ok(())
     })?;
-    let has_total_row = row_ids.pop_if(|id| names::is_total(id)).is_some();
+    let has_total_row =
+        row_ids.pop_if(|id| names::is_total(id) || has_totals && is_margin(id)).is_some();
     entries.retain(|&([row, _], _)| (row as usize) < row_ids.len());
 
     let mut understood = table.describe();

@@ -40,7 +40,10 @@ impl Wanted {
     fn among(self, parts: &[String]) -> Option<&String> {
         let is_named = |part: &&String| {
             let words = words_of_name(part.rsplit('/').next().unwrap_or(part));
-            self.words().split(' ').any(|known| words.iter().any(|word| word == known))
+            let has = |kind: Self| {
+                kind.words().split(' ').any(|known| words.iter().any(|word| word == known))
+            };
+            has(self) && !(self == Self::Graph && has(Self::Nodes))
         };
         let mut named = parts.iter().filter(is_named);
         named.next().filter(|_| named.next().is_none())

@@ -137,6 +137,12 @@ pub fn is_comment(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [b'#' | b'%'] | [b'#' | b'%', b' ' | b'\t' | b'#' | b'%', ..])
 }
 
+/// networkx starts its lists with the command that wrote them: `#make.py`.
+fn is_python_command(line: &[u8]) -> bool {
+    let program = line.split(u8::is_ascii_whitespace).next().unwrap_or_default();
+    program == b"#-c" || program.starts_with(b"#") && program.ends_with(b".py")
+}
+
 /// The length of a first cell such as `(0, 1)` or `{'weight': 2}`, which Python writes without quotes.
 #[cold]
 fn bracketed(rest: &[u8], delimiter: Delimiter) -> Option<usize> {
@@ -184,7 +190,9 @@ impl RowReader {
                 return Ok(false);
             }
             let is_marked = || matches!(self.line.trim_ascii_start(), [b'#' | b'%', ..]);
-            let is_comment = is_comment(&self.line) || self.marks_are_comments && is_marked();
+            let is_comment = is_comment(&self.line)
+                || self.marks_are_comments && is_marked()
+                || self.lines.number == 1 && is_python_command(&self.line);
             self.comments += usize::from(is_comment);
             // DOS programs end a file with Ctrl-Z.
             if is_comment || self.line == [0x1a] {
