@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 import pytest
 import scipy.io
 import scipy.sparse
+from kithmap import Embed
 
 GRAPH = nx.relabel_nodes(nx.Graph(nx.gnm_random_graph(30, 90, seed=1).edges), lambda node: node + 1)
 EDGES = nx.to_pandas_edgelist(GRAPH)
@@ -472,7 +473,7 @@ EDGE_FRAME = nx.to_pandas_edgelist(nx.karate_club_graph())
 )
 def test_a_file_that_resembles_another_layout_is_read_rightly_or_refused(tmp_path, text, counts):
     (tmp_path / "file").write_text(text)
-    model = kithmap.Embed(dimensions=4, num_walks=1)
+    model = Embed(dimensions=4, num_walks=1)
     if counts is None:
         with pytest.raises(ValueError, match=r"no graph|not read|two readings"):
             model.fit(tmp_path / "file")

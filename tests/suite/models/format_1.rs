@@ -155,6 +155,23 @@ fn migrating_a_model_keeps_all_that_is_still_used() {
         field(&mut expected, "settings.without").as_array_mut().unwrap().clear();
         assert_eq!(written[12], 2);
         let mut written = decoded(&written);
+        // A column that was not used is opened, but not saved again.
+        let columns = field(&mut expected, "graph.attributes.schema.columns").clone();
+        for (index, mut column) in columns.into_array().unwrap().into_iter().enumerate() {
+            if field(&mut column, "left_out").is_null()
+                || field(&mut column, "is_described").as_bool().unwrap()
+            {
+                continue;
+            }
+            for part in ["schema.columns", "values", "texts"] {
+                let path = format!("graph.attributes.{part}");
+                let mut blank = field(&mut written, &path).as_array().unwrap()[index].clone();
+                assert!(
+                    part != "texts" || field(&mut blank, "cells").as_bytes().unwrap().is_empty()
+                );
+                field(&mut expected, &path).as_array_mut().unwrap()[index] = blank;
+            }
+        }
         for part in ["graph", "settings", "embedding", "map", "layout", "new_nodes", "origin"] {
             assert!(field(&mut written, part) == field(&mut expected, part), "{part} of {run}");
         }
