@@ -46,12 +46,12 @@ pub fn open(
     let is_known = |id: &str| known.knows(id);
     let knows_names = |header: &[String]| match id_column.filter(|name| !is_number(name)) {
         Some(name) => names::find_given(header, name).is_some(),
-        None => {
+        None => header.first().is_some_and(|first| {
             (names::id(header).is_some()
-                || names::is_entity(&header[0])
-                || settings.known_columns.contains(&header[0]))
-                && !is_known(&header[0])
-        }
+                || names::is_entity(first)
+                || settings.known_columns.contains(first))
+                && !is_known(first)
+        }),
     };
     let is_header = |first: &Row, below: &[Row]| {
         // pandas numbers the columns that have no names.

@@ -21,7 +21,7 @@ import pyarrow.parquet as pq
 import pytest
 import scipy.io
 import scipy.sparse
-from kithmap import Embed
+from kithmap import Embed, Map
 
 GRAPH = nx.relabel_nodes(nx.Graph(nx.gnm_random_graph(30, 90, seed=1).edges), lambda node: node + 1)
 EDGES = nx.to_pandas_edgelist(GRAPH)
@@ -480,3 +480,13 @@ def test_a_file_that_resembles_another_layout_is_read_rightly_or_refused(tmp_pat
     else:
         run = model.fit(tmp_path / "file").run_
         assert (run["nodes"], run["edges"]) == counts
+
+
+@pytest.mark.parametrize(
+    ("content", "role"), [(b"\x0b", "kernels"), (b"%\x1eMat%R\0\0\x04\xffx \0\0", "nodes")]
+)
+def test_a_table_without_cells_is_refused(tmp_path, content, role):
+    (tmp_path / "edges").write_text("0,1\n1,2\n2,3\n")
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(ValueError, match="file"):
+        Map().fit(tmp_path / "edges", **{role: tmp_path / "file"})

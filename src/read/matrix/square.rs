@@ -138,7 +138,7 @@ fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Mess
 
     let (top, width) = (top.unwrap_or_default(), width - start);
     let heads_columns = has_header
-        || firsts.len() == width + usize::from(!is_word(&top[0]))
+        || firsts.len() == width + usize::from(!top.first().is_some_and(|id| is_word(id)))
             && are_ids(top.iter().map(|id| &**id));
     let skipped = usize::from(heads_columns && !has_header);
     let (firsts, rests) = (&firsts[skipped..], &rests[skipped..]);
