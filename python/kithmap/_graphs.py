@@ -258,8 +258,11 @@ def from_tuples(given: Gathering, edges: Any) -> None:
     thirds = list(map(itemgetter(2), edges)) if len(edges[0]) == 3 else []
     if thirds and isinstance(thirds[0], dict):
         add_edge_attributes(given, by_name(thirds), missing_is_one=True)
-    elif starts_with_mark(thirds, edges):
-        raise ValueError("the first items look like an index or a time.\nGive the pairs alone.")
+    elif thirds and _core.may_start_with_mark([list(map(str, edge)) for edge in edges[:1000]]):
+        raise ValueError(
+            "the first items look like an index or a time.\n"
+            "Give the pairs alone, or a frame with the columns source, target and weight."
+        )
     elif are_keys(thirds, edges):
         raise ValueError(
             "the third items are a multigraph's keys, not weights.\nGive the graph itself."
@@ -267,15 +270,6 @@ def from_tuples(given: Gathering, edges: Any) -> None:
     elif any(third is not None for third in thirds):
         weights = objects(1.0 if third is None else third for third in thirds)
         given.gathered["weights"] = floats(weights, "the weights")
-
-
-def starts_with_mark(thirds: list[Any], edges: Any) -> bool:
-    """Whether the first items never repeat, while the second and the third are the same nodes."""
-    if len(thirds) < 20 or type(thirds[0]) is not type(edges[0][1]) or type(thirds[0]) is float:
-        return False
-    firsts, seconds, lasts = (set(map(itemgetter(at), edges)) for at in range(3))
-    are_nodes = 2 * len(lasts) > len(seconds) > 6 and 3 * len(seconds & lasts) > len(lasts)
-    return are_nodes and len(firsts) == len(edges) > 1.5 * len(seconds | lasts)
 
 
 def are_keys(thirds: list[Any], edges: Any) -> bool:

@@ -39,6 +39,12 @@ fn end_columns(header: Vec<String>, free: Vec<usize>) -> Option<[usize; 2]> {
     names::likely_ends(&header, &free)
 }
 
+/// Whether these triples may have an index or a time before their ends.
+#[pyfunction]
+fn may_start_with_mark(triples: Vec<[String; 3]>) -> bool {
+    crate::read::may_start_with_mark(&triples)
+}
+
 /// Ids as the engine compares them.
 #[pyfunction]
 fn id_texts(ids: input::IdCells) -> Vec<String> {
@@ -59,6 +65,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<rows::Matcher>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(may_start_with_mark, module)?)?;
     module.add_function(wrap_pyfunction!(id_texts, module)?)?;
     module.add_function(wrap_pyfunction!(id_column, module)?)
 }

@@ -1,6 +1,7 @@
 //! Features in a table: in long form, as `id,feature,value`, or with a column for each.
 
-use super::table::{Table, names};
+use super::matrix::{self, MatrixSink, Role};
+use super::table::{Row, Table, names};
 use super::text::Bytes;
 use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
@@ -30,7 +31,13 @@ pub fn read(
         KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
     let (mut table, ids) = keyed::open(bytes, settings, 2, None, None, known)?;
     let others = keyed::other_columns(&table, &ids);
-    if is_wide(&table, ids.column, &others) {
+    let has_counts = starts_with_counts(&table);
+    if has_counts {
+        table.read_odd_row()?;
+    } else if has_no_ids(&table, |id| known.knows(id)) {
+        return matrix::table::read_bare(table, MatrixSink::new(Role::Features, settings, builder));
+    }
+    if has_counts || is_wide(&table, ids.column, &others) {
         return read_wide(table, &ids, &others, builder);
     }
     let named_value = table.header().and_then(|h| names::find(h, &["value", "count", "weight"]));
@@ -73,6 +80,30 @@ pub fn read(
     let mut description = table.describe();
     description.push(message!["features in ", quoted(&table.column_name(feature))]);
     Ok(description)
+}
+
+/// word2vec's text starts with the numbers of its vectors and of their dimensions.
+fn starts_with_counts(table: &Table) -> bool {
+    let are_counts = |row: &Row| {
+        row.filled_len() == 2
+            && row.get(0).parse::<u64>().is_ok()
+            && row.get(1).parse() == Ok(table.width() - 1)
+    };
+    table.header().is_none() && table.width() > 2 && table.sample().first().is_some_and(are_counts)
+}
+
+/// Whether all cells are numbers, and the first column names too few nodes to hold ids.
+fn has_no_ids(table: &Table, is_node: impl Fn(&str) -> bool) -> bool {
+    let distinct = hashbrown::HashSet::<&str>::from_iter(table.sample_of(0));
+    let named = distinct.iter().filter(|id| is_node(id)).count();
+    // Long form repeats its ids too, but has up to three columns, or lists the ids in order.
+    let is_listed = named > 2 && table.sample_of(0).is_sorted_by_key(|id| id.parse::<u64>().ok());
+    table.named_header().is_none()
+        && !is_listed
+        && (table.width() > 3 || named == 0 && table.sample_of(0).all(|cell| cell.contains('.')))
+        && 2 * named < table.sample().len()
+        && table.sample().iter().flat_map(Row::iter).all(is_number)
+        && (distinct.len() < table.sample().len() || distinct.iter().any(|cell| cell.contains('.')))
 }
 
 /// Whether each node has one row, of numbers that are amounts and not the names of features.

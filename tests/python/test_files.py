@@ -203,6 +203,7 @@ DOUBTFUL = {
         ["--header", "yes"],
         7,
     ),
+    "counts above a few edges": ("3 2\n0 1\n1 2\n", ["--header", "no"], 3),
     "marks": (
         lines(([f"#{a}" if a % 3 == 0 else a, b + 100] for a, b in GRAPH.edges), ","),
         ["--comments", "no"],
@@ -392,6 +393,32 @@ def test_a_vector_is_a_vector_in_every_format():
     assert inspect("edges.csv", "--features", words)["features"] == {"features": 3, "entries": 60}
 
 
+@pytest.mark.parametrize(
+    "values", [np.eye(30, 5, dtype=int), np.linspace(1.5, 9, 150).reshape(30, 5)]
+)
+def test_features_without_a_header_reach_their_nodes(values):
+    def stored(path):
+        return Embed(dimensions=4, num_walks=1).fit("edges.csv", features=path)
+
+    np.save("plain.npy", values)
+    np.savetxt("spaced.txt", values)
+    file(lines(values, ","), "commas.csv")
+    file("30 5\n" + lines([at + 1, *values[at]] for at in range(30)), "word2vec.txt")
+    expected = stored("plain.npy")
+    for path in ["spaced.txt", "commas.csv", "word2vec.txt"]:
+        assert stored(path).run_["input"]["features"]["entries"] == np.count_nonzero(values)
+        assert (
+            stored(path).run_["input"]["features_join"] == expected.run_["input"]["features_join"]
+        )
+
+
+def test_features_that_pandas_saved_by_columns_are_not_read_transposed():
+    frame = pd.DataFrame(np.eye(30, 5), index=range(1, 31))
+    assert 'orient="index"' in refusal("edges.csv", "--features", file(frame.to_json()))
+    found = inspect("edges.csv", "--features", file(frame.to_json(orient="index")))
+    assert found["features_join"]["matched"] == 30
+
+
 def test_what_a_format_says_is_obeyed():
     ignored = TEAMS.set_axis(["person:ID", "secret:IGNORE"], axis=1)
     assert inspect("edges.csv", "--nodes", file(ignored.to_csv(index=False)))["columns"] == []
@@ -466,6 +493,12 @@ EDGE_FRAME = nx.to_pandas_edgelist(nx.karate_club_graph())
         ),
         *((EDGE_FRAME.to_json(orient=orient), None) for orient in ["columns", "index", "split"]),
         ('{"a": [["b", 2]], "b": []}', None),
+        ("a pp b\nb pd c\nc pp d\n", (4, 3)),
+        ("n1 typeA n2\nn2 typeB n3 n4 n5\nn0\n", (6, 4)),
+        ("4 4\n0 1\n1 2\n2 3\n3 0\n", (4, 4)),
+        ("[[0, 1, 1], [1, 0, 1], [1, 1, 0]]", None),
+        ("[[0, 1, 2], [1, 2, 3]]", None),
+        (EDGE_FRAME.to_json(orient="records", lines=True), None),
         ("\n".join(nx.generate_multiline_adjlist(nx.karate_club_graph())), None),
         ("".join(f"{a},0.{a}{b}1,{b}\n" for a, b in nx.karate_club_graph().edges), None),
     ],

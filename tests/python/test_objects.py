@@ -86,6 +86,9 @@ def test_another_column_that_fits_the_ids_is_named():
         read(FRAME, nodes=table)
 
 
-def test_an_index_before_the_ends_is_not_taken_for_nodes():
+@pytest.mark.parametrize("mark", [lambda at: at, lambda at: 1_600_000_000 + at // 3])
+def test_an_index_or_a_time_before_the_ends_is_not_taken_for_nodes(mark):
     with pytest.raises(ValueError, match="an index or a time"):
-        kithmap.Embed().fit([(at, *edge) for at, edge in enumerate(nx.karate_club_graph().edges)])
+        kithmap.Embed().fit(
+            [(mark(at), *edge) for at, edge in enumerate(nx.karate_club_graph().edges)]
+        )

@@ -91,11 +91,17 @@ impl<'a> FirstColumns<'a> {
             return Fit::Also;
         }
         let is_few = middle.count() < last.count() && 2 * middle.count() <= middle.cells.len();
-        if !is_few || !first.resemble(last) {
-            return Fit::No;
-        }
         let stands_apart = middle.overlap(first) == 0.0 && middle.overlap(last) == 0.0;
         let (is_word, ends_overlap) = (!middle.are_numbers(), first.overlap(last) >= 0.1);
+        if !is_few || !first.resemble(last) {
+            // In a short file the relations need not repeat, but the ends still share names.
+            let share_names = !last.are_numbers() && first.overlap(last) >= 0.3;
+            return match stands_apart && is_word && share_names {
+                true if middle.count() <= FEW_VALUES / 2 => Fit::Clearly,
+                true => Fit::Also,
+                false => Fit::No,
+            };
+        }
         // Customers' counts of a few products overlap their numbers too, but are mostly small.
         let may_count = last.are_numbers() && 2 * last.count() < first.count();
         let is_tiny_set = 10 * middle.count() <= last.count();

@@ -159,6 +159,14 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
     Ok(of(Layout::Edges, true))
 }
 
+/// Whether rows of three cells may have an index or a time before their ends.
+#[cfg(feature = "python")]
+pub fn may_start_with_mark(triples: &[[String; 3]]) -> bool {
+    let mut rows = vec![Row::default(); triples.len()];
+    rows.iter_mut().zip(triples).for_each(|(row, cells)| row.fill(cells.iter()));
+    columns::FirstColumns::new(&rows, [0, 1, 2]).have_mark_before() != Fit::No
+}
+
 fn two_readings(row: &Row, usual: [usize; 2], other: &str, second: Message) -> Error {
     let ends = quoted_list(usual.map(|end| row.get(end)), 2);
     Error::input(

@@ -47,11 +47,9 @@ impl Counts {
                 || table.is_short() && ids.len() as u64 == nodes
                 || !could_be_edge)
             && edges.is_none_or(|edges| edges.saturating_mul(2) >= below.len() as u64);
-        (fits && (!could_be_edge || below.len() >= LEAST_ROWS && edges.is_some())).then_some(Self {
-            nodes,
-            edges,
-            could_be_edge,
-        })
+        let is_exact = ids.len() as u64 == nodes && edges == Some(below.len() as u64);
+        let is_likely = is_exact || below.len() >= LEAST_ROWS && edges.is_some();
+        (fits && (!could_be_edge || is_likely)).then_some(Self { nodes, edges, could_be_edge })
     }
 
     /// Whether `row` did count the `rows` after it, which name these `ids`. If not, it is an edge.
@@ -63,7 +61,7 @@ impl Counts {
             ids.len() as u64 <= self.nodes.saturating_mul(if row.len() == 3 { 2 } else { 1 });
         let is_known = |cell: &str| ids.iter().any(|id| id == cell);
         let problem = match (counts_edges && counts_nodes, self.could_be_edge) {
-            (true, true) if row.get(0) != row.get(1) && row.iter().take(2).all(is_known) => {
+            (true, true) if row.get(0) != row.get(1) && (rows < LEAST_ROWS as u64 || row.iter().take(2).all(is_known)) => {
                 "two readings fit this row: it counts the nodes and edges, and it joins two of the nodes".to_owned()
             }
             (false, false) => format!("this row seems to count the graph, but {rows} edges of {} nodes follow", ids.len()),

@@ -34,7 +34,14 @@ fn parse(bytes: Bytes) -> Result<Value> {
             "Save it as a table.",
         ));
     }
-    serde_json::from_str(decoding.text(&text)?).map_err(|cause| {
+    let text = decoding.text(&text)?;
+    serde_json::from_str(text).map_err(|cause| {
+        if text.lines().take(2).all(|line| serde_json::from_str::<Map<_, _>>(line).is_ok()) {
+            return Error::input(
+                "this is JSON Lines, which is not read",
+                "Gather its lines in a list, as `jq --slurp .` does.",
+            );
+        }
         let remedy =
             "Check that the file is whole, and that it is one document, with null in place of NaN.";
         Error::input(format!("the JSON is not well formed: {cause}"), remedy)
@@ -137,6 +144,12 @@ pub fn read(
     let edges =
         ["links", "edges"].iter().find_map(|&key| graph.get(key).filter(|edges| edges.is_array()));
     match (graph, graph.get("nodes").or(graph.get("vertices"))) {
+        (Value::Array(rows), _) if may_be_matrix(rows) => {
+            return Err(Error::input(
+                "two readings fit these lists: weighted edges, and the rows of a matrix or an edge_index",
+                "Give each edge as an object with \"source\" and \"target\", or save a matrix as CSV.",
+            ));
+        }
         (Value::Array(elements), _) => {
             let is_node = |element: &&Value| {
                 element.get("data").is_some()
@@ -174,6 +187,13 @@ pub fn read(
         records.set_aside_drawing(&D3_DRAWING);
     }
     records.finish("JSON")
+}
+
+/// Two or three triples of numbers. Any other matrix has rows that no edge could be.
+fn may_be_matrix(rows: &[Value]) -> bool {
+    let is_triple =
+        |row| matches!(list(Some(row)), cells @ [_, _, _] if cells.iter().all(Value::is_number));
+    (2..=3).contains(&rows.len()) && rows.iter().all(is_triple)
 }
 
 /// Returns their ids. Each node comes with its id, unless that is among its fields.
@@ -297,6 +317,15 @@ fn add_lists(lists: &Map<String, Value>, records: &mut Records<'_>) -> Result<()
     Ok(())
 }
 
+/// Whether all objects have the same keys, which name more nodes than the objects' own keys do.
+fn is_by_columns(rows: &Map<String, Value>, is_node: impl Fn(&str) -> bool) -> bool {
+    let Some(first) = rows.values().next().and_then(Value::as_object) else { return false };
+    let nodes_among =
+        |object: &Map<String, Value>| object.keys().filter(|key| is_node(key)).count();
+    nodes_among(first) > nodes_among(rows)
+        && rows.values().all(|row| row.as_object().is_some_and(|row| row.keys().eq(first.keys())))
+}
+
 /// Reads an object that gives each id a list of features, a vector, or an object of amounts.
 pub fn read_features(bytes: Bytes, builder: &mut GraphBuilder) -> Result<Vec<Message>> {
     let wrong = |problem: String| {
@@ -310,6 +339,12 @@ pub fn read_features(bytes: Bytes, builder: &mut GraphBuilder) -> Result<Vec<Mes
         && vector_length(cells.iter().map(|cell| &**cell)).is_some();
     let known =
         KnownIds { has: &|id| builder.find(id).is_some(), two_mode: builder.two_mode.as_ref() };
+    if is_by_columns(&rows, |id| known.knows(id)) {
+        return Err(Error::input(
+            "the graph's ids are the inner keys of this JSON, as when pandas saves a table by its columns",
+            "Save it with to_json(orient=\"index\"), or as CSV.",
+        ));
+    }
     let side = known.prefix_for("", rows.keys().map(String::as_str), true)?;
     for (id, row) in &rows {
         let node = builder.node(

@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::square::check_distinct;
+use super::{MatrixShape, MatrixSink};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::{EdgeKind, GraphBuilder, Source};
@@ -232,6 +233,24 @@ pub fn read(
     builder.graph_lists_nodes = true;
     understood.extend(sides.finish(builder));
     Ok(understood)
+}
+
+/// Reads a matrix that has numbers alone, as numpy's `savetxt` writes it.
+pub fn read_bare(mut table: Table, mut sink: MatrixSink<'_>) -> Result<Vec<Message>> {
+    let parsers = (0..table.width()).map(|column| table.numbers(column, "value"));
+    let mut parsers = parsers.collect::<Result<Vec<_>>>()?;
+    let (mut rows, mut entries) = (0, Vec::new());
+    table.for_each(|row| {
+        for (column, parser) in (0..).zip(&mut parsers) {
+            let value = parser.parse(row)?;
+            entries.extend((value != 0.0).then_some((rows, column, value)));
+        }
+        rows += 1;
+        Ok(())
+    })?;
+    sink.start(MatrixShape { rows, columns: parsers.len() as u64, first_number: 0 })?;
+    entries.into_iter().try_for_each(|(row, column, value)| sink.entry(row, column, value))?;
+    Ok([table.describe(), sink.finish("no ids")].concat())
 }
 
 /// Whether a square matrix's rows and columns are the same nodes, where no ids tell.

@@ -107,8 +107,8 @@ impl Delimited {
                     "holds the delimiter. ",
                     Setting::Delimiter,
                     " sets another one, and ",
-                    Setting::Format,
-                    " another layout of a graph."
+                    Setting::Format.set_to("adjacency-list"),
+                    " reads a graph's rows as lists of neighbours."
                 ];
                 return Err(Error::input(problem, remedy).at_line(row.line));
             }
