@@ -10,7 +10,7 @@
 //! The way in is [`Run`]. It [reads](Run::read) files, or [adopts](Run::adopt) tables
 //! [in memory](read::memory::Tables), and [computes](Run::compute) an [`Outcome`], which it can
 //! [write](Run::write) to a folder. An outcome's [`Model`](model::Model) can be
-//! [cut again](Run::recluster), and [take in new nodes](Run::assign).
+//! [cut again](Run::recluster), [take in new nodes](Run::assign), and be [asked](ask) about single nodes.
 //!
 //! ```
 //! use kithmap::progress::Silent;
@@ -39,6 +39,7 @@
 // the command line calls.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+pub mod ask;
 pub mod model;
 pub mod pipeline;
 pub mod progress;

@@ -14,6 +14,32 @@ pub fn shortened(text: &str, longest: usize) -> String {
     shown
 }
 
+/// Each of `texts`, [`shortened`] so that it keeps the part that tells it from the others.
+pub fn shortened_apart(texts: &[&str], longest: usize) -> Vec<String> {
+    let cut = |text: &str| {
+        let letters = Vec::from_iter(text.chars());
+        let shared =
+            |other: &&str| other.chars().zip(&letters).take_while(|(a, b)| a == *b).count();
+        let differs_at =
+            texts.iter().filter(|&&other| other != text).map(shared).max().unwrap_or(0);
+        // With the rest of the word that differs, if that is short.
+        let rest = letters[differs_at..]
+            .iter()
+            .take(longest / 3)
+            .take_while(|letter| letter.is_alphanumeric());
+        let start = (differs_at + rest.count().max(1)).min(letters.len()).saturating_sub(longest);
+        if start == 0 {
+            return shortened(text, longest);
+        }
+        let start = (start..=differs_at).find(|&at| letters[at - 1] == ' ').unwrap_or(start);
+        format!("…{}", shortened(&String::from_iter(&letters[start..]), longest))
+    };
+    texts
+        .iter()
+        .map(|text| if text.len() > longest { cut(text) } else { shortened(text, longest) })
+        .collect()
+}
+
 /// A user's text as messages show it.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", shortened(text, 60))
@@ -101,4 +127,24 @@ pub fn days_of_date(text: &str) -> Option<f64> {
 pub fn without_folders(text: &str) -> &str {
     let path = std::path::Path::new(text);
     path.file_name().and_then(|name| name.to_str()).filter(|_| path.has_root()).unwrap_or(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cutting_keeps_what_tells_texts_apart() {
+        let names = [
+            "continent: Europe; country: FR",
+            "continent: Europe; country: DE",
+            "a name of its own, but long",
+            "é",
+        ];
+        assert_eq!(
+            shortened_apart(&names, 16),
+            ["…country: FR", "…country: DE", "a name of its ow…", "é"]
+        );
+        assert_eq!(shortened_apart(&["ééééééé", "ééééééé1"], 3), ["…ééé", "…éé1"]);
+    }
 }

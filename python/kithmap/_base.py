@@ -4,7 +4,7 @@ import dataclasses
 import json
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, TypeVar, cast
@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Literal, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from kithmap import _core
 from kithmap._arrays import Array, integers_if_all_are, is_frame, objects
 from kithmap._core import Fitted
 from kithmap._gathering import Gathering, as_json
@@ -53,6 +54,11 @@ def matrix_width(features: Any) -> int | None:
 
 def names(value: Any) -> Any:
     return [value] if isinstance(value, str) else [] if value is None else list(map(str, value))
+
+
+def is_one_id(ids: Any) -> bool:
+    """A tuple is one id, as in networkx."""
+    return isinstance(ids, (str, bytes, tuple, frozenset)) or not isinstance(ids, Iterable)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -130,6 +136,37 @@ class Estimator:
         with self._job() as job:
             self._model().save(job, folder, force, names(export), self._paths, self._former_names)
         self._note_names()
+
+    def similar(self, ids: Any, top: int = 10) -> Array:
+        """The `top` nodes most like each of `ids`, as records of `id`, `other` and `score`."""
+        return self._pairs(self._find(ids), top, are_suggestions=False)
+
+    def suggest(self, ids: Any = None, top: int = 10) -> Array:
+        """The `top` links that each of `ids`, or each node, is likeliest to lack; as `similar`."""
+        self._model()
+        rows = list(range(len(self.ids_))) if ids is None else self._find(ids)
+        return self._pairs(rows, top, are_suggestions=True)
+
+    def _find(self, ids: Any) -> list[int]:
+        """The rows of one id, or of several. One that is not as it was given goes by its text."""
+        fitted, asked = self._model(), [ids] if is_one_id(ids) else list(ids)
+        if not all(isinstance(id_, Hashable) for id_ in asked):
+            raise ValueError("these are no ids.\nGive one id, or a list of them.")
+        wanted = set(asked)
+        rows = {id_: row for row, id_ in enumerate(self.ids_.tolist()) if id_ in wanted}
+        if others := [id_ for id_ in asked if id_ not in rows]:
+            rows.update(zip(others, _core.find_rows(fitted, objects(others)), strict=True))
+        return [rows[id_] for id_ in asked]
+
+    def _pairs(self, rows: list[int], top: int, are_suggestions: bool) -> Array:
+        if not isinstance(top, numbers.Integral) or not 0 < int(top) < 2**32:
+            raise ValueError(f"top cannot be {top!r}.\nGive a whole number from 1 up.")
+        with self._job() as job:
+            nodes, others, scores = _core.pairs(self._model(), job, rows, top, are_suggestions)
+        id_type = self.ids_.dtype
+        pairs = np.empty(len(scores), [("id", id_type), ("other", id_type), ("score", "f4")])
+        pairs["id"], pairs["other"], pairs["score"] = self.ids_[nodes], self.ids_[others], scores
+        return pairs.view(np.recarray)
 
     def _note_names(self) -> None:
         """A name that this model once had may go from a folder: the user has replaced it here."""

@@ -15,8 +15,9 @@ from typing import Any, ClassVar, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from kithmap import _core
 from kithmap._arrays import Array, objects
-from kithmap._base import Estimator, K, Names, names, open_run, plain, refuse_table
+from kithmap._base import Estimator, K, Names, is_one_id, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
 from kithmap._progress import Job
 
@@ -137,6 +138,8 @@ class Clusterer(Estimator):
         super()._take(fitted, ids, notes)
         self.labels_: NDArray[np.int64] = fitted.labels()
         self.confidences_: NDArray[np.float32] = fitted.confidences()
+        self.runners_up_: NDArray[np.int64] = fitted.runners_up()
+        self.outlier_scores_: NDArray[np.float32] = fitted.outliers()
         self.n_clusters_: int = self.run_["k"]
         self.levels_: NDArray[np.int64] | None = fitted.levels()
         self.structure_: str | None = self.run_["structure"]
@@ -190,6 +193,15 @@ class Clusterer(Estimator):
             other._take(fitted, self.ids_, job.notes)
         asked = cut_parameters(other.run_)
         return other.set_params(**{name: asked[name] for name in asked.keys() & self.get_params()})
+
+    def explain(self, ids: Any) -> Any:
+        """Why a node is in its cluster, as a dictionary. A list of ids gives a list."""
+        rows = self._find(ids)
+        with self._job() as job:
+            found = json.loads(_core.explain(self._model(), job, rows))
+        for explanation, given in zip(found, self.ids_[rows].tolist(), strict=True):
+            explanation["id"] = given
+        return found[0] if is_one_id(ids) else found
 
     def report(self) -> str:
         """The text of `report.html`."""

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use super::ask::{PairQuestion, Question};
 use super::bench::BenchArguments;
 use super::compare::CompareCommand;
 use super::input_arguments::{InputArguments, ReadArguments};
@@ -45,6 +46,13 @@ pub enum Command {
         #[arg(long, help_heading = "Method", value_parser = one_of(&[("kmeans", Clusterer::Kmeans), ("kmedoids", Clusterer::Kmedoids)]))]
         clusterer: Option<Clusterer>,
     },
+    /// Say why some nodes of a saved run are in their clusters
+    Explain(Question),
+    /// List the nodes that are most like some nodes of a saved run
+    Similar(PairQuestion),
+    /// List the links that a saved run's nodes are likeliest to lack
+    #[command(mut_arg("ids", |ids| ids.required(false).help("The nodes' ids [default: all]")))]
+    Suggest(PairQuestion),
     /// Lay the nodes out on a self-organising map, and group its units
     #[command(mut_arg("hops", |option| option.hide(true)))]
     Map(MapArguments),

@@ -38,10 +38,23 @@ impl Console {
         Self { quiet, current: Mutex::new(None) }
     }
 
-    /// Prints a result. A reader that has gone away is no error.
     pub fn print(&self, text: &str) -> Result<()> {
-        match writeln!(io::stdout(), "{text}") {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+        self.print_with(|output| writeln!(output, "{text}"))
+    }
+
+    /// Prints a result. A reader that has gone away is no error.
+    pub fn print_with(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        // The CSV writer wraps the errors of its output.
+        let kind = |cause: &io::Error| match cause
+            .get_ref()
+            .and_then(|inner| inner.downcast_ref())
+            .map(csv::Error::kind)
+        {
+            Some(csv::ErrorKind::Io(inner)) => inner.kind(),
+            _ => cause.kind(),
+        };
+        match write(&mut io::stdout().lock()) {
+            Err(cause) if kind(&cause) != io::ErrorKind::BrokenPipe => {
                 Err(Error::writing(Path::new("standard output"), cause))
             }
             _ => Ok(()),

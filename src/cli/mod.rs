@@ -1,11 +1,13 @@
 //! The command line: arguments in, events rendered. Nothing else in the crate prints.
 
 mod arguments;
+mod ask;
 mod bench;
 mod commands;
 mod compare;
 mod console;
 mod devices;
+mod help;
 mod input_arguments;
 mod map_arguments;
 mod runs;
@@ -19,6 +21,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::error::{ErrorKind, Result};
+use crate::model::Model;
 use crate::settings::{Recut, Sizes};
 use arguments::{Arguments, Command};
 use console::Console;
@@ -27,15 +30,15 @@ use console::Console;
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<OsString> = arguments.into_iter().collect();
     let parse = |matches| Ok((Arguments::from_arg_matches(&matches)?, given_options(&matches)));
-    let (arguments, given) = match Arguments::command().try_get_matches_from(&words).and_then(parse)
-    {
-        Ok(parsed) => parsed,
-        Err(usage) => {
-            // If even this cannot be shown, the status still tells.
-            let _ = usage.print();
-            return usage.exit_code() as u8;
-        }
-    };
+    let (arguments, given) =
+        match help::shortened(Arguments::command()).try_get_matches_from(&words).and_then(parse) {
+            Ok(parsed) => parsed,
+            Err(usage) => {
+                // If even this cannot be shown, the status still tells.
+                let _ = usage.print();
+                return usage.exit_code() as u8;
+            }
+        };
     let console = Console::new(arguments.quiet);
     match execute(arguments, &runs::Runs::new(&words, given, &console), &console) {
         Ok(()) => 0,
@@ -78,6 +81,9 @@ fn execute(arguments: Arguments, runs: &runs::Runs<'_>, console: &Console) -> Re
             &forget,
             &results,
         ),
+        Command::Explain(question) => question.explain(console),
+        Command::Similar(question) => question.answer(Model::similar, console),
+        Command::Suggest(question) => question.answer(Model::suggest, console),
         Command::Walk(command) => walk::run(&command, console),
         Command::Compare(command) => compare::run(&command, runs.command.as_deref(), console),
         Command::Score(arguments) => commands::score(&arguments, console),

@@ -148,7 +148,11 @@ pub fn metrics(metrics: &Metrics, edges: usize) -> String {
         |name: &str, value: f64, meaning: &str| format!("{name:<10} {value:>7.4}  {meaning}");
     let mut lines = vec![
         line("density", metrics.density, "share of the edges inside clusters"),
-        line("modularity", metrics.modularity, "that share, less what chance would give"),
+        line(
+            "modularity",
+            metrics.modularity,
+            "that share, less what the degrees alone would give",
+        ),
     ];
     lines.retain(|_| edges > 0);
     lines.extend(

@@ -1,5 +1,7 @@
 //! Tests of whether links are more than chance would give.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashSet;
 use rand::RngExt;
 use rand::seq::SliceRandom;
@@ -9,9 +11,11 @@ use super::leiden::leiden;
 use super::network::Network;
 use super::partition::Partition;
 use crate::compute::rng::{Purpose, sequence};
+use crate::graph::Csr;
 
 /// Larger graphs need no shuffles: they have enough edges for the likelihood to tell.
 pub const MOST_SHUFFLED_EDGES: usize = 1 << 14;
+const SAMPLED_EDGES: usize = 1 << 12;
 const SHUFFLES: u32 = 12;
 const SWAPS_AN_EDGE: usize = 6;
 const STANDARD_DEVIATIONS: f64 = 3.5;
@@ -30,6 +34,42 @@ pub fn beats_shuffles(network: &Network, modularity: f64, seed: u64) -> bool {
     let variance = optima.iter().map(|optimum| (optimum - mean).powi(2)).sum::<f64>()
         / f64::from(SHUFFLES - 1);
     modularity > mean + STANDARD_DEVIATIONS * variance.sqrt() + 1e-6
+}
+
+/// About the modularity that optimising gives for `k` clusters in a random graph with the same degrees and
+/// weights. That hardly depends on the graph's size, so a sample of the nodes stands for a large one.
+pub fn random_optimum(links: &Csr, k: usize, seed: u64) -> f64 {
+    let mut random = sequence(seed, Purpose::Shuffles, u32::MAX);
+    let mut nodes = Vec::from_iter(links.linked_nodes());
+    nodes.shuffle(&mut random);
+    let (mut stubs, heaviest, mut sampled) = (Vec::new(), links.heaviest(), 0);
+    // A dense graph needs more edges, or its sample would be nearly complete.
+    let least_nodes = 4 * links.targets().len() / nodes.len();
+    for &node in &nodes {
+        if stubs.len() >= 2 * SAMPLED_EDGES && sampled as usize >= least_nodes
+            || stubs.len() >= 16 * SAMPLED_EDGES
+        {
+            break;
+        }
+        let weights = links
+            .arcs(node)
+            .take(SAMPLED_EDGES / 8)
+            .map(|arc| (links.weight(arc) / heaviest).max(1e-20) as f32);
+        stubs.extend(weights.map(|weight| (sampled, weight)));
+        sampled += 1;
+    }
+    stubs.shuffle(&mut random);
+    let mut edges = BTreeMap::new();
+    for &[(a, weight), (b, _)] in stubs.as_chunks().0.iter().filter(|[a, b]| a.0 != b.0) {
+        *edges.entry([a.min(b), a.max(b)]).or_insert(0.0) += weight;
+    }
+    if edges.is_empty() {
+        return 0.0;
+    }
+    let network = Network::from_edges(sampled as usize, &Vec::from_iter(edges));
+    let free = network.modularity(&leiden(&network, 1.0, seed));
+    // Two clusters reach four fifths of what any number does (Reichardt and Bornholdt 2006).
+    (free * if k == 2 { 0.8 } else { 1.0 }).clamp(0.0, 1.0 - 1.0 / k as f64)
 }
 
 /// Swaps the ends of random pairs of edges, and deals out the weights anew.

@@ -12,6 +12,7 @@ pub mod nearest;
 pub mod pool;
 #[cfg(test)]
 pub mod reference;
+pub mod regression;
 pub mod rng;
 pub mod simd;
 pub mod smoothing;

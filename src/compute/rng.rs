@@ -33,6 +33,7 @@ pub enum Purpose {
     Coarsening,
     Spread,
     Samples,
+    Suggestions,
 }
 
 /// A sequential generator for work on one thread. ChaCha gives the same numbers everywhere.

@@ -1,6 +1,7 @@
 //! The links, in compressed sparse rows.
 
 use std::borrow::Cow;
+use std::iter::StepBy;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -82,6 +83,12 @@ impl Csr {
     #[inline]
     pub fn arcs(&self, node: NodeId) -> Range<usize> {
         self.offsets[node as usize] as usize..self.offsets[node as usize + 1] as usize
+    }
+
+    /// A node's arcs; or of more than `most`, every second, third or so.
+    #[inline]
+    pub(crate) fn spaced_arcs(&self, node: NodeId, most: usize) -> StepBy<Range<usize>> {
+        self.arcs(node).step_by(self.degree(node).div_ceil(most).max(1))
     }
 
     #[inline]

@@ -39,8 +39,8 @@ pub use matrix::{Matrix, MatrixKind};
 pub use quantities::{amount_in, on_half_circle};
 pub use raw_table::{RawTable, SetAside};
 pub use schema::{
-    CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC, PLACED_BY,
-    SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
+    CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC, OUTLIER,
+    PLACED_BY, RUNNER_UP, SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
 };
 pub use text::{Languages, Vocabulary, word_count};
 pub use two_mode::TwoMode;
@@ -103,6 +103,18 @@ impl Graph {
     /// What a reader knows a node by: its name, or else its id.
     pub fn label(&self, node: NodeId) -> &str {
         self.name(node).unwrap_or_else(|| self.ids.get(node))
+    }
+
+    /// For each node, its place in [`Self::input_order`].
+    pub fn input_rows(&self) -> Vec<usize> {
+        let mut rows = vec![0; self.node_count()];
+        self.input_order.iter().enumerate().for_each(|(row, &node)| rows[node as usize] = row);
+        rows
+    }
+
+    /// 0 or 1. A graph with one kind of node has only the first side.
+    pub(crate) fn side_of(&self, node: NodeId) -> usize {
+        self.two_mode.as_ref().map_or(0, |two_mode| two_mode.side(node))
     }
 
     /// In a two-mode graph: the name of a node's column, and its id there.

@@ -27,6 +27,7 @@ use crate::graph::{AttributeName, Graph, NodeId};
 use crate::profile::Findings;
 use crate::profile::changes::Previous;
 use crate::profile::layout::NodeLayout;
+use crate::read::memory::EDGES_IN_MEMORY;
 use crate::read::{ReadSettings, profile_names};
 use crate::settings::{Method, Settings};
 use crate::som::SomMap;
@@ -88,6 +89,13 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
+    /// The first file that was read, if any was.
+    pub fn source(&self) -> Option<&str> {
+        let (file, _) = self.reading.first()?.split_once(": ")?;
+        Some(file.trim_start_matches(['.', '/', '\\']))
+            .filter(|&file| !["", "-", EDGES_IN_MEMORY].contains(&file))
+    }
+
     /// The model and the report are passed on, so they name files without their absolute paths.
     pub fn forget_folders(&mut self) {
         let short = |word: String| {

@@ -1,11 +1,13 @@
 //! Line charts.
 
-use super::svg::{Anchor, GREY, INK, MARGIN, PALE, PALETTE, Point, Svg, colour};
+use super::Figure;
+use super::colours::OF_VALUES;
+use super::figure::Key;
+use super::svg::{Anchor, GREY, INK, MARGIN, PALE, Pick, Point, Svg};
 use crate::words::rounded;
 
-const PLOT: Point = [520.0, 280.0];
+const PLOT: Point = [480.0, 280.0];
 const LEFT: f64 = 68.0;
-const LEGEND: f64 = 250.0;
 /// With more points than this, a line has no dots.
 const DOTS: usize = 24;
 
@@ -37,15 +39,15 @@ fn ticks(values: impl Iterator<Item = f64> + Clone, least_step: f64) -> Vec<f64>
 
 impl Chart<'_> {
     /// The x values are whole numbers. The y axis includes 0.
-    pub fn svg(&self) -> String {
+    pub fn figure(&self) -> Figure {
         let has_legend = self.lines.iter().any(|(name, _)| !name.is_empty());
-        let width = LEFT + PLOT[0] + if has_legend { LEGEND } else { 2.0 * MARGIN };
-        let mut svg = Svg::new(width, self.title, self.caption);
+        let mut svg = Svg::new(LEFT + PLOT[0] + 2.0 * MARGIN);
+        let colour = |line: usize| OF_VALUES[line % OF_VALUES.len()];
         let along = |axis: usize| {
             self.lines.iter().flat_map(|(_, points)| points).map(move |point| point[axis])
         };
         let (xs, ys) = (ticks(along(0), 1.0), ticks(along(1).chain([0.0]), 0.0));
-        let (top, bottom) = (svg.top + 14.0, svg.top + 14.0 + PLOT[1]);
+        let bottom = 14.0 + PLOT[1];
         let share =
             |ticks: &[f64], value: f64| (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
         let position =
@@ -74,12 +76,12 @@ impl Chart<'_> {
                 &format!("{x:.0}"),
             );
         }
-        svg.text([LEFT + PLOT[0] / 2.0, bottom + 36.0], Anchor::Middle, 13.0, INK, self.x_label);
+        svg.text([LEFT + PLOT[0] / 2.0, bottom + 40.0], Anchor::Middle, 13.0, INK, self.x_label);
         let drawn = || self.lines.iter().enumerate().filter(|(_, (_, points))| !points.is_empty());
         for (number, (name, points)) in drawn() {
             let points: Vec<Point> = points.iter().copied().map(position).collect();
-            let dashes = if number < PALETTE.len() { "" } else { r#"stroke-dasharray="2 5""# };
-            svg.with_tip(name, |svg| {
+            let dashes = if number < OF_VALUES.len() { "" } else { r#"stroke-dasharray="2 5""# };
+            svg.with_tip(Pick::Nothing, name, |svg| {
                 svg.line(&points, colour(number), 2.2, dashes);
                 points
                     .iter()
@@ -90,13 +92,12 @@ impl Chart<'_> {
         if let Some((at, text)) = &self.marked {
             let [x, y] = position(*at);
             svg.circle([x, y], 6.0, colour(1));
-            svg.label([x, y + 20.0], 13.0, text);
+            svg.label(Pick::Nothing, [x, y + 20.0], 13.0, text);
         }
         let entries = drawn().filter(|_| has_legend).map(|(number, (name, _))| {
-            let style = if number < PALETTE.len() { "" } else { "(dotted) " };
-            (colour(number), format!("{style}{name}"))
+            let style = if number < OF_VALUES.len() { "" } else { "(dotted) " };
+            Key::of_value(colour(number), format!("{style}{name}"))
         });
-        let legend_end = svg.legend([LEFT + PLOT[0] + 24.0, top], entries);
-        svg.finish(legend_end.max(bottom + 40.0))
+        svg.finish(bottom + 54.0, self.title, self.caption).with_legend(entries.collect())
     }
 }

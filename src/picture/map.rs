@@ -4,40 +4,35 @@ use super::cells::MapCells;
 use super::chart::Chart;
 use super::sheet::Sheet;
 use super::svg::ink_on;
-use super::{Picture, dendrogram, map_columns};
-use crate::cluster::Clustering;
+use super::{Figure, dendrogram, map_columns};
 use crate::graph::Graph;
-use crate::profile::{Name, links_between};
+use crate::profile::links_between;
 use crate::som::SomMap;
 use crate::words::{grouped, percent, rounded};
 
 /// The projected graph draws this many of its heaviest links for each unit.
 const LINKS_A_UNIT: usize = 5;
-const TRACED_VIEWS: usize = 18;
+const TRACED_VIEWS: usize = 16;
 
 /// The projected graph first.
-pub fn pictures(
-    graph: &Graph,
-    map: &SomMap,
-    clustering: &Clustering,
-    names: &[Name],
-) -> Vec<Picture> {
-    let cells = MapCells::new(map, clustering, names);
-    let picture = |name: &str, svg| Picture { name: format!("map-{name}"), svg };
+pub fn pictures(graph: &Graph, cells: &MapCells<'_>) -> Vec<(String, Figure)> {
+    let picture = |name: &str, figure| (format!("map-{name}"), figure);
     let mut all = vec![
-        picture("graph", projected_graph(graph, &cells)),
-        picture("hits", hits(&cells)),
-        picture("u-matrix", u_matrix(&cells)),
-        picture("dendrogram", dendrogram::dendrogram(&cells, clustering.sizes.len())),
-        picture("weights", weights(map)),
+        picture("graph", projected_graph(graph, cells)),
+        picture("hits", hits(cells)),
+        picture("u-matrix", u_matrix(cells)),
+        picture("dendrogram", dendrogram::dendrogram(cells)),
+        picture("weights", weights(cells.map)),
     ];
     all.extend(
-        map_columns::pictures(graph, &cells).into_iter().map(|(name, svg)| picture(&name, svg)),
+        map_columns::pictures(graph, cells)
+            .into_iter()
+            .map(|(name, figure)| picture(&name, figure)),
     );
     all
 }
 
-fn projected_graph(graph: &Graph, cells: &MapCells<'_>) -> String {
+fn projected_graph(graph: &Graph, cells: &MapCells<'_>) -> Figure {
     let mut links = links_between(graph, &cells.map.units);
     links.retain(|([a, b], _)| a != b);
     let mut caption = "Each cell is a unit, and near units hold similar nodes. A circle's area follows its unit's \
@@ -67,14 +62,16 @@ fn projected_graph(graph: &Graph, cells: &MapCells<'_>) -> String {
     }
     circles(&mut sheet, cells, 0.3);
     sheet.borders();
-    sheet.finish("Clusters", cells.legend())
+    sheet.finish(cells.legend(true))
 }
 
 fn circles(sheet: &mut Sheet<'_>, cells: &MapCells<'_>, largest: f64) {
     for unit in (0..cells.hits.len()).filter(|&unit| cells.hits[unit] > 0) {
         let (at, radius) =
             (sheet.centre(unit), (largest * sheet.pitch * cells.radius(unit)).max(2.0));
-        sheet.svg.with_tip(&cells.tip(unit), |svg| svg.circle(at, radius, cells.colour(unit)));
+        sheet.svg.with_tip(cells.pick(unit), &cells.tip(unit), |svg| {
+            svg.circle(at, radius, cells.colour(unit))
+        });
         let text = grouped(cells.hits[unit] as u64);
         if super::svg::text_width(&text, 13.0).max(13.0) < 1.55 * radius {
             sheet.write(unit, ink_on(cells.colour(unit)), &text);
@@ -82,17 +79,17 @@ fn circles(sheet: &mut Sheet<'_>, cells: &MapCells<'_>, largest: f64) {
     }
 }
 
-fn hits(cells: &MapCells<'_>) -> String {
+fn hits(cells: &MapCells<'_>) -> Figure {
     let caption = "The number of nodes in each unit; grey ones are empty. Dark lines part the clusters. \
                    Units are numbered from 0 down each column, from the left.";
     let mut sheet = Sheet::new(cells, "Nodes in each unit", caption);
     let hits: Vec<_> = cells.hits.iter().map(|&hits| (hits > 0).then_some(hits as f64)).collect();
     sheet.shade(&hits, |hits| grouped(hits as u64));
     sheet.borders();
-    sheet.finish("Clusters", cells.legend().into_iter().map(|(_, text)| ("#ffffff", text)))
+    sheet.finish(cells.legend(false))
 }
 
-fn u_matrix(cells: &MapCells<'_>) -> String {
+fn u_matrix(cells: &MapCells<'_>) -> Figure {
     let caption = "Each unit's mean distance from those that touch it. Pale areas are groups of similar nodes, \
                    and dark ridges the gaps between them. Good cluster borders follow the ridges.";
     let (mut sheet, map) =
@@ -105,10 +102,10 @@ fn u_matrix(cells: &MapCells<'_>) -> String {
     };
     sheet.shade(&(0..map.grid.units()).map(mean).collect::<Vec<_>>(), rounded);
     sheet.borders();
-    sheet.finish("Clusters", cells.legend().into_iter().map(|(_, text)| ("#ffffff", text)))
+    sheet.finish(cells.legend(false))
 }
 
-fn weights(map: &SomMap) -> String {
+fn weights(map: &SomMap) -> Figure {
     let mut views: Vec<_> = map.weights().into_iter().enumerate().collect();
     views.sort_by(|(_, (_, weight)), (_, (_, other))| other.total_cmp(weight));
     let last = (map.trace.len() - 1).max(1) as f64;
@@ -125,5 +122,5 @@ fn weights(map: &SomMap) -> String {
         lines: views.into_iter().take(TRACED_VIEWS).map(line).collect(),
         marked: None,
     };
-    chart.svg()
+    chart.figure()
 }

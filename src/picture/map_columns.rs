@@ -2,31 +2,34 @@
 
 use std::cmp::Reverse;
 
+use super::Figure;
 use super::cells::MapCells;
+use super::colours::OF_VALUES;
+use super::figure::Key;
 use super::sheet::Sheet;
-use super::svg::{INK, PALE, PALETTE, colour};
+use super::svg::{INK, PALE};
 use crate::graph::{Column, ColumnType, Features, Graph, Ids, Values};
 use crate::words::{count, date, rounded, shortened};
 
 const MOST_COLUMNS: usize = 40;
 
 /// For each, a name fit for a file, and the picture.
-pub fn pictures(graph: &Graph, cells: &MapCells<'_>) -> Vec<(String, String)> {
+pub fn pictures(graph: &Graph, cells: &MapCells<'_>) -> Vec<(String, Figure)> {
     let columns = graph.attributes.columns().filter(|column| column.schema.is_described);
     let draw = |column: Column<'_>| {
         let mark = if column.schema.is_used() { "" } else { " (not trained on)" };
         let title = format!("{}{mark}", shortened(&column.schema.name, 40));
-        let svg = match column.values {
+        let figure = match column.values {
             Values::Numbers { numbers, .. } => medians(&title, column, numbers, cells),
             values => pies(&title, values, column.schema.names()?, cells),
         };
         let safe = |letter: char| {
             if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' }
         };
-        Some((column.schema.name.chars().take(30).map(safe).collect::<String>(), svg))
+        Some((column.schema.name.chars().take(30).map(safe).collect::<String>(), figure))
     };
     let drawn = (1..).zip(columns.filter_map(draw).take(MOST_COLUMNS));
-    let named = drawn.map(|(number, (name, svg))| (format!("column-{number}-{name}"), svg));
+    let named = drawn.map(|(number, (name, figure))| (format!("column-{number}-{name}"), figure));
     named
         .chain(
             graph
@@ -38,7 +41,7 @@ pub fn pictures(graph: &Graph, cells: &MapCells<'_>) -> Vec<(String, String)> {
         .collect()
 }
 
-fn medians(title: &str, column: Column<'_>, numbers: &[f64], cells: &MapCells<'_>) -> String {
+fn medians(title: &str, column: Column<'_>, numbers: &[f64], cells: &MapCells<'_>) -> Figure {
     let mut by_unit = vec![Vec::new(); cells.hits.len()];
     for (&unit, &number) in
         cells.map.units.iter().zip(numbers).filter(|(_, number)| !number.is_nan())
@@ -59,10 +62,10 @@ fn medians(title: &str, column: Column<'_>, numbers: &[f64], cells: &MapCells<'_
         }
     });
     sheet.borders();
-    sheet.finish("", [])
+    sheet.finish(Vec::new())
 }
 
-fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> String {
+fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> Figure {
     let entries = || {
         (0..)
             .zip(&cells.map.units)
@@ -72,7 +75,7 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> Stri
     entries().for_each(|(_, code)| counts[code as usize] += 1);
     let mut common: Vec<u32> = (0..names.len() as u32).collect();
     common.sort_by_key(|&code| Reverse(counts[code as usize]));
-    common.truncate(PALETTE.len());
+    common.truncate(OF_VALUES.len());
     if 3 * common.iter().map(|&code| counts[code as usize]).sum::<usize>()
         < 2 * counts.iter().sum::<usize>()
     {
@@ -84,7 +87,7 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> Stri
         shares[unit as usize]
             [common.iter().position(|&other| other == code).unwrap_or(common.len())] += 1.0;
     }
-    let fill = |slice: usize| if slice < common.len() { colour(slice) } else { PALE };
+    let fill = |slice: usize| if slice < common.len() { OF_VALUES[slice] } else { PALE };
 
     let caption = "Each pie shows the values of one unit's nodes, and its area follows their number. Dark lines part the clusters.";
     let mut sheet = Sheet::new(cells, title, caption);
@@ -102,11 +105,13 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> Stri
     sheet.borders();
     let others = names.len() - common.len();
     let named =
-        common.iter().enumerate().map(|(slice, &code)| (fill(slice), names.get(code).to_owned()));
-    sheet.finish("Values", named.chain((others > 0).then(|| (PALE, count(others, "other")))))
+        common.iter().enumerate().map(|(slice, &code)| Key::of_value(fill(slice), names.get(code)));
+    sheet.finish(
+        named.chain((others > 0).then(|| Key::of_value(PALE, count(others, "other")))).collect(),
+    )
 }
 
-fn features(features: &Features, cells: &MapCells<'_>) -> String {
+fn features(features: &Features, cells: &MapCells<'_>) -> Figure {
     let rows = features.rows.rows().zip(&cells.map.units);
     let entries = rows.flat_map(|(row, &unit)| {
         row.iter().filter(|(_, value)| *value > 0.0).map(move |&(feature, _)| (unit, feature))
@@ -134,7 +139,7 @@ fn leading_values(
     baseline: impl Fn(u32) -> f64,
     names: &Ids,
     cells: &MapCells<'_>,
-) -> String {
+) -> Figure {
     let mut counts = hashbrown::HashMap::new();
     entries.for_each(|entry| *counts.entry(entry).or_insert(0.0) += 1.0);
     let mut best = vec![(0.0, Reverse(None)); cells.hits.len()];
@@ -154,5 +159,5 @@ fn leading_values(
             .for_each(|value| sheet.write(unit, INK, &shortened(names.get(value), 11)));
     }
     sheet.borders();
-    sheet.finish("Clusters", cells.legend())
+    sheet.finish(cells.legend(true))
 }

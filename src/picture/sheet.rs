@@ -1,14 +1,19 @@
-//! A map's grid on a picture, with its super-clusters' borders and a legend beside it.
+//! A map's grid on a picture, with its super-clusters' borders.
 
 use std::f64::consts::TAU;
 
+use super::Figure;
 use super::cells::MapCells;
-use super::svg::{Anchor, GREY, INK, MARGIN, Point, Svg};
+use super::figure::Key;
+use super::svg::{Anchor, INK, Pick, Point, Svg};
 use crate::som::{Grid, Topology};
 use crate::words::shortened;
 
 const GRID_WIDTH: f64 = 560.0;
-const LEGEND_WIDTH: f64 = 400.0;
+const EDGE: f64 = 4.0;
+/// The steps of a scale of shades, and the width of each.
+const SHADES: u32 = 20;
+const SHADE_WIDTH: f64 = 6.0;
 
 pub struct Sheet<'a> {
     pub svg: Svg,
@@ -17,9 +22,10 @@ pub struct Sheet<'a> {
     /// The distance between adjacent units.
     pub pitch: f64,
     origin: Point,
-    /// The top left of the legend, and where the grid ends.
-    pub beside: Point,
+    width: f64,
     bottom: f64,
+    title: String,
+    caption: String,
 }
 
 impl<'a> Sheet<'a> {
@@ -29,18 +35,18 @@ impl<'a> Sheet<'a> {
             (0..grid.units()).map(|unit| grid.position(unit)[axis]).fold(0.0, f64::max) + 1.0
         });
         let pitch = (GRID_WIDTH / span[0].max(span[1])).min(100.0);
-        let right = MARGIN + pitch * span[0];
-        let svg = Svg::new(right.max(400.0) + LEGEND_WIDTH, &shortened(title, 60), caption);
-        let top = svg.top + if grid.topology == Topology::Hexagonal { 0.1 * pitch } else { 0.0 };
-        let origin = [MARGIN + pitch / 2.0, top + pitch / 2.0];
+        let width = (pitch * span[0] + 2.0 * EDGE).max(340.0);
+        let top = EDGE + if grid.topology == Topology::Hexagonal { 0.1 * pitch } else { 0.0 };
         Self {
-            svg,
+            svg: Svg::new(width),
             cells,
             grid,
             pitch,
-            origin,
-            beside: [right + 24.0, top + 2.0],
-            bottom: top + pitch * span[1],
+            origin: [EDGE + pitch / 2.0, top + pitch / 2.0],
+            width,
+            bottom: 2.0 * top + pitch * span[1],
+            title: shortened(title, 60),
+            caption: caption.to_owned(),
         }
     }
 
@@ -61,8 +67,9 @@ impl<'a> Sheet<'a> {
             [x + reach * cosine, y + reach * sine]
         };
         let corners: Vec<Point> = (0..sides).map(corner).collect();
-        self.svg
-            .with_tip(&(self.cells.tip(unit) + detail), |svg| svg.polygon(&corners, fill, opacity));
+        self.svg.with_tip(self.cells.pick(unit), &(self.cells.tip(unit) + detail), |svg| {
+            svg.polygon(&corners, fill, opacity)
+        });
     }
 
     pub fn tint_by_cluster(&mut self) {
@@ -81,9 +88,7 @@ impl<'a> Sheet<'a> {
     /// Draws the lines between super-clusters, and a number on each piece of one.
     pub fn borders(&mut self) {
         let (clusters, units) = (&self.cells.clusters, self.grid.units());
-        for (a, b) in (0..units).flat_map(|a| {
-            (a + 1..units.min(a + 2 + self.grid.sides.1 as usize)).map(move |b| (a, b))
-        }) {
+        for [a, b] in self.grid.near_pairs() {
             if clusters[a] != clusters[b] && self.grid.squared_distance(a, b) < 1.5 {
                 let ([ax, ay], [bx, by], reach) =
                     (self.centre(a), self.centre(b), self.half_side() / self.pitch);
@@ -122,8 +127,9 @@ impl<'a> Sheet<'a> {
                 if self.grid.topology == Topology::Square { [0.36, 0.37] } else { [0.0, 0.32] };
             let at = [0, 1].map(|axis| self.centre(unit)[axis] - shift[axis] * self.pitch);
             self.svg.label(
+                Pick::Cluster(clusters[unit]),
                 at,
-                (self.pitch / 5.0).clamp(8.0, 13.0),
+                (self.pitch / 5.0).clamp(10.0, 13.0),
                 &format!("#{}", clusters[unit]),
             );
         }
@@ -149,28 +155,25 @@ impl<'a> Sheet<'a> {
             self.cell(unit, &fill, 1.0, &format!("; {}", word(value)));
             self.write(unit, super::svg::ink_on(&fill), &word(value));
         }
-        let [x, y] = self.beside;
-        (0..20).for_each(|step| {
-            self.svg.rectangle(
-                [x, y + 6.0 * f64::from(step)],
-                [16.0, 6.5],
-                &shade(1.0 - f64::from(step) / 19.0),
-            )
-        });
-        for (value, y) in [(high, y + 6.0), (low, y + 114.0)].into_iter().filter(|_| high >= low) {
-            self.svg.text([x + 24.0, y], Anchor::Start, 12.5, INK, &word(value));
+        if high < low {
+            return;
         }
-        self.beside[1] += 140.0;
+        let half = f64::from(SHADES) * SHADE_WIDTH / 2.0;
+        let [x, y] = [self.width / 2.0, self.bottom + 14.0];
+        for step in 0..SHADES {
+            let fill = shade(f64::from(step) / f64::from(SHADES - 1));
+            self.svg.rectangle(
+                [x - half + SHADE_WIDTH * f64::from(step), y - 7.0],
+                [SHADE_WIDTH + 0.5, 14.0],
+                &fill,
+            );
+        }
+        self.svg.text([x - half - 8.0, y], Anchor::End, 12.5, INK, &word(low));
+        self.svg.text([x + half + 8.0, y], Anchor::Start, 12.5, INK, &word(high));
+        self.bottom += 28.0;
     }
 
-    pub fn finish<'b>(
-        mut self,
-        heading: &str,
-        legend: impl IntoIterator<Item = (&'b str, String)>,
-    ) -> String {
-        let [x, y] = self.beside;
-        self.svg.text([x, y + 6.0], Anchor::Start, 12.5, GREY, heading);
-        let end = self.svg.legend([x, y + 22.0], legend);
-        self.svg.finish(end.max(self.bottom))
+    pub fn finish(self, legend: Vec<Key>) -> Figure {
+        self.svg.finish(self.bottom, &self.title, &self.caption).with_legend(legend)
     }
 }

@@ -4,26 +4,17 @@ use std::f64::consts::TAU;
 
 use quick_xml::escape::escape;
 
+use super::Figure;
 use crate::words::shortened;
 
-/// Paul Tol's "muted" scheme, which all common kinds of colour blindness can tell apart.
-pub const PALETTE: [&str; 9] = [
-    "#332288", "#cc6677", "#44aa99", "#ddcc77", "#88ccee", "#882255", "#117733", "#aa4499",
-    "#999933",
-];
 pub const INK: &str = "#1f2430";
 pub const GREY: &str = "#5c6370";
 pub const PALE: &str = "#dddddd";
 pub const MARGIN: f64 = 20.0;
 /// A character's width, about, over its font's size.
-const CHARACTER: f64 = 0.56;
+const CHARACTER: f64 = 0.57;
 
 pub type Point = [f64; 2];
-
-/// Beyond the palette, colours repeat, so a colour never stands without its number.
-pub fn colour(number: usize) -> &'static str {
-    PALETTE[number % PALETTE.len()]
-}
 
 /// Black or white, whichever reads better on a colour `#rrggbb`.
 pub fn ink_on(fill: &str) -> &'static str {
@@ -34,8 +25,12 @@ pub fn ink_on(fill: &str) -> &'static str {
 
 pub fn text_width(text: &str, size: f64) -> f64 {
     // East Asian scripts are about twice as wide.
-    text.chars().map(|letter| if letter >= '\u{2e80}' { 1.0 } else { CHARACTER }).sum::<f64>()
-        * size
+    let width = |letter: char| match letter {
+        '\u{2e80}'.. | '…' => 1.0,
+        _ if letter.is_uppercase() => 1.2 * CHARACTER,
+        _ => CHARACTER,
+    };
+    text.chars().map(width).sum::<f64>() * size
 }
 
 #[derive(Clone, Copy)]
@@ -45,12 +40,33 @@ pub enum Anchor {
     End,
 }
 
+/// What a reader of the report selects by pressing a shape.
+#[derive(Clone, Copy)]
+pub enum Pick {
+    Nothing,
+    /// By its number.
+    Cluster(u32),
+    Unit {
+        unit: usize,
+        cluster: u32,
+    },
+}
+
+impl Pick {
+    fn attributes(self) -> String {
+        match self {
+            Self::Nothing => String::new(),
+            Self::Cluster(cluster) => format!(r#"data-cluster="{cluster}""#),
+            Self::Unit { unit, cluster } => {
+                format!(r#"data-unit="{unit}" data-cluster="{cluster}""#)
+            }
+        }
+    }
+}
+
 pub struct Svg {
     body: String,
-    title: String,
     width: f64,
-    /// Where the caption ends.
-    pub top: f64,
 }
 
 fn clean(text: &str) -> String {
@@ -58,25 +74,19 @@ fn clean(text: &str) -> String {
 }
 
 impl Svg {
-    pub fn new(width: f64, title: &str, caption: &str) -> Self {
-        let mut svg = Self { body: String::new(), title: clean(title), width, top: MARGIN + 10.0 };
-        svg.body += r#"<g font-weight="600">"#;
-        svg.text([MARGIN, svg.top], Anchor::Start, 18.0, INK, title);
-        svg.body += "</g>";
-        svg.top += 26.0;
-        let mut lines = vec![String::new()];
-        for word in caption.split(' ') {
-            let line = lines.last_mut().expect("there is a line");
-            match text_width(line, 12.0) + text_width(word, 12.0) < width - 2.0 * MARGIN {
-                true => *line += &format!("{word} "),
-                false => lines.push(format!("{word} ")),
-            }
-        }
-        for line in lines {
-            svg.text([MARGIN, svg.top], Anchor::Start, 13.0, GREY, &line);
-            svg.top += 18.0;
-        }
-        svg
+    pub fn new(width: f64) -> Self {
+        Self { body: String::new(), width }
+    }
+
+    pub fn group(&mut self, attributes: &str, draw: impl FnOnce(&mut Self)) {
+        self.body += &format!("<g {attributes}>");
+        draw(self);
+        self.body += "</g>";
+    }
+
+    /// Another picture's `drawing`, by its top left.
+    pub fn embed(&mut self, [x, y]: Point, drawing: &str) {
+        self.group(&format!(r#"transform="translate({x} {y})""#), |svg| svg.body += drawing);
     }
 
     /// Centred on its height.
@@ -88,19 +98,20 @@ impl Svg {
         );
     }
 
-    /// Text with a white edge, which stays readable over lines.
-    pub fn label(&mut self, at: Point, size: f64, text: &str) {
-        self.body +=
-            r##"<g stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke">"##;
-        self.text(at, Anchor::Middle, size, INK, text);
-        self.body += "</g>";
+    /// Text with a white edge, which stays readable over lines. In the report, other text yields to it.
+    pub fn label(&mut self, pick: Pick, at: Point, size: f64, text: &str) {
+        let edge = r##"data-label="" stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke""##;
+        self.group(&format!("{edge} {}", pick.attributes()), |svg| {
+            svg.text(at, Anchor::Middle, size, INK, text)
+        });
     }
 
     /// Whatever `draw` adds shows `tip` under the pointer.
-    pub fn with_tip(&mut self, tip: &str, draw: impl FnOnce(&mut Self)) {
-        self.body += &format!("<g><title>{}</title>", clean(tip));
-        draw(self);
-        self.body += "</g>";
+    pub fn with_tip(&mut self, pick: Pick, tip: &str, draw: impl FnOnce(&mut Self)) {
+        self.group(&pick.attributes(), |svg| {
+            svg.body += &format!("<title>{}</title>", clean(tip));
+            draw(svg);
+        });
     }
 
     pub fn circle(&mut self, [x, y]: Point, radius: f64, fill: &str) {
@@ -165,30 +176,31 @@ impl Svg {
         }
     }
 
-    /// A swatch and a text on each line. Returns where the last line ends.
-    pub fn legend<'a>(
-        &mut self,
-        [x, mut y]: Point,
-        entries: impl IntoIterator<Item = (&'a str, String)>,
-    ) -> f64 {
-        for (fill, text) in entries {
-            self.rectangle([x, y], [13.0; 2], fill);
-            let room = self.width - x - 24.0;
-            let mut fitting = (1..=80).rev().map(|length| shortened(&text, length));
-            let shown = fitting.find(|short| text_width(short, 12.0) <= room).unwrap_or_default();
-            self.with_tip(&text, |svg| {
-                svg.text([x + 20.0, y + 6.5], Anchor::Start, 12.5, INK, &shown)
-            });
-            y += 21.0;
-        }
-        y
+    /// A band of this height, whose upper edge runs between two points.
+    pub fn band(&mut self, [from, to]: [Point; 2], height: f64, fill: &str) {
+        let curve = |a: Point, b: Point| {
+            let middle = a[0].midpoint(b[0]);
+            format!("{}C{}", path(&[a]), path(&[[middle, a[1]], [middle, b[1]], b]))
+        };
+        let lower = curve([to[0], to[1] + height], [from[0], from[1] + height]);
+        self.body += &format!(
+            r#"<path d="M{}L{lower}Z" fill="{fill}" fill-opacity=".55"/>"#,
+            curve(from, to)
+        );
     }
 
-    pub fn finish(self, bottom: f64) -> String {
-        let (Self { body, title, width, .. }, height) = (&self, (bottom + MARGIN).ceil());
-        format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height}" viewBox="0 0 {width:.0} {height}" role="img" aria-label="{title}" font-family="system-ui, Helvetica, Arial, sans-serif"><rect width="100%" height="100%" fill="#fff"/>{body}</svg>"##
-        )
+    pub fn finish(self, height: f64, title: &str, caption: &str) -> Figure {
+        let (Self { body, width }, height, label) = (self, height.ceil(), clean(title));
+        let drawing = format!(
+            r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height}" viewBox="0 0 {width:.0} {height}" role="img" aria-label="{label}" font-family="system-ui, Helvetica, Arial, sans-serif"><rect width="100%" height="100%" fill="#fff"/>{body}</svg>"##
+        );
+        Figure {
+            title: title.to_owned(),
+            caption: caption.to_owned(),
+            drawing,
+            size: [width, height],
+            legend: Vec::new(),
+        }
     }
 }
 

@@ -3,33 +3,30 @@
 use super::{Outcome, Run};
 use crate::error::Result;
 use crate::model::{FILE_NAME, PROFILES};
-use crate::picture::{self, Picture};
+use crate::picture::Atlas;
 use crate::progress::{Observer, Stage};
 use crate::words::count;
 use crate::write::{self, Destination, Draft, Export, Fill, Report};
 
 impl Outcome {
-    fn map_pictures(&self) -> Vec<Picture> {
-        let both = self.model.map().zip(self.model.grouping());
-        both.map_or(Vec::new(), |(map, grouping)| {
-            picture::map::pictures(&self.model.graph, map, &grouping.clustering, &grouping.names)
-        })
+    fn atlas(&self) -> Option<Atlas> {
+        Some(Atlas::new(&self.model, self.model.grouping()?, self.findings.as_ref()?))
     }
 
     /// The page that explains the clusters, if there are any.
     pub fn report(&self) -> Option<String> {
-        self.report_with(&self.map_pictures())
+        self.report_with(&self.atlas()?)
     }
 
-    fn report_with(&self, map_pictures: &[Picture]) -> Option<String> {
+    fn report_with(&self, atlas: &Atlas) -> Option<String> {
         let (model, changes) = (&self.model, self.record.changes.as_ref());
-        Report { model, findings: self.findings.as_ref()?, changes, map_pictures }.html()
+        Some(Report::new(model, model.grouping()?, self.findings.as_ref()?, changes, atlas).html())
     }
 
     /// The largest first, so that the disk is busy while the rest are made.
     fn files<'a>(
         &'a self,
-        pictures: &'a [Picture],
+        map_atlas: Option<&'a Atlas>,
         observer: &'a dyn Observer,
     ) -> Vec<(String, Fill<'a>)> {
         let (model, graph) = (&self.model, &*self.model.graph);
@@ -37,11 +34,15 @@ impl Outcome {
         let mut add = |name: &str, fill| files.push((name.to_owned(), fill));
         let order = &graph.input_order;
         add("embedding.npy", Box::new(|file| write::npy(file, &model.embedding, order)));
-        for Picture { name, svg } in pictures {
-            add(&format!("{name}.svg"), Box::new(move |file| writeln!(file, "{svg}")));
+        for (name, figure) in map_atlas.iter().flat_map(|atlas| &atlas.map) {
+            add(&format!("{name}.svg"), Box::new(move |file| writeln!(file, "{}", figure.svg())));
         }
         if let Some((findings, clustering)) = self.findings.as_ref().zip(model.clustering()) {
-            let report = || self.report_with(pictures).unwrap_or_default();
+            let report = move || {
+                map_atlas
+                    .map_or_else(|| self.report(), |atlas| self.report_with(atlas))
+                    .unwrap_or_default()
+            };
             add("report.html", Box::new(move |file| file.write_all(report().as_bytes())));
             add(PROFILES, Box::new(|file| write::profiles_csv(file, &findings.profiles)));
             if let Some(levels) = model.levels() {
@@ -58,7 +59,7 @@ impl Outcome {
         }
         add(FILE_NAME, Box::new(|file| model.write(file)));
         if self.findings.is_some() {
-            add("clusters.csv", Box::new(|file| write::clusters_csv(file, model).map(drop)));
+            add("clusters.csv", Box::new(|file| write::clusters_csv(file, self).map(drop)));
         }
         let note = move |escaped| note_escaped(escaped, observer);
         add("ids.csv", Box::new(move |file| write::ids_csv(file, graph).map(note)));
@@ -100,13 +101,15 @@ impl Run<'_> {
             edited.require_in(grouping)?;
         }
         self.stage(Stage::Write, |_| {
-            let (mut draft, pictures) = (destination.draft()?, outcome.map_pictures());
+            // Only a map's pictures are files of their own. The others are drawn while the disk is busy.
+            let (mut draft, map_atlas) =
+                (destination.draft()?, outcome.model.map().and_then(|_| outcome.atlas()));
             draft.has_edited_names =
                 grouping.is_some_and(|grouping| grouping.names.iter().any(|name| name.is_edited));
-            draft.write_all(outcome.files(&pictures, observer), observer)?;
+            draft.write_all(outcome.files(map_atlas.as_ref(), observer), observer)?;
             for (_, export) in Export::NAMED.iter().filter(|(_, export)| exports.contains(export)) {
                 observer.proceed()?;
-                export.write(&mut draft, &outcome.model)?;
+                export.write(&mut draft, outcome)?;
             }
             Ok(draft)
         })

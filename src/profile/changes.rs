@@ -43,15 +43,30 @@ pub struct Change {
     pub earlier_names: Vec<String>,
 }
 
+/// The nodes that one earlier cluster and one present one have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flow {
+    /// The earlier cluster's, and the present one's.
+    pub numbers: [u32; 2],
+    pub nodes: usize,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Changes {
+    pub earlier_clusters: usize,
+    pub clusters: usize,
     pub events: Vec<Change>,
+    /// The largest first.
+    #[serde(skip)]
+    pub flows: Vec<Flow>,
     /// The clusters that kept an earlier one's number.
     pub kept_clusters: usize,
     pub common_nodes: usize,
     pub new_nodes: usize,
     pub gone_nodes: usize,
-    /// The nodes whose cluster has another number now, in the input's order, and their earlier one.
+    /// Those that stayed with their cluster when it merged into one of another number.
+    pub renumbered_nodes: usize,
+    /// The other nodes whose cluster has another number now, in the input's order, and their earlier one.
     #[serde(rename = "moved_nodes", serialize_with = "as_count")]
     pub moved: Vec<(NodeId, u32)>,
 }
@@ -95,14 +110,16 @@ impl Previous {
                 came[to as usize] += 1;
             }
         }
+        let mut all_flows = Vec::from_iter(flows);
+        all_flows.sort_by_key(|&(_, nodes)| Reverse(nodes));
+        let mut flows = all_flows.clone();
         // A group does not take over the number or the name of the unplaced nodes, nor they a group's.
-        flows.retain(|&(from, to), _| {
+        flows.retain(|&((from, to), _)| {
             (old.unplaced() == Some(from)) == (clustering.unplaced() == Some(to))
         });
         // A few strays do not tie a cluster that is gone to one that is new.
-        flows.retain(|&(from, to), nodes| 10 * *nodes >= old.sizes[from].min(clustering.sizes[to]));
-        let mut flows = Vec::from_iter(flows);
-        flows.sort_by_key(|&(_, nodes)| Reverse(nodes));
+        flows
+            .retain(|&((from, to), nodes)| 10 * nodes >= old.sizes[from].min(clustering.sizes[to]));
 
         let mut successors = vec![None; left.len()];
         let mut predecessors = vec![None; came.len()];
@@ -153,13 +170,32 @@ impl Previous {
             }
         }
         events.sort_by_key(|event| event.kind);
+        let mut merged_into = vec![None; left.len()];
+        let mut renumbered_nodes = 0;
+        for &((from, to), nodes) in &flows {
+            let is_merged =
+                sources[to].len() > 1 && sources[to].contains(&from) && 2 * nodes > left[from];
+            if is_merged && old.numbers[from] != clustering.numbers[to] {
+                merged_into[from] = Some(clustering.numbers[to]);
+                renumbered_nodes += nodes;
+            }
+        }
         let moved = |&node: &NodeId| {
-            Some((node, old.numbers[was_in(node)?]))
-                .filter(|&(_, earlier)| earlier != clustering.number(node))
+            let (from, number) = (was_in(node)?, clustering.number(node));
+            (old.numbers[from] != number && merged_into[from] != Some(number))
+                .then_some((node, old.numbers[from]))
+        };
+        let flow = |((from, to), nodes): ((usize, usize), usize)| Flow {
+            numbers: [old.numbers[from], clustering.numbers[to]],
+            nodes,
         };
         let common_nodes = left.iter().sum();
         let changes = Changes {
+            earlier_clusters: left.len(),
+            clusters: came.len(),
             events,
+            flows: all_flows.into_iter().map(flow).collect(),
+            renumbered_nodes,
             kept_clusters: predecessors.iter().flatten().count(),
             common_nodes,
             new_nodes: found.len() - common_nodes,
@@ -188,16 +224,28 @@ impl ChangeKind {
 }
 
 impl Changes {
-    /// The totals, and then a sentence for each event.
-    pub fn lines(&self) -> Vec<String> {
-        let totals = format!(
-            "{} kept an earlier number. Of {} in both runs, {} moved; {} new, {} gone.",
+    pub fn totals(&self) -> String {
+        let before = count(self.earlier_clusters, "cluster");
+        let clusters = match self.clusters == self.earlier_clusters {
+            true => format!("{before}, as before"),
+            false => format!("{before} became {}", grouped(self.clusters as u64)),
+        };
+        let renumbered = match self.renumbered_nodes {
+            0 => String::new(),
+            nodes => format!(", and {} only got a new number in a merge", grouped(nodes as u64)),
+        };
+        format!(
+            "{clusters}; {} kept an earlier number. Of {} in both runs, {} moved{renumbered}; {} new, {} gone.",
             count(self.kept_clusters, "cluster"),
             count(self.common_nodes, "node"),
             grouped(self.moved.len() as u64),
             grouped(self.new_nodes as u64),
             grouped(self.gone_nodes as u64),
-        );
+        )
+    }
+
+    /// The totals, and then a sentence for each event.
+    pub fn lines(&self) -> Vec<String> {
         let sentence = |Change { kind, from, to, earlier_names }: &Change| {
             let named = from
                 .iter()
@@ -214,6 +262,6 @@ impl Changes {
                 ChangeKind::Vanished => format!("{from} vanished"),
             }
         };
-        [totals].into_iter().chain(self.events.iter().map(sentence)).collect()
+        [self.totals()].into_iter().chain(self.events.iter().map(sentence)).collect()
     }
 }

@@ -22,6 +22,8 @@ const LEAST_ROUNDS: usize = 80;
 const MOST_ROUNDS: usize = 400;
 const ATTRACTIONS: usize = 1 << 20;
 const START_WIDTH: f32 = 10.0;
+/// The side of the square around a sampled node in which the others that are like it lie.
+const SCATTER: f32 = 0.3;
 
 /// It knows nothing of the clusters, so it serves for any k.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +84,7 @@ impl NodeLayout {
         Self { nodes, coordinates: coordinates.into() }
     }
 
-    /// With `extra` nodes too, each at the position of the sample's node that is most like it.
+    /// With `extra` nodes too, each beside the sample's node that is most like it.
     pub fn including(
         &self,
         vectors: &Array2<f32>,
@@ -93,8 +95,16 @@ impl NodeLayout {
         extra.retain(|node| self.nodes.binary_search(node).is_err());
         let twins =
             nearest(unit_rows(vectors, &extra).view(), unit_rows(vectors, &self.nodes).view());
-        let rows = (0..self.nodes.len()).chain(twins.into_iter().map(|(twin, _)| twin as usize));
-        let positions = rows.map(|row| [self.coordinates[(row, 0)], self.coordinates[(row, 1)]]);
-        self.nodes.iter().copied().chain(extra).zip(positions).collect()
+        let (position, key) = (
+            |row: usize| [0, 1].map(|axis| self.coordinates[(row, axis)]),
+            Key::new(0, Purpose::Layout, 2),
+        );
+        let beside = |(node, (twin, _)): (NodeId, (u32, f32))| {
+            let [x, y] = position(twin as usize);
+            let [across, down] = [0, 1].map(|axis| SCATTER * (unit(key.draw(node, axis)) - 0.5));
+            (node, [x + across, y + down])
+        };
+        let sampled = self.nodes.iter().enumerate().map(|(row, &node)| (node, position(row)));
+        sampled.chain(extra.into_iter().zip(twins).map(beside)).collect()
     }
 }

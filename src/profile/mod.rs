@@ -3,7 +3,9 @@
 pub mod changes;
 pub mod layout;
 mod names;
+mod outliers;
 mod ranges;
+mod runners_up;
 mod subject;
 mod traits;
 
@@ -12,9 +14,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use names::Name;
+pub(crate) use subject::Subject;
 pub use traits::Trait;
 
-use crate::best::rival;
+use crate::best::{highest_few, rival};
 use crate::cluster::Clustering;
 use crate::cluster::points::{centres, cosine, members};
 use crate::graph::{AttributeName, Graph, MISSING, NodeId, TwoMode};
@@ -71,14 +74,6 @@ pub struct Neighbour {
     pub share: f64,
 }
 
-/// A node that is among the least sure of its cluster.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Borderline {
-    pub node: NodeId,
-    /// The index of the nearest other cluster.
-    pub rival: usize,
-}
-
 /// What each cluster is like, and how the clusters relate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Findings {
@@ -86,11 +81,34 @@ pub struct Findings {
     pub profiles: Vec<Profile>,
     /// The weight between each two clusters that are linked, by their indices; the heaviest first.
     pub links: Vec<([usize; 2], f64)>,
-    pub borderline: Vec<Borderline>,
+    /// The nodes that are least sure of their cluster, the least first.
+    pub borderline: Vec<NodeId>,
+    /// For each node: the index of its next best cluster, or `u32::MAX`.
+    pub runners_up: Vec<u32>,
+    /// For each node: 0 if it and its neighbours are all alike, and about 1 if they are unrelated.
+    pub outliers: Vec<f32>,
+    /// For each node: its cosine to its cluster's centre.
+    pub(crate) typicalities: Vec<f32>,
     pub metrics: Metrics,
 }
 
 impl Findings {
+    /// Among the `k` largest clusters, the links that are among the `most` heaviest of either end.
+    pub(crate) fn heaviest_links(
+        &self,
+        most: usize,
+        k: usize,
+    ) -> impl Iterator<Item = ([usize; 2], f64)> {
+        let mut seen = vec![0; k];
+        self.links.iter().copied().filter(move |&([a, b], _)| {
+            b < k && {
+                seen[a] += 1;
+                seen[b] += 1;
+                seen[a].min(seen[b]) <= most
+            }
+        })
+    }
+
     /// `described` has each node's cluster, unless profiles leave the node out. A cluster keeps its
     /// entry of `names`, unless that is empty or no longer true. `is_trained` tells whether an attribute in use
     /// took part in training.
@@ -112,8 +130,12 @@ impl Findings {
                 )
             },
         );
-        let closeness =
-            |node: NodeId, cluster: usize| cosine(vectors.row(node as usize), centres.row(cluster));
+        let typicality = |(node, &cluster): (usize, &u32)| {
+            cosine(vectors.row(node), centres.row(cluster as usize))
+        };
+        let typicalities: Vec<f32> =
+            clustering.clusters.par_iter().enumerate().map(typicality).collect();
+        let runners_up = runners_up::runners_up(&graph.links, vectors, clustering, &centres);
         let (mut inside, mut outward) = (vec![0.0; k], vec![Vec::new(); k]);
         for &([a, b], weight) in &links {
             if a == b {
@@ -129,7 +151,7 @@ impl Findings {
             let medoid = clustering.medoids[cluster];
             let others = members.iter().filter(|&&node| node != medoid);
             let typical =
-                lowest(others.map(|&node| (-closeness(node, cluster), node)).collect(), TYPICAL);
+                highest_few(others.map(|&node| (typicalities[node as usize], node)), TYPICAL);
             let total =
                 inside[cluster] + outward[cluster].iter().map(|&(_, weight)| weight).sum::<f64>();
             let neighbour = |&(other, weight): &(usize, f64)| Neighbour {
@@ -185,24 +207,13 @@ impl Findings {
         let has_links = graph.links.edge_count() > 0;
         let candidates = graph.links.nodes().filter(|&node| {
             (graph.links.degree(node) > 0 || !has_links)
-                && !clustering.placements[node as usize].is_arbitrary()
+                && runners_up[node as usize] != MISSING
+                && clustering.confidences[node as usize] < SURE
         });
-        let unsure = candidates.map(|node| (clustering.confidences[node as usize], node));
-        let borderline = |node: NodeId| {
-            let cluster = clustering.clusters[node as usize] as usize;
-            Some(Borderline {
-                node,
-                rival: rival(clustering.placed_count(), cluster, |other| closeness(node, other))?,
-            })
-        };
-        let unsure =
-            lowest(unsure.filter(|&(confidence, _)| confidence < SURE).collect(), BORDERLINE);
-        Self {
-            profiles,
-            links,
-            borderline: unsure.into_iter().filter_map(borderline).collect(),
-            metrics,
-        }
+        let doubts = candidates.map(|node| (-clustering.confidences[node as usize], node));
+        let borderline = highest_few(doubts, BORDERLINE);
+        let outliers = outliers::outliers(&graph.links, vectors, clustering, &typicalities);
+        Self { profiles, links, borderline, runners_up, outliers, typicalities, metrics }
     }
 }
 
@@ -218,15 +229,4 @@ pub fn links_between(graph: &Graph, groups: &[u32]) -> Vec<([usize; 2], f64)> {
     let mut links = Vec::from_iter(sums);
     links.par_sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     links
-}
-
-/// The nodes with the lowest scores, in order.
-fn lowest(mut scored: Vec<(f32, NodeId)>, count: usize) -> Vec<NodeId> {
-    let order = |a: &(f32, NodeId), b: &(f32, NodeId)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
-    if scored.len() > count {
-        scored.select_nth_unstable_by(count, order);
-        scored.truncate(count);
-    }
-    scored.sort_unstable_by(order);
-    scored.into_iter().map(|(_, node)| node).collect()
 }

@@ -34,7 +34,20 @@ pub struct Wording {
 }
 
 impl<'a> Subject<'a> {
-    pub fn of(attribute: Attribute<'a>) -> Self {
+    pub fn all(graph: &'a Graph) -> Vec<Self> {
+        let described = graph.attributes.all().filter(|attribute| attribute.is_described());
+        let mut subjects = Vec::from_iter(described.map(Self::of));
+        // Beside the sentences that they stand for, a vector's coordinates are only noise.
+        if subjects.iter().any(|subject| matches!(subject, Self::Text(_))) {
+            subjects.retain(|subject| {
+                !(matches!(subject, Self::Extremes(..)) && subject.is_anonymous())
+            });
+        }
+        subjects.extend(Self::naming_side(graph));
+        subjects
+    }
+
+    fn of(attribute: Attribute<'a>) -> Self {
         match attribute {
             Attribute::Column(column) if column.schema.is_text() => Self::Text(column),
             Attribute::Column(column) => {
@@ -48,7 +61,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The side whose nodes people can read, or else the smaller.
-    pub fn naming_side(graph: &'a Graph) -> Option<Self> {
+    fn naming_side(graph: &'a Graph) -> Option<Self> {
         let two_mode = graph.two_mode.as_ref()?;
         let (sizes, mut readable) = (two_mode.sizes(), [0; 2]);
         for node in graph.links.nodes() {
@@ -60,6 +73,34 @@ impl<'a> Subject<'a> {
         }
         let rank = |side: usize| (2 * readable[side] > sizes[side], sizes[1 - side]);
         Some(Self::Side(graph, two_mode, usize::from(rank(1) >= rank(0))))
+    }
+
+    /// `None` for a side.
+    pub fn attribute(&self) -> Option<Attribute<'a>> {
+        match *self {
+            Self::Column(column) | Self::Bins(column, _) | Self::Text(column) => {
+                Some(Attribute::Column(column))
+            }
+            Self::Features(features) | Self::Extremes(features, _) => {
+                Some(Attribute::Features(features))
+            }
+            Self::Side(..) => None,
+        }
+    }
+
+    /// A node's cell, or its amount of the feature with this code. A text's cells are not saved.
+    pub fn value(&self, node: NodeId, code: u32) -> Option<String> {
+        let amount = |features: &Features, feature| {
+            Some((amount_in(features.rows.row(node), feature) as f32).to_string())
+        };
+        match self {
+            Self::Column(column) | Self::Bins(column, _) => {
+                column.texts.get(node).map(str::to_owned)
+            }
+            Self::Features(features) => amount(features, code),
+            Self::Extremes(features, _) => amount(features, code / 2),
+            Self::Text(_) | Self::Side(..) => None,
+        }
     }
 
     /// The number of codes.

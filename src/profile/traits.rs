@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::subject::{Subject, Wording};
-use crate::graph::{Attribute, AttributeName, Graph, NodeId};
+use crate::graph::{AttributeName, Graph, NodeId};
 
 const MOST_TRAITS: usize = 6;
 const MOST_OF_A_COLUMN: usize = 3;
@@ -35,6 +35,11 @@ pub struct Trait {
     /// Cohen's h, of the members against the other nodes.
     pub effect: f64,
     pub trained: bool,
+    /// Its index in [`Subject::all`], and its first and last code there.
+    #[serde(skip)]
+    pub(crate) subject: usize,
+    #[serde(skip)]
+    pub(crate) codes: [u32; 2],
 }
 
 /// One subject, and its counts in the whole graph.
@@ -73,35 +78,20 @@ pub struct Comparison<'a> {
     pub findings: Vec<Finding>,
 }
 
-fn side(graph: &Graph, node: NodeId) -> usize {
-    graph.two_mode.as_ref().map_or(0, |two_mode| two_mode.side(node))
-}
-
 impl<'a> Described<'a> {
     /// `is_trained` tells whether an attribute in use took part in training.
     pub fn all(graph: &'a Graph, is_trained: impl Fn(&AttributeName) -> bool) -> Vec<Self> {
-        let of_attribute = |attribute: Attribute<'a>| {
+        let with_roles = |subject: Subject<'a>| {
+            let Some(attribute) = subject.attribute() else { return (subject, true, true) };
             let schema = attribute.column().map(|column| column.schema);
             let may_name = schema.is_none_or(|schema| schema.is_used() || schema.is_text());
-            (
-                Subject::of(attribute),
-                attribute.trained_as().is_some_and(|name| is_trained(&name)),
-                may_name,
-            )
+            (subject, attribute.trained_as().is_some_and(|name| is_trained(&name)), may_name)
         };
-        let described = graph.attributes.all().filter(|attribute| attribute.is_described());
-        let mut subjects = Vec::from_iter(described.map(of_attribute));
-        // Beside the sentences that they stand for, a vector's coordinates are only noise.
-        if subjects.iter().any(|(subject, ..)| matches!(subject, Subject::Text(_))) {
-            subjects.retain(|(subject, ..)| {
-                !(matches!(subject, Subject::Extremes(..)) && subject.is_anonymous())
-            });
-        }
-        subjects.extend(Subject::naming_side(graph).map(|side| (side, true, true)));
+        let subjects = Vec::from_iter(Subject::all(graph).into_iter().map(with_roles));
         let count = |(subject, trained, may_name): (Subject<'a>, bool, bool)| {
             let (mut holders, mut filled) = (vec![0; subject.width()], [0; 2]);
             for node in graph.links.nodes() {
-                filled[side(graph, node)] +=
+                filled[graph.side_of(node)] +=
                     u32::from(subject.codes(node, |code| holders[code as usize] += 1));
             }
             let values = holders.iter().filter(|&&holders| holders > 0).count();
@@ -135,7 +125,7 @@ impl<'a> Described<'a> {
             counts.retain(|(node, _)| members.binary_search(node).is_ok());
         }
         // A product lacks no household's age.
-        let concerned = members.iter().filter(|&&node| self.filled[side(self.graph, node)] > 0);
+        let concerned = members.iter().filter(|&&node| self.filled[self.graph.side_of(node)] > 0);
         let (inside, all) = (f64::from(filled), f64::from(self.filled[0] + self.filled[1]));
         let (outside, coverage) = (all - inside, inside / concerned.count() as f64);
         let doubt = self.errors * (inside.recip() + outside.recip()).sqrt();
@@ -181,16 +171,16 @@ impl Comparison<'_> {
     }
 }
 
-/// The clearest first.
+/// The clearest first. `comparisons` are those of all subjects.
 pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
     let mut all = Vec::new();
-    for comparison in comparisons {
-        all.extend(comparison.clearest().map(|finding| (comparison, finding)));
+    for (subject, comparison) in comparisons.iter().enumerate() {
+        all.extend(comparison.clearest().map(|finding| (subject, finding)));
     }
     all.sort_by(|(_, a), (_, b)| b.clarity.total_cmp(&a.clarity));
-    let describe = |(comparison, finding): (&Comparison<'_>, &Finding)| {
+    let describe = |(subject, finding): (usize, &Finding)| {
         let (&Comparison { described, filled, .. }, &Finding { share, base_rate, effect, .. }) =
-            (comparison, finding);
+            (&comparisons[subject], finding);
         let Wording { column, value, phrase, .. } = described.subject.words(finding.codes);
         Trait {
             column,
@@ -201,6 +191,8 @@ pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
             base_rate,
             effect,
             trained: described.trained,
+            subject,
+            codes: finding.codes,
         }
     };
     all.into_iter().take(MOST_TRAITS).map(describe).collect()

@@ -1,5 +1,6 @@
 //! `kithmap._core`: the thin layer under the Python package in `python/`.
 
+mod ask;
 mod input;
 mod job;
 mod model;
@@ -64,6 +65,9 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Fitted>()?;
     module.add_class::<rows::Matcher>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(ask::explain, module)?)?;
+    module.add_function(wrap_pyfunction!(ask::find_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(ask::pairs, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
     module.add_function(wrap_pyfunction!(may_start_with_mark, module)?)?;
     module.add_function(wrap_pyfunction!(id_texts, module)?)?;

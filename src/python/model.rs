@@ -23,7 +23,7 @@ use crate::settings::{K, Method, Recut, Settings};
 use crate::write::{Destination, Export};
 
 #[pyclass(frozen, module = "kithmap._core")]
-pub struct Fitted(Arc<Outcome>);
+pub struct Fitted(pub(super) Arc<Outcome>);
 
 type Origins<'py> = Bound<'py, PyArray1<i64>>;
 
@@ -196,8 +196,7 @@ impl Fitted {
         Self::untrained(&job, move |run| {
             let ((graph, _), known) = (input.read(run, Some(&saved.model))?, &saved.model.graph);
             let found = saved.model.find_known(&graph)?;
-            let mut rows = vec![0; known.node_count()];
-            known.input_order.iter().enumerate().for_each(|(row, &node)| rows[node as usize] = row);
+            let rows = known.input_rows();
             let row_of = |node: NodeId| {
                 let id = graph.ids.get(node);
                 let problem =
@@ -306,6 +305,19 @@ impl Fitted {
             .model
             .clustering()
             .map(|clustering| self.per_node(py, |node| clustering.confidences[node as usize]))
+    }
+
+    /// -1 where a node has none.
+    fn runners_up<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<i64>>> {
+        let (clustering, findings) = self.0.model.clustering().zip(self.0.findings.as_ref())?;
+        let number =
+            |node: NodeId| clustering.numbers.get(findings.runners_up[node as usize] as usize);
+        Some(self.per_node(py, |node| number(node).map_or(-1, |&number| number.into())))
+    }
+
+    fn outliers<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f32>>> {
+        let findings = self.0.findings.as_ref()?;
+        Some(self.per_node(py, |node| findings.outliers[node as usize]))
     }
 
     /// A row for each node, and a column for each level.

@@ -16,6 +16,9 @@ use crate::graph::{EdgeKind, GraphBuilder, Ids, Matrix, MatrixKind, NodeId, Sour
 use crate::message::{Message, Setting, message};
 use crate::words::{count, quoted};
 
+/// What the summary calls them, in place of a file's name.
+pub(crate) const EDGES_IN_MEMORY: &str = "the edges";
+
 /// The nodes come in this order: those that the graph lists, the tables', then by first appearance.
 #[derive(Clone, Debug, Default)]
 pub struct Tables {
@@ -154,7 +157,8 @@ impl Tables {
         listed.iter().for_each(|&node| is_listed[node as usize] = true);
         graph.input_order.retain(|&node| !is_listed[node as usize]);
         graph.input_order.splice(..0, listed);
-        let summary = |phrase| FileSummary { path: "the edges".into(), understood: vec![phrase] };
+        let summary =
+            |phrase| FileSummary { path: EDGES_IN_MEMORY.into(), understood: vec![phrase] };
         Ok(Reading { graph, files: Vec::from_iter(sides.map(summary)) })
     }
 

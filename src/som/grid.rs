@@ -74,6 +74,12 @@ impl Grid {
         (ax - bx).powi(2) + (ay - by).powi(2)
     }
 
+    /// Each two units whose numbers are close enough for them to touch.
+    pub fn near_pairs(self) -> impl Iterator<Item = [usize; 2]> {
+        let later = move |unit: usize| unit + 1..self.units().min(unit + 2 + self.sides.1 as usize);
+        (0..self.units()).flat_map(move |a| later(a).map(move |b| [a, b]))
+    }
+
     /// Up to eight units touch a square one, and six a hexagonal one.
     pub fn touch(self, a: usize, b: usize) -> bool {
         a != b && self.squared_distance(a, b) < 2.5

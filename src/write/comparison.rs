@@ -45,7 +45,9 @@ pub fn comparison(draft: &mut Draft<'_>, trials: &[Trial]) -> Result<()> {
             lines,
             marked: None,
         };
-        draft.write(&format!("{}.svg", measure.name), |file| writeln!(file, "{}", chart.svg()))?;
+        draft.write(&format!("{}.svg", measure.name), |file| {
+            writeln!(file, "{}", chart.figure().svg())
+        })?;
     }
     Ok(())
 }

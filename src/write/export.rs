@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Draft, graph_xml, parquet};
+use super::{Draft, graph_xml, parquet, tables};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
-use crate::model::Model;
+use crate::picture::dots::Dots;
+use crate::pipeline::Outcome;
 use crate::words::quoted;
 
 /// A file that a run's folder holds only on request.
@@ -19,20 +20,22 @@ pub enum Export {
     Parquet,
     Graphml,
     Gexf,
+    Layout,
 }
 
 impl Export {
-    pub(crate) const NAMED: [(&str, Self); 4] = [
+    pub(crate) const NAMED: [(&str, Self); 5] = [
         ("word2vec", Self::Word2vec),
         ("parquet", Self::Parquet),
         ("graphml", Self::Graphml),
         ("gexf", Self::Gexf),
+        ("layout", Self::Layout),
     ];
 
     /// Refuses, before any training, a graph that the format cannot hold.
     pub fn check(self, graph: &Graph) -> Result<()> {
         let (found, fault, remedy) = match self {
-            Self::Parquet => return Ok(()),
+            Self::Parquet | Self::Layout => return Ok(()),
             Self::Word2vec => (
                 graph.ids.iter().find(|id| id.contains(char::is_whitespace)),
                 "word2vec text cannot hold the id",
@@ -60,16 +63,21 @@ impl Export {
         })
     }
 
-    pub(crate) fn write(self, draft: &mut Draft<'_>, model: &Model) -> Result<()> {
+    pub(crate) fn write(self, draft: &mut Draft<'_>, outcome: &Outcome) -> Result<()> {
+        let model = &outcome.model;
         match self {
+            Self::Layout => draft.write("layout.csv", |file| {
+                let dots = Dots::new(model, model.graph.links.nodes().collect());
+                tables::layout_csv(file, &model.graph, &dots).map(drop)
+            }),
             Self::Word2vec => {
                 draft.write("embedding.txt", |file| word2vec(file, &model.graph, &model.embedding))
             }
             Self::Parquet => draft.write("nodes.parquet", |file| {
-                parquet::nodes(file, model).map_err(io::Error::other)
+                parquet::nodes(file, outcome).map_err(io::Error::other)
             }),
-            Self::Graphml => draft.write("graph.graphml", |file| graph_xml::graphml(file, model)),
-            Self::Gexf => draft.write("graph.gexf", |file| graph_xml::gexf(file, model)),
+            Self::Graphml => draft.write("graph.graphml", |file| graph_xml::graphml(file, outcome)),
+            Self::Gexf => draft.write("graph.gexf", |file| graph_xml::gexf(file, outcome)),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::results::{self, Cells};
 use crate::graph::{Column, ColumnType, NodeId, Values};
-use crate::model::Model;
+use crate::pipeline::Outcome;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
@@ -72,19 +72,23 @@ impl<'a> XmlAttribute<'a> {
 }
 
 /// The columns that have a value and that the user did not set aside, and then the results.
-fn attributes(model: &Model) -> Vec<XmlAttribute<'_>> {
+fn attributes(outcome: &Outcome) -> Vec<XmlAttribute<'_>> {
     let columns =
-        model.graph.attributes.columns().filter(|column| !column.texts.distinct.is_empty());
+        outcome.model.graph.attributes.columns().filter(|column| !column.texts.distinct.is_empty());
     let mut all: Vec<_> = columns.map(XmlAttribute::of).collect();
     let inputs = all.len();
-    all.extend(results::columns(model).into_iter().map(|(name, cells)| XmlAttribute {
+    all.extend(results::columns(outcome).into_iter().map(|(name, cells)| XmlAttribute {
         name: name.into(),
         kind: match cells {
             Cells::Whole(_) => "long",
             Cells::Word(_) => "string",
-            Cells::Share(_) => "double",
+            Cells::Decimal(_) => "double",
         },
-        value: Box::new(move |node| Some(escape(&cells.text(node)).into_owned().into())),
+        value: Box::new(move |node| {
+            Some(cells.text(node))
+                .filter(|text| !text.is_empty())
+                .map(|text| escape(&text).into_owned().into())
+        }),
     }));
     for index in 0..inputs {
         while all.iter().filter(|other| other.name == all[index].name).count() > 1 {
@@ -104,9 +108,9 @@ fn values<'a>(
         .filter_map(move |(number, attribute)| Some((number, (attribute.value)(node)?)))
 }
 
-pub fn graphml(file: &mut dyn Write, model: &Model) -> io::Result<()> {
-    let graph = &model.graph;
-    let (attributes, is_weighted) = (attributes(model), graph.links.weights().is_some());
+pub fn graphml(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let graph = &outcome.model.graph;
+    let (attributes, is_weighted) = (attributes(outcome), graph.links.weights().is_some());
     let id = |node| escape(graph.ids.get(node));
     writeln!(file, "{DECLARATION}\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">")?;
     for (number, XmlAttribute { name, kind, .. }) in attributes.iter().enumerate() {
@@ -137,9 +141,9 @@ pub fn graphml(file: &mut dyn Write, model: &Model) -> io::Result<()> {
     writeln!(file, "</graph>\n</graphml>")
 }
 
-pub fn gexf(file: &mut dyn Write, model: &Model) -> io::Result<()> {
-    let graph = &model.graph;
-    let mut attributes = attributes(model);
+pub fn gexf(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let graph = &outcome.model.graph;
+    let mut attributes = attributes(outcome);
     let labels = attributes
         .iter()
         .position(|attribute| attribute.name == "label" && attribute.kind == "string")

@@ -1,5 +1,6 @@
 //! Where results go, and in which formats.
 
+mod answers;
 mod comparison;
 mod drafts;
 mod edited_names;
@@ -14,6 +15,7 @@ mod results;
 mod stream;
 mod tables;
 
+pub(crate) use answers::{explanations_csv, pairs_csv};
 pub(crate) use comparison::comparison;
 pub(crate) use edited_names::EditedNames;
 pub use export::Export;

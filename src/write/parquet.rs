@@ -11,16 +11,18 @@ use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::parser::parse_message_type;
 
 use super::results::{self, Cells};
-use crate::model::Model;
+use crate::graph::MISSING;
+use crate::pipeline::Outcome;
 
 const GROUP_ROWS: usize = 1 << 15;
 
-pub fn nodes(file: &mut (dyn Write + Send), model: &Model) -> Result<()> {
-    let (graph, vectors, results) = (&model.graph, &model.embedding, results::columns(model));
+pub fn nodes(file: &mut (dyn Write + Send), outcome: &Outcome) -> Result<()> {
+    let (graph, vectors, results) =
+        (&outcome.model.graph, &outcome.model.embedding, results::columns(outcome));
     let declare = |(name, cells): &(&str, Cells<'_>)| match cells {
-        Cells::Whole(_) => format!("required int32 {name};"),
+        Cells::Whole(_) => format!("optional int32 {name};"),
         Cells::Word(_) => format!("required binary {name} (STRING);"),
-        Cells::Share(_) => format!("required float {name};"),
+        Cells::Decimal(_) => format!("required float {name};"),
     };
     let schema = parse_message_type(&format!(
         "message nodes {{ required binary id (STRING); {} \
@@ -45,14 +47,22 @@ pub fn nodes(file: &mut (dyn Write + Send), model: &Model) -> Result<()> {
             let nodes = nodes.iter().copied();
             match cells {
                 Cells::Whole(of) => {
-                    column::<Int32Type>(&mut group, nodes.map(|node| of(node) as i32), None)
+                    let is_filled =
+                        Vec::from_iter(nodes.clone().map(|node| i16::from(of(node) != MISSING)));
+                    let filled = nodes.map(of).filter(|&number| number != MISSING);
+                    write_column::<Int32Type>(
+                        &mut group,
+                        &Vec::from_iter(filled.map(|number| number as i32)),
+                        Some(&is_filled),
+                        None,
+                    )
                 }
                 Cells::Word(of) => column::<ByteArrayType>(
                     &mut group,
                     nodes.map(|node| ByteArray::from(of(node))),
                     None,
                 ),
-                Cells::Share(all) => {
+                Cells::Decimal(all) => {
                     column::<FloatType>(&mut group, rows().map(|row| all[row]), None)
                 }
             }?;
@@ -77,7 +87,16 @@ fn column<T: DataType>(
     let definitions = list_length.map(|_| vec![1; values.len()]);
     let repetitions = list_length
         .map(|length| Vec::from_iter((0..values.len()).map(|at| i16::from(at % length > 0))));
+    write_column::<T>(group, &values, definitions.as_deref(), repetitions.as_deref())
+}
+
+fn write_column<T: DataType>(
+    group: &mut SerializedRowGroupWriter<'_, impl Write + Send>,
+    values: &[T::T],
+    definitions: Option<&[i16]>,
+    repetitions: Option<&[i16]>,
+) -> Result<()> {
     let mut writer = group.next_column()?.expect("the schema has this column");
-    writer.typed::<T>().write_batch(&values, definitions.as_deref(), repetitions.as_deref())?;
+    writer.typed::<T>().write_batch(values, definitions, repetitions)?;
     writer.close()
 }

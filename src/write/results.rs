@@ -2,13 +2,17 @@
 
 use std::fmt::Write;
 
-use crate::graph::{CLUSTER, CONFIDENCE, IS_NEW, NodeId, PLACED_BY, SIDE, SIDE_ID, UNIT};
-use crate::model::Model;
+use crate::graph::{
+    CLUSTER, CONFIDENCE, IS_NEW, MISSING, NodeId, OUTLIER, PLACED_BY, RUNNER_UP, SIDE, SIDE_ID,
+    UNIT,
+};
+use crate::pipeline::Outcome;
 
 pub enum Cells<'a> {
+    /// [`MISSING`] is an empty cell.
     Whole(Box<dyn Fn(NodeId) -> u32 + 'a>),
     Word(Box<dyn Fn(NodeId) -> &'a str + 'a>),
-    Share(&'a [f32]),
+    Decimal(&'a [f32]),
 }
 
 impl Cells<'_> {
@@ -21,26 +25,34 @@ impl Cells<'_> {
     /// Puts the same in place of `text`.
     pub fn write(&self, node: NodeId, text: &mut String) {
         text.clear();
-        let written = match self {
-            Self::Whole(number) => write!(text, "{}", number(node)),
-            Self::Word(word) => text.write_str(word(node)),
-            Self::Share(shares) => {
-                // As `{:.6}`, which takes several times as long.
-                let millionths = (f64::from(shares[node as usize]) * 1e6).round_ties_even() as u32;
-                write!(text, "{}.{:06}", millionths / 1_000_000, millionths % 1_000_000)
-            }
-        };
-        written.expect("a string takes any text");
+        match self {
+            Self::Whole(number) => match number(node) {
+                MISSING => {}
+                number => write!(text, "{number}").expect("a string takes any text"),
+            },
+            Self::Word(word) => text.push_str(word(node)),
+            Self::Decimal(numbers) => write_decimal(numbers[node as usize], text),
+        }
     }
 }
 
+/// As `{:.6}`, which takes several times as long.
+pub fn write_decimal(number: f32, text: &mut String) {
+    let millionths = (f64::from(number.abs()) * 1e6).round_ties_even() as u64;
+    let sign = if number < 0.0 && millionths > 0 { "-" } else { "" };
+    write!(text, "{sign}{}.{:06}", millionths / 1_000_000, millionths % 1_000_000)
+        .expect("a string takes any text");
+}
+
 /// None if there are no clusters.
-pub fn columns(model: &Model) -> Vec<(&'static str, Cells<'_>)> {
-    let Some(clustering) = model.clustering() else { return Vec::new() };
+pub fn columns(Outcome { model, findings, .. }: &Outcome) -> Vec<(&'static str, Cells<'_>)> {
+    let Some((clustering, findings)) = model.clustering().zip(findings.as_ref()) else {
+        return Vec::new();
+    };
     let mut all = vec![
         (CLUSTER, Cells::Whole(Box::new(|node| clustering.number(node)))),
         (PLACED_BY, Cells::Word(Box::new(|node| clustering.placements[node as usize].name()))),
-        (CONFIDENCE, Cells::Share(&clustering.confidences)),
+        (CONFIDENCE, Cells::Decimal(&clustering.confidences)),
     ];
     all.extend(
         model.units().map(|units| (UNIT, Cells::Whole(Box::new(|node| units[node as usize])))),
@@ -53,6 +65,12 @@ pub fn columns(model: &Model) -> Vec<(&'static str, Cells<'_>)> {
             )),
         )
     }));
+    let runner_up = |node: NodeId| {
+        let cluster = findings.runners_up[node as usize] as usize;
+        clustering.numbers.get(cluster).copied().unwrap_or(MISSING)
+    };
+    all.push((RUNNER_UP, Cells::Whole(Box::new(runner_up))));
+    all.push((OUTLIER, Cells::Decimal(&findings.outliers)));
     let graph = &model.graph;
     if graph.two_mode.is_some() {
         let side = |node| graph.side(node).unwrap_or_default();

@@ -9,9 +9,21 @@ use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::generate::Generated;
 use crate::graph::{CLUSTER, Graph, NodeId};
-use crate::model::Model;
+use crate::picture::dots::Dots;
+use crate::pipeline::Outcome;
 use crate::profile::changes::Changes;
 use crate::spreadsheet;
+
+/// For a table whose rows start with ids.
+pub(super) fn writer_of_ids<'f>(
+    file: &'f mut dyn Write,
+    graph: &Graph,
+) -> csv::Writer<&'f mut dyn Write> {
+    // Without quotes, such an id would start a comment.
+    let needs_quotes = graph.ids.iter().any(|id| id.starts_with(['#', '%']));
+    let style = if needs_quotes { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
+    csv::WriterBuilder::new().quote_style(style).buffer_capacity(1 << 16).from_writer(file)
+}
 
 /// Writes a row for each of `nodes`, starting with its id. Returns how many ids were escaped.
 fn node_rows(
@@ -20,10 +32,7 @@ fn node_rows(
     nodes: &[NodeId],
     columns: &[(&str, Cells<'_>)],
 ) -> io::Result<usize> {
-    // Without quotes, such an id would start a comment.
-    let needs_quotes = graph.ids.iter().any(|id| id.starts_with(['#', '%']));
-    let style = if needs_quotes { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
-    let mut writer = csv::WriterBuilder::new().quote_style(style).from_writer(file);
+    let mut writer = writer_of_ids(file, graph);
     writer.write_record(["id"].into_iter().chain(columns.iter().map(|&(name, _)| name)))?;
     let (mut escaped, mut text) = (0, String::new());
     for &node in nodes {
@@ -43,8 +52,23 @@ pub fn ids_csv(file: &mut dyn Write, graph: &Graph) -> io::Result<usize> {
     node_rows(file, graph, &graph.input_order, &[])
 }
 
-pub fn clusters_csv(file: &mut dyn Write, model: &Model) -> io::Result<usize> {
-    node_rows(file, &model.graph, &model.graph.input_order, &results::columns(model))
+pub fn clusters_csv(file: &mut dyn Write, outcome: &Outcome) -> io::Result<usize> {
+    let graph = &outcome.model.graph;
+    node_rows(file, graph, &graph.input_order, &results::columns(outcome))
+}
+
+/// Every node's place in the report's picture, with y upwards.
+pub fn layout_csv(file: &mut dyn Write, graph: &Graph, dots: &Dots) -> io::Result<usize> {
+    let (mut xs, mut ys) = (vec![0.0; graph.node_count()], vec![0.0; graph.node_count()]);
+    for &(node, [x, y]) in &dots.0 {
+        (xs[node as usize], ys[node as usize]) = (x, 1.0 - y);
+    }
+    node_rows(
+        file,
+        graph,
+        &graph.input_order,
+        &[("x", Cells::Decimal(&xs)), ("y", Cells::Decimal(&ys))],
+    )
 }
 
 pub fn levels_csv(file: &mut dyn Write, graph: &Graph, levels: &[Vec<u32>]) -> io::Result<usize> {

@@ -10,6 +10,7 @@ mod limits;
 mod maps;
 mod models;
 mod profiles;
+mod questions;
 mod refresh;
 mod support;
 mod walks;

@@ -23,7 +23,9 @@ fn a_map_writes_its_units_errors_and_pictures() {
                 && run["map"]["topographic_error"].as_f64().unwrap() < 0.3
         );
         assert!(
-            scratch.text("out/clusters.csv").starts_with("id,cluster,placed_by,confidence,unit\n")
+            scratch
+                .text("out/clusters.csv")
+                .starts_with("id,cluster,placed_by,confidence,unit,runner_up,outlier\n")
         );
     }
     let pictures: Vec<_> =

@@ -22,6 +22,8 @@ pub const CONFIDENCE: &str = "confidence";
 pub const PLACED_BY: &str = "placed_by";
 pub const UNIT: &str = "unit";
 pub const IS_NEW: &str = "new";
+pub const RUNNER_UP: &str = "runner_up";
+pub const OUTLIER: &str = "outlier";
 pub const SIDE: &str = "side";
 pub const SIDE_ID: &str = "side_id";
 
@@ -184,7 +186,7 @@ fn mark_results(table: &mut RawTable) {
     for column in &mut table.columns {
         let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
         let is_ours = has_placements
-            && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, SIDE, SIDE_ID]
+            && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, RUNNER_UP, OUTLIER, SIDE, SIDE_ID]
                 .contains(&column.name.as_str());
         if is_ours || letters == "modularityclass" {
             column.set_aside = Some(SetAside::Result);

@@ -4,7 +4,6 @@
 //! fitted on the saved nodes, so it follows whatever made the clusters.
 
 mod judge;
-mod regression;
 mod tallies;
 mod units;
 
@@ -18,6 +17,7 @@ use crate::best::highest;
 use crate::cluster::points::unit_rows;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::dense;
+use crate::compute::regression::{self, Example};
 use crate::compute::rng::spaced;
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId};
@@ -25,7 +25,6 @@ use crate::profile::Name;
 use crate::profile::layout::NodeLayout;
 use crate::progress::Observer;
 use judge::{Judge, Standing, Verdict, forget_links};
-use regression::Example;
 use tallies::Subject;
 
 /// The weights are fitted on about this many nodes, and fewer where there are many clusters.
@@ -60,7 +59,7 @@ impl<'a> Classifier<'a> {
         let example = |node: NodeId| {
             let cluster = saved.clusters[node as usize];
             let scores = judge.verdict(saved, Subject::Saved { node, cluster }).scores;
-            Example { scores, cluster: cluster as usize }
+            Example { scores, class: cluster as usize }
         };
         let sample = spaced(saved.clusters.len(), wanted).into_par_iter();
         let mut examples: Vec<_> = sample.map(example).collect();

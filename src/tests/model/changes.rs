@@ -36,5 +36,7 @@ fn splits_merges_arrivals_and_departures_are_told_apart() {
         (ChangeKind::Vanished, &[4], &[]),
     ];
     assert_eq!(Vec::from_iter(events), expected);
-    assert_eq!((changes.moved.len(), changes.new_nodes, changes.gone_nodes), (25 + 40 + 1, 15, 10));
+    assert_eq!((changes.moved.len(), changes.new_nodes, changes.gone_nodes), (25 + 1, 15, 10));
+    let totals = "5 clusters, as before; 3 clusters kept an earlier number. Of 190 nodes in both runs, 26 moved, and 40 only";
+    assert!(changes.totals().starts_with(totals), "{}", changes.totals());
 }

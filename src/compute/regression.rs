@@ -1,4 +1,4 @@
-//! Weighs the sources of evidence, so that together they predict the saved clusters best.
+//! Weighs sources of evidence, so that together they predict known classes best.
 
 use ndarray::{Array1, Array2, Axis};
 use rayon::prelude::*;
@@ -10,14 +10,14 @@ const ROUNDS: usize = 20;
 /// Keeps the weights finite where the evidence never errs.
 const RIDGE: f64 = 0.02;
 
-/// A saved node, whose cluster is known.
+/// A case whose class is known.
 pub struct Example {
-    /// A row for each source, and a column for each cluster.
+    /// A row for each source, and a column for each class.
     pub scores: Array2<f32>,
-    pub cluster: usize,
+    pub class: usize,
 }
 
-/// Each cluster's probability, from `scores` as in an [`Example`].
+/// Each class's probability, from `scores` as in an [`Example`].
 pub fn probabilities(scores: &Array2<f32>, weights: &Array1<f32>) -> Array1<f32> {
     let mut logits = weights.dot(scores);
     softmax(logits.view_mut());
@@ -41,8 +41,8 @@ pub fn fit(examples: &[Example]) -> Array1<f32> {
 
 /// The negative log-likelihood, and the ridge's penalty.
 fn loss(examples: &[Example], weights: &Array1<f32>) -> f64 {
-    let of_example = |Example { scores, cluster }: &Example| {
-        -f64::from(probabilities(scores, weights)[*cluster].max(1e-12)).ln()
+    let of_example = |Example { scores, class }: &Example| {
+        -f64::from(probabilities(scores, weights)[*class].max(1e-12)).ln()
     };
     // Added up in order, so that the number of threads cannot matter.
     let losses: Vec<f64> = examples.par_iter().map(of_example).collect();
@@ -53,10 +53,10 @@ fn newton_step(examples: &[Example], weights: &Array1<f32>) -> Option<Array1<f32
     let sources = weights.len();
     let mut gradient = weights.mapv(|weight| RIDGE * f64::from(weight));
     let mut hessian = Array2::eye(sources) * RIDGE;
-    for Example { scores, cluster } in examples {
+    for Example { scores, class } in examples {
         let probabilities = probabilities(scores, weights);
         let centred = scores - &scores.dot(&probabilities).insert_axis(Axis(1));
-        gradient -= &centred.column(*cluster).mapv(f64::from);
+        gradient -= &centred.column(*class).mapv(f64::from);
         hessian += &(&centred * &probabilities).dot(&centred.t()).mapv(f64::from);
     }
     Some(solve(&hessian, &gradient)?.mapv(|change| change as f32))

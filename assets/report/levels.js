@@ -1,0 +1,54 @@
+// The levels, as a tree that opens from coarse to fine.
+import { counted, labelOf } from "./data.js";
+import { chip, element, isolated, pagedList, textButton } from "./elements.js";
+import { groupChoice } from "./selection.js";
+/** @import { Group, Run } from "./data.js" */
+/** @import { Pick } from "./elements.js" */
+
+/** @type {(run: Run, level: number, number: number) => Group[]} */
+const partsOf = (run, level, number) => run.levels[level + 1]?.filter(([, , parent]) => parent === number) ?? [];
+
+/** Only the chosen level has names, so a coarser cluster goes by its largest part, and a finer one by its hub.
+ * @type {(run: Run, level: number, number: number) => string} */
+export function groupName(run, level, number) {
+  if (level === run.chosenLevel) return run.cluster(number).name;
+  if (level < run.chosenLevel) {
+    const parts = partsOf(run, level, number);
+    if (!parts.length) return "";
+    return groupName(run, level + 1, parts[0][0]).replace(/(, and more)?$/, parts.length > 1 ? ", and more" : "$1");
+  }
+  const members = run.nodes.filter((node) => node.groups[level] === number);
+  return members.length ? `around ${labelOf(members.reduce((a, b) => (b.degree > a.degree ? b : a)))}` : "";
+}
+
+/** @type {(run: Run, pick: Pick, level?: number, groups?: Group[]) => HTMLElement} */
+export function levelTree(run, pick, level = 0, groups = run.levels[0]) {
+  return pagedList(groups, 12, ([number, size]) => {
+    const mark = level === run.chosenLevel ? chip(run.cluster(number)) : element("b", {}, `${level}.${number}`);
+    const parts = partsOf(run, level, number);
+    const facts = ` ${counted(size, "node")}${parts.length > 1 ? ` in ${parts.length} parts` : ""}`;
+    const button = textButton(
+      () => pick(groupChoice(run, level, number)),
+      mark,
+      " ",
+      isolated(groupName(run, level, number)),
+      element("small", {}, facts),
+    );
+    button.dataset.group = `${level}.${number}`;
+    const canOpen =
+      parts.length > 1 || (parts.length === 1 && level + 1 < run.levels.length - 1) || level < run.chosenLevel;
+    const inner = element("div", { className: "parts", hidden: true });
+    const toggle = element("button", {
+      className: "toggle",
+      ariaExpanded: "false",
+      ariaLabel: "Show its parts",
+      disabled: !canOpen,
+    });
+    toggle.onclick = () => {
+      if (!inner.firstChild) inner.append(levelTree(run, pick, level + 1, parts));
+      inner.hidden = !inner.hidden;
+      toggle.ariaExpanded = String(!inner.hidden);
+    };
+    return [element("div", { className: "branch" }, toggle, button), inner];
+  });
+}

@@ -1,0 +1,144 @@
+//! Why a node is in its cluster.
+
+use serde::Serialize;
+
+use crate::cluster::Clustering;
+use crate::error::Result;
+use crate::graph::{Csr, Graph, MISSING, NodeId};
+use crate::model::Grouping;
+use crate::pipeline::Outcome;
+use crate::profile::{Findings, Subject, Trait};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanation {
+    pub id: String,
+    /// The node's own, if a column names the nodes.
+    pub name: Option<String>,
+    pub cluster: u32,
+    pub cluster_name: String,
+    pub placed_by: &'static str,
+    pub confidence: f32,
+    /// On a map.
+    pub unit: Option<u32>,
+    pub runner_up: Option<u32>,
+    pub runner_up_name: Option<String>,
+    pub outlier: f32,
+    /// Those of its cluster, the clearest first.
+    pub traits: Vec<TraitMatch>,
+    /// The heaviest first.
+    pub links: Vec<ClusterLinks>,
+}
+
+/// A node against one of its cluster's traits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TraitMatch {
+    pub phrase: String,
+    /// `None` if its cell is empty.
+    pub has: Option<bool>,
+    /// Its cell, or its amount of the feature.
+    pub value: Option<String>,
+    /// Of the members, and of all nodes, that have the trait.
+    pub share: f64,
+    pub base_rate: f64,
+}
+
+/// A node's links to one cluster.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClusterLinks {
+    pub cluster: u32,
+    pub cluster_name: String,
+    pub links: usize,
+    /// Of its links, by weight.
+    pub share: f64,
+}
+
+/// The index of each cluster that a node links to, the number of those links, and their share by
+/// weight; the heaviest first.
+pub fn links_by_cluster(links: &Csr, clusters: &[u32], node: NodeId) -> Vec<(usize, usize, f64)> {
+    let heaviest = links.arcs(node).map(|arc| links.weight(arc)).fold(0.0, f64::max);
+    let lead_to =
+        |arc: usize| (clusters[links.targets()[arc] as usize], links.weight(arc) / heaviest);
+    let mut arcs = Vec::from_iter(links.arcs(node).map(lead_to));
+    arcs.sort_by_key(|&(cluster, _)| cluster);
+    let weight = |arcs: &[(u32, f64)]| arcs.iter().map(|&(_, weight)| weight).sum::<f64>();
+    let (total, runs) = (weight(&arcs), arcs.chunk_by(|a, b| a.0 == b.0));
+    let mut found =
+        Vec::from_iter(runs.map(|run| (run[0].0 as usize, run.len(), weight(run) / total)));
+    found.sort_by(|a, b| b.2.total_cmp(&a.2));
+    found
+}
+
+/// Holds the nodes against their clusters' traits.
+pub struct Explainer<'a> {
+    subjects: Vec<Subject<'a>>,
+    clustering: &'a Clustering,
+    findings: &'a Findings,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(graph: &'a Graph, clustering: &'a Clustering, findings: &'a Findings) -> Self {
+        Self { subjects: Subject::all(graph), clustering, findings }
+    }
+
+    /// Each trait of a node's cluster, and whether the node has it; `None` if its cell is empty.
+    pub fn traits(&self, node: NodeId) -> impl Iterator<Item = (&'a Trait, Option<bool>)> {
+        let profile = &self.findings.profiles[self.clustering.clusters[node as usize] as usize];
+        profile.traits.iter().map(
+            move |shared @ &Trait { subject, codes: [first, last], .. }| {
+                let mut has = false;
+                let is_filled = self.subjects[subject]
+                    .codes(node, |code| has |= (first..=last).contains(&code));
+                (shared, is_filled.then_some(has))
+            },
+        )
+    }
+}
+
+impl Outcome {
+    /// Why each of `nodes` is in its cluster.
+    pub fn explain(&self, nodes: &[NodeId]) -> Result<Vec<Explanation>> {
+        let (graph, clustering) = (&*self.model.graph, &self.model.require_grouping()?.clustering);
+        let findings = self.findings.as_ref().ok_or_else(Grouping::absent)?;
+        let explainer = Explainer::new(graph, clustering, findings);
+        let explain = |&node: &NodeId| {
+            let index = node as usize;
+            let profile = &findings.profiles[clustering.clusters[index] as usize];
+            let runner_up = Some(findings.runners_up[index]).filter(|&cluster| cluster != MISSING);
+            let runner_up = runner_up.map(|cluster| &findings.profiles[cluster as usize]);
+            let match_trait = |(shared, has): (&Trait, Option<bool>)| TraitMatch {
+                phrase: shared.phrase.clone(),
+                has,
+                value: explainer.subjects[shared.subject]
+                    .value(node, shared.codes[0])
+                    .filter(|_| has.is_some()),
+                share: shared.share,
+                base_rate: shared.base_rate,
+            };
+            let name_links = |(cluster, links, share): (usize, usize, f64)| {
+                let other = &findings.profiles[cluster];
+                ClusterLinks {
+                    cluster: other.cluster,
+                    cluster_name: other.name.clone(),
+                    links,
+                    share,
+                }
+            };
+            let links = links_by_cluster(&graph.links, &clustering.clusters, node);
+            Explanation {
+                id: graph.ids.get(node).to_owned(),
+                name: graph.name(node).map(str::to_owned),
+                cluster: profile.cluster,
+                cluster_name: profile.name.clone(),
+                placed_by: clustering.placements[index].name(),
+                confidence: clustering.confidences[index],
+                unit: self.model.units().map(|units| units[index]),
+                runner_up: runner_up.map(|profile| profile.cluster),
+                runner_up_name: runner_up.map(|profile| profile.name.clone()),
+                outlier: findings.outliers[index],
+                traits: explainer.traits(node).map(match_trait).collect(),
+                links: links.into_iter().map(name_links).collect(),
+            }
+        };
+        Ok(nodes.iter().map(explain).collect())
+    }
+}

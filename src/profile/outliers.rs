@@ -1,0 +1,130 @@
+//! How little each node fits its surroundings.
+
+use fearless_simd::{Level, dispatch};
+use ndarray::Array2;
+use rayon::prelude::*;
+
+use crate::cluster::Clustering;
+use crate::compute::dense::{dot, values};
+use crate::compute::pool::Pool;
+use crate::compute::simd::prefetch;
+use crate::graph::{Csr, NodeId};
+
+/// A node with more neighbours is judged by so many.
+const MOST_NEIGHBOURS: usize = 24;
+/// Beside the cosines, what the share of a node's links that lie in triangles counts. It keeps hubs, whose
+/// neighbours are many kinds, from being outliers.
+const CLOSURE_WEIGHT: f32 = 0.3;
+/// How far a node is excused by neighbours that fit as badly.
+const NEIGHBOURS_WEIGHT: f32 = 0.4;
+/// Each node starts from so many cosines, and so many links, of the usual kind. One odd link then makes no outlier.
+const PRIOR_COSINES: f32 = 1.0;
+const PRIOR_LINKS: f32 = 2.0;
+const BLOCK: usize = 1024;
+
+/// A sum of observations, and their number.
+type Tally = [f32; 2];
+
+/// For each node, about 0 if it and its neighbours are all alike, and about 1 if they are unrelated. One without
+/// links is held against its cluster's centre, by its entry of `typicalities`.
+pub fn outliers(
+    links: &Csr,
+    vectors: &Array2<f32>,
+    clustering: &Clustering,
+    typicalities: &[f32],
+) -> Vec<f32> {
+    let mut cosines = cosines(links, vectors);
+    for node in (0..cosines.len()).filter(|&node| links.degree(node as NodeId) == 0) {
+        if !clustering.placements[node].is_arbitrary() {
+            cosines[node] = [typicalities[node], 1.0];
+        }
+    }
+    let ((fits, usual_fit), (closures, usual_closure)) =
+        (shrunk(&cosines, PRIOR_COSINES), shrunk(&closed_links(links), PRIOR_LINKS));
+    let score = |node: NodeId| {
+        let arcs = links.spaced_arcs(node, MOST_NEIGHBOURS);
+        let count = arcs.len().max(1) as f32;
+        let around: f32 = arcs.map(|arc| fits[links.targets()[arc] as usize] - usual_fit).sum();
+        let closure = closures[node as usize] - usual_closure;
+        (1.0 - fits[node as usize] - CLOSURE_WEIGHT * closure + NEIGHBOURS_WEIGHT * around / count)
+            .max(0.0)
+    };
+    links.nodes().into_par_iter().with_min_len(BLOCK).map(score).collect()
+}
+
+/// Each tally's mean, with `prior` more observations of the usual mean; and that.
+fn shrunk(tallies: &[Tally], prior: f32) -> (Vec<f32>, f32) {
+    let observed = || tallies.iter().filter(|[_, count]| *count > 0.0);
+    let usual = observed().map(|[sum, count]| f64::from(sum / count)).sum::<f64>()
+        / observed().count().max(1) as f64;
+    (
+        tallies.iter().map(|[sum, count]| (sum + prior * usual as f32) / (count + prior)).collect(),
+        usual as f32,
+    )
+}
+
+/// Those between a node and its neighbours, and among these. A node that links at random lies between its
+/// neighbours in the embedding too, but they are unlike each other.
+fn cosines(links: &Csr, vectors: &Array2<f32>) -> Vec<Tally> {
+    let (row, weights) =
+        (|node: NodeId| values(vectors.row(node as usize)), links.tempered_weights());
+    let of_node = |sum: &mut Vec<f32>, node: NodeId| {
+        let scale = |node: NodeId| dot(row(node), row(node)).max(1e-24).sqrt().recip();
+        let (mut total, mut squares) = (0.0, 0.0);
+        sum.fill(0.0);
+        dispatch!(Level::new(), _ => for arc in links.spaced_arcs(node, MOST_NEIGHBOURS) {
+            if let Some(&coming) = links.targets().get(arc + 4) {
+                row(coming).iter().step_by(16).for_each(|line| prefetch(line));
+            }
+            let (other, weight) = (links.targets()[arc], weights.as_ref().map_or(1.0, |all| all[arc] as f32));
+            let factor = weight * scale(other);
+            sum.iter_mut().zip(row(other)).for_each(|(sum, value)| *sum += factor * value);
+            (total, squares) = (total + weight, squares + weight * weight);
+        });
+        if total == 0.0 {
+            return [0.0; 2];
+        }
+        // Of very unequal weights, fewer links count than there are.
+        let count = total * total / squares;
+        let to_them = count * dot(sum, row(node)) * scale(node) / total;
+        let among_them = if links.degree(node) > 1 { dot(sum, sum) / squares - 1.0 } else { 0.0 };
+        [to_them + among_them, 2.0 * count - 1.0]
+    };
+    links
+        .nodes()
+        .into_par_iter()
+        .with_min_len(BLOCK)
+        .map_init(|| vec![0.0; vectors.ncols()], of_node)
+        .collect()
+}
+
+/// The links of each node whose other end shares a neighbour with it.
+fn closed_links(links: &Csr) -> Vec<Tally> {
+    let marks = Pool::new(|| vec![false; links.node_count()]);
+    let of_node = |node: NodeId, is_neighbour: &mut Vec<bool>| {
+        let (neighbours, arcs) =
+            (links.neighbours(node), links.spaced_arcs(node, MOST_NEIGHBOURS / 2));
+        if neighbours.len() < 2 {
+            return [0.0; 2];
+        }
+        neighbours.iter().for_each(|&other| prefetch(links.neighbours(other).as_ptr()));
+        neighbours.iter().for_each(|&other| is_neighbour[other as usize] = true);
+        let is_closed = |&arc: &usize| match links.neighbours(links.targets()[arc]) {
+            of_hub if of_hub.len() > 32 * neighbours.len() => {
+                neighbours.iter().any(|other| of_hub.binary_search(other).is_ok())
+            }
+            further => further.iter().any(|&far| is_neighbour[far as usize]),
+        };
+        let tally = [arcs.clone().filter(is_closed).count() as f32, arcs.len() as f32];
+        neighbours.iter().for_each(|&other| is_neighbour[other as usize] = false);
+        tally
+    };
+    let mut tallies = vec![[0.0; 2]; links.node_count()];
+    tallies.par_chunks_mut(BLOCK).enumerate().for_each(|(block, tallies)| {
+        let nodes = ((block * BLOCK) as NodeId..).zip(tallies);
+        marks.with(|is_neighbour| {
+            nodes.for_each(|(node, tally)| *tally = of_node(node, is_neighbour))
+        });
+    });
+    tallies
+}

@@ -1,0 +1,88 @@
+// The report's modules that need no browser.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { readRun } from "../../assets/report/data.js";
+import { keepApart } from "../../assets/report/labels.js";
+import { groupName } from "../../assets/report/levels.js";
+import { leadersFirst, search } from "../../assets/report/search.js";
+import { groupChoice, resolve } from "../../assets/report/selection.js";
+
+const row = (id, name, cluster, typicality, degree, part) => [
+  id,
+  name,
+  cluster,
+  -1,
+  "l",
+  90,
+  10,
+  typicality,
+  degree,
+  [],
+  "",
+  [0, cluster, part],
+  [],
+];
+const run = readRun(
+  {
+    total: 6,
+    clusters: [
+      { number: 7, name: "team: red", size: 4, colour: "#000", traits: [["city: Köln", "80%"]] },
+      { number: 2, name: "team: blue", size: 2, colour: "#111", traits: [] },
+    ],
+    levels: [
+      [[0, 6, 0]],
+      [
+        [7, 4, 0],
+        [2, 2, 0],
+      ],
+      [
+        [0, 3, 7],
+        [1, 2, 2],
+        [2, 1, 7],
+      ],
+    ],
+    chosenLevel: 1,
+    unitSizes: [],
+  },
+  [
+    row("anna", "", 7, 10, 1, 0),
+    row("Ann", "", 7, 90, 1, 0),
+    row("ann", "", 7, 20, 2, 2),
+    row("17", "Zoë", 7, 30, 9, 0),
+    row("7", "", 2, 5, 1, 1),
+    row("b", "", 2, 5, 1, 1),
+  ],
+);
+const ids = (nodes) => [...nodes].map((node) => node.id);
+
+test("the very id comes before other spellings and longer ones", () => {
+  assert.deepEqual(ids(search(run, " ann ").nodes), ["ann", "Ann", "anna"]);
+  assert.deepEqual([search(run, "zoe").isExact, search(run, "an").isExact], [true, false]);
+  assert.deepEqual(search(run, " ").nodes, []);
+});
+
+test("a number can be a node and a cluster, and a trait finds its cluster", () => {
+  assert.deepEqual([search(run, "7").nodes[0].id, search(run, "7").numbered.name], ["7", "team: red"]);
+  assert.equal(search(run, "Cluster 2").numbered.number, 2);
+  assert.equal(search(run, "unit 2").numbered, undefined);
+  assert.deepEqual(search(run, "koln").described, [{ cluster: run.cluster(7), trait: "city: Köln" }]);
+  assert.equal(search(run, "team").described.length, 2);
+});
+
+test("hubs and typical members lead the list", () => {
+  const roles = leadersFirst(resolve(run, groupChoice(run, 1, 7)).members);
+  assert.deepEqual(ids(roles.keys()), ["17", "Ann", "ann", "anna"]);
+  assert.deepEqual([...roles.values()], [["hub"], ["typical"], [], []]);
+});
+
+test("a coarser cluster lights its parts, and a finer one the cluster that it lies in", () => {
+  assert.deepEqual([...resolve(run, groupChoice(run, 0, 0)).clusters], [7, 2]);
+  const finer = resolve(run, groupChoice(run, 2, 2));
+  assert.deepEqual([[...finer.clusters], ids(finer.members)], [[7], ["ann"]]);
+  assert.deepEqual([groupName(run, 0, 0), groupName(run, 2, 0)], ["team: red, and more", "around Zoë (17)"]);
+});
+
+test("a label yields only to those that are shown", () => {
+  const box = (left) => ({ left, right: left + 10, top: 0, bottom: 10 });
+  assert.deepEqual(keepApart([box(0), box(6), box(12)]), [true, false, true]);
+});
