@@ -41,6 +41,7 @@ def test_the_recipes_in_python():
     ("page", "result"),
     [
         ("walkthrough.md", "out-may/moved.csv"),
+        ("questions.md", "out-links.csv"),
         ("maps.md", "map/map-graph.svg"),
         ("recipes.md", "out-segments/report.html"),
     ],
