@@ -21,7 +21,7 @@
  * @property {number} typicality
  * @property {number} degree
  * @property {number[]} links A cluster and the number of links to it, in turn.
- * @property {string} traits For each trait of its cluster: `+`, `-`, or `?` if its cell is empty.
+ * @property {string} traits For each trait of its cluster: `+`, `-`, `?` if its cell is empty, or a space if it is about the other side.
  * @property {number[]} groups Its cluster at each level; or on a map, its unit.
  * @property {number[]} place In thousandths of the picture's sides. Empty unless it is drawn.
  */

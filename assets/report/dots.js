@@ -25,6 +25,7 @@ export function startDots(run, pick) {
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const tip = byId("tip");
   const drawn = run.nodes.filter((node) => node.place.length);
+  if (drawn.length < run.total) byId("sample").append(`This is a sample of ${drawn.length.toLocaleString("en")}.`);
   /** @type {Map<number, GraphNode | undefined>} */
   const anchors = new Map();
   let [width, height] = [0, 0];

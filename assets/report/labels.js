@@ -35,9 +35,12 @@ export function makeLegible(pictures) {
       text.setAttribute("dy", String(0.35 * (enlarged - size)));
     }
   }
-  const crowded = shown.flatMap(({ texts }) => {
-    const hasRoom = keepApart(texts.map((text) => text.getBoundingClientRect()));
-    return texts.filter((_, at) => !hasRoom[at]);
+  const crowded = shown.flatMap(({ texts, scale }) => {
+    const room = (/** @type {Element} */ text) => scale * Number(text.parentElement?.dataset.room ?? Infinity);
+    const fitting = texts.filter((text) => text.getBoundingClientRect().width <= room(text));
+    const hasRoom = keepApart(fitting.map((text) => text.getBoundingClientRect()));
+    const kept = new Set(fitting.filter((_, at) => hasRoom[at]));
+    return texts.filter((text) => !kept.has(text));
   });
   crowded.forEach((text) => text.setAttribute("style", "display:none"));
 }

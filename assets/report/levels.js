@@ -1,12 +1,9 @@
 // The levels, as a tree that opens from coarse to fine.
 import { counted, labelOf } from "./data.js";
 import { chip, element, isolated, pagedList, textButton } from "./elements.js";
-import { groupChoice } from "./selection.js";
+import { groupChoice, partsOf } from "./selection.js";
 /** @import { Group, Run } from "./data.js" */
 /** @import { Pick } from "./elements.js" */
-
-/** @type {(run: Run, level: number, number: number) => Group[]} */
-const partsOf = (run, level, number) => run.levels[level + 1]?.filter(([, , parent]) => parent === number) ?? [];
 
 /** Only the chosen level has names, so a coarser cluster goes by its largest part, and a finer one by its hub.
  * @type {(run: Run, level: number, number: number) => string} */

@@ -60,11 +60,12 @@ function clear() {
 searchBox.addEventListener("input", () => {
   returnTo = searchBox;
   const matches = search(run, searchBox.value);
-  const { nodes, isExact, numbered, unit, described } = matches;
+  const { nodes, isExact, numbered, unit, group, described } = matches;
   found.replaceChildren(...(searchBox.value.trim() ? showFound(run, matches, pick) : []));
   if (isExact) select({ kind: "node", node: nodes[0] });
   else if (numbered) select({ kind: "clusters", numbers: [numbered.number] });
   else if (unit !== undefined) select({ kind: "unit", unit });
+  else if (group) select(group);
   else if (described.length) select({ kind: "clusters", numbers: described.map(({ cluster }) => cluster.number) });
   else select(nodes.length === 1 ? { kind: "node", node: nodes[0] } : undefined);
 });
@@ -95,7 +96,9 @@ for (const button of all("[data-unfolds]")) {
   list.classList.add("folded");
   button.hidden = false;
   button.addEventListener("click", () => {
+    const firstHidden = [...list.querySelectorAll("button")].find((other) => !other.offsetParent);
     list.classList.remove("folded");
+    firstHidden?.focus();
     button.hidden = true;
   });
 }

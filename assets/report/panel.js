@@ -28,13 +28,21 @@ const unitButton = (unit, pick) => textButton(() => pick({ kind: "unit", unit })
 const heading = (...children) => element("h2", { tabIndex: -1 }, ...children);
 
 /** @type {(run: Run, found: Found, pick: Pick) => HTMLElement[]} */
-export function showFound(run, { nodes, isExact, numbered, unit, described }, pick) {
+export function showFound(run, { nodes, isExact, numbered, unit, group, described }, pick) {
   /** @param {GraphNode} node */
   const showNode = (node) => [nodeButton(node, pick), " is in ", clusterButton(run.cluster(node.cluster), pick)];
   const parts = [];
   if (isExact) parts.push(element("p", {}, ...showNode(nodes[0])));
   if (numbered) parts.push(element("p", {}, "Cluster ", clusterButton(numbered, pick)));
   if (unit !== undefined) parts.push(element("p", {}, "The map's ", unitButton(unit, pick)));
+  if (group)
+    parts.push(
+      element(
+        "p",
+        {},
+        textButton(() => pick(group), "A cluster of that level"),
+      ),
+    );
   if (described.length) {
     parts.push(
       pagedList(described, 4, ({ cluster, trait }) => [
@@ -75,9 +83,10 @@ function explain(run, node, pick) {
     element("dl", {}, ...facts.flatMap(([term, ...value]) => [element("dt", {}, term), element("dd", {}, ...value)])),
     note(PLACEMENTS[node.placedBy], node.place.length ? "" : " It is not among the dots."),
   ];
-  if (cluster.traits.length) {
-    const rows = cluster.traits.map(([phrase, share], at) => {
+  if (node.traits.trim()) {
+    const rows = cluster.traits.flatMap(([phrase, share], at) => {
       const word = TRAIT_WORDS[node.traits[at]];
+      if (!word) return [];
       return element(
         "li",
         {},
@@ -128,6 +137,10 @@ function listMembers(members, size, pick) {
     list.replaceChildren(matching.length ? pagedList(matching, 25, showMember) : note("No member matches."));
   };
   filter.oninput = update;
+  // Esc first empties the field, as the browser does by itself.
+  filter.onkeydown = (event) => {
+    if (event.key === "Escape" && filter.value) event.stopPropagation();
+  };
   update();
   const known =
     members.length < size ? `. This page knows ${members.length.toLocaleString("en")}; clusters.csv has them all` : "";

@@ -1,5 +1,7 @@
 // Finds nodes, clusters, traits and units, and puts a cluster's members in order.
 import { labelOf } from "./data.js";
+import { groupChoice } from "./selection.js";
+/** @import { Choice } from "./selection.js" */
 /** @import { Cluster, GraphNode, Run } from "./data.js" */
 
 /** So many hubs, and as many typical members, lead a list. */
@@ -30,6 +32,7 @@ export function nodesMatching(nodes, text) {
  * @property {boolean} isExact Whether the first node has this very id or name.
  * @property {Cluster | undefined} numbered The cluster with this number.
  * @property {number | undefined} unit
+ * @property {Choice | undefined} group The cluster of a level that a mark such as 0.2 names.
  * @property {{ cluster: Cluster, trait: string | undefined }[]} described Those whose name, or else a trait, matches.
  */
 
@@ -46,15 +49,18 @@ export function search(run, text) {
   ranked.sort((a, b) => a.distance - b.distance);
   const [, kind = "", digits] = /^(cluster|unit|#)?\s*(\d+)$/.exec(query) ?? [];
   const number = Number(digits);
+  const numbered = kind === "unit" ? undefined : run.clusters.find((cluster) => cluster.number === number);
+  const [, level, part] = /^(\d)\.(\d+)$/.exec(query)?.map(Number) ?? [];
   const described = run.clusters.flatMap((cluster) => {
     const trait = cluster.traits.find(([phrase]) => fold(phrase).includes(query))?.[0];
     const isNamed = fold(cluster.name).includes(query);
-    return query && (isNamed || trait) ? [{ cluster, trait: isNamed ? undefined : trait }] : [];
+    return query && !numbered && (isNamed || trait) ? [{ cluster, trait: isNamed ? undefined : trait }] : [];
   });
   return {
     nodes: ranked.map(({ node }) => node),
     isExact: ranked.length > 0 && ranked[0].distance < 2,
-    numbered: kind === "unit" ? undefined : run.clusters.find((cluster) => cluster.number === number),
+    numbered,
+    group: run.levels[level]?.some(([other]) => other === part) ? groupChoice(run, level, part) : undefined,
     unit: ["", "unit"].includes(kind) && number < run.unitSizes.length ? number : undefined,
     described,
   };

@@ -1,5 +1,5 @@
 // The page's one selection, and what follows from it.
-/** @import { GraphNode, Run } from "./data.js" */
+/** @import { GraphNode, Group, Run } from "./data.js" */
 
 /**
  * @typedef {{ kind: "clusters", numbers: number[] }
@@ -30,7 +30,21 @@ export function resolve(run, choice) {
   const [level, number] = choice.kind === "unit" ? [0, choice.unit] : [choice.level, choice.number];
   const members = run.nodes.filter((node) => node.groups[level] === number);
   const unit = choice.kind === "unit" ? choice.unit : undefined;
-  return { choice, clusters: new Set(members.map((node) => node.cluster)), unit, members };
+  const clusters = choice.kind === "unit" ? members.map((node) => node.cluster) : atChosenLevel(run, level, number);
+  return { choice, clusters: new Set(clusters), unit, members };
+}
+
+/** @type {(run: Run, level: number, number: number) => Group[]} */
+export const partsOf = (run, level, number) => run.levels[level + 1]?.filter(([, , parent]) => parent === number) ?? [];
+
+/** The clusters that one of another level holds, or lies in. @type {(run: Run, level: number, number: number) => number[]} */
+function atChosenLevel(run, level, number) {
+  if (level === run.chosenLevel) return [number];
+  if (level < run.chosenLevel)
+    return partsOf(run, level, number).flatMap(([part]) => atChosenLevel(run, level + 1, part));
+  return run.levels[level].flatMap(([other, , parent]) =>
+    other === number ? atChosenLevel(run, level - 1, parent) : [],
+  );
 }
 
 /** Whether picking `b` while `a` is selected should let go of it. @type {(a: Choice, b: Choice) => boolean} */

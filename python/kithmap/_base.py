@@ -4,7 +4,7 @@ import dataclasses
 import json
 import numbers
 import os
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, TypeVar, cast
@@ -58,7 +58,7 @@ def names(value: Any) -> Any:
 
 def is_one_id(ids: Any) -> bool:
     """A tuple is one id, as in networkx."""
-    return isinstance(ids, (str, bytes, tuple, frozenset)) or not isinstance(ids, Iterable)
+    return isinstance(ids, (str, bytes, tuple, frozenset)) or not np.iterable(ids)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -150,9 +150,13 @@ class Estimator:
     def _find(self, ids: Any) -> list[int]:
         """The rows of one id, or of several. One that is not as it was given goes by its text."""
         fitted, asked = self._model(), [ids] if is_one_id(ids) else list(ids)
-        if not all(isinstance(id_, Hashable) for id_ in asked):
-            raise ValueError("these are no ids.\nGive one id, or a list of them.")
-        wanted = set(asked)
+        try:
+            wanted = set(asked)
+        except TypeError:
+            wanted = {None}
+        # To Python, False is the id 0.
+        if None in wanted or any(isinstance(id_, (bool, np.bool_)) for id_ in asked):
+            raise ValueError("these are no ids.\nGive one id or a list; for a mask, `ids_[mask]`.")
         rows = {id_: row for row, id_ in enumerate(self.ids_.tolist()) if id_ in wanted}
         if others := [id_ for id_ in asked if id_ not in rows]:
             rows.update(zip(others, _core.find_rows(fitted, objects(others)), strict=True))

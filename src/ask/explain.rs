@@ -70,14 +70,22 @@ pub fn links_by_cluster(links: &Csr, clusters: &[u32], node: NodeId) -> Vec<(usi
 
 /// Holds the nodes against their clusters' traits.
 pub struct Explainer<'a> {
+    graph: &'a Graph,
     subjects: Vec<Subject<'a>>,
+    /// For each subject and each side of the graph, whether any node there has a value.
+    concerns: Vec<[bool; 2]>,
     clustering: &'a Clustering,
     findings: &'a Findings,
 }
 
 impl<'a> Explainer<'a> {
     pub fn new(graph: &'a Graph, clustering: &'a Clustering, findings: &'a Findings) -> Self {
-        Self { subjects: Subject::all(graph), clustering, findings }
+        let subjects = Subject::all(graph);
+        let concerns = Vec::from_iter(subjects.iter().map(|subject| {
+            let has_value = |side, node| graph.side_of(node) == side && subject.codes(node, drop);
+            [0, 1].map(|side| graph.links.nodes().any(|node| has_value(side, node)))
+        }));
+        Self { graph, subjects, concerns, clustering, findings }
     }
 
     /// Each trait of a node's cluster, and whether the node has it; `None` if its cell is empty.
@@ -91,6 +99,11 @@ impl<'a> Explainer<'a> {
                 (shared, is_filled.then_some(has))
             },
         )
+    }
+
+    /// Whether a node could have a trait at all. A product has no household's age.
+    pub fn concerns(&self, shared: &Trait, node: NodeId) -> bool {
+        self.concerns[shared.subject][self.graph.side_of(node)]
     }
 }
 
@@ -135,7 +148,11 @@ impl Outcome {
                 runner_up: runner_up.map(|profile| profile.cluster),
                 runner_up_name: runner_up.map(|profile| profile.name.clone()),
                 outlier: findings.outliers[index],
-                traits: explainer.traits(node).map(match_trait).collect(),
+                traits: explainer
+                    .traits(node)
+                    .filter(|(shared, _)| explainer.concerns(shared, node))
+                    .map(match_trait)
+                    .collect(),
                 links: links.into_iter().map(name_links).collect(),
             }
         };

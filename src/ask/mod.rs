@@ -9,6 +9,7 @@ pub(crate) use explain::{Explainer, links_by_cluster};
 
 use rayon::prelude::*;
 
+use crate::best::keep_highest;
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NodeId};
 use crate::spreadsheet;
@@ -29,6 +30,18 @@ pub struct ScoredPair {
     pub score: f32,
 }
 
+impl ScoredPair {
+    /// The `top` of a node's `scored` others, the highest first.
+    fn highest(
+        node: NodeId,
+        mut scored: Vec<(f32, NodeId)>,
+        top: usize,
+    ) -> impl Iterator<Item = Self> {
+        keep_highest(&mut scored, top);
+        scored.into_iter().map(move |(score, other)| Self { node, other, score })
+    }
+}
+
 impl Graph {
     /// The node with this id. The error for an unknown one offers the nearest ids and names.
     pub fn node(&self, id: &str) -> Result<NodeId> {
@@ -43,7 +56,7 @@ impl Graph {
                 near if near.is_empty() => {
                     let first = self.input_order.iter().copied().take(3).map(offer);
                     format!(
-                        "No id is like it. They start with {}.",
+                        "No id is like it. Its first nodes are {}.",
                         Vec::from_iter(first).join(", ")
                     )
                 }

@@ -33,7 +33,7 @@ impl Model {
             nodes.iter().copied().partition(has_vector);
         if !lacking.is_empty() {
             observer.note(format!(
-                "nothing is known about {}, so nothing is similar: {}",
+                "no similar nodes for {}, for want of a vector that means something: {}",
                 count(lacking.len(), "node"),
                 quoted_list(lacking.iter().map(|&node| graph.ids.get(node)), 5)
             ));
@@ -53,16 +53,10 @@ impl Model {
                     }
                 }
             });
-            let mut pairs = Vec::new();
-            for (&node, mut best) in batch.iter().zip(found) {
-                keep_highest(&mut best, top);
-                pairs.extend(best.into_iter().map(|(score, other)| ScoredPair {
-                    node,
-                    other,
-                    score,
-                }));
-            }
-            Ok(pairs)
+            let answers = batch.iter().zip(found);
+            Ok(Vec::from_iter(
+                answers.flat_map(|(&node, best)| ScoredPair::highest(node, best, top)),
+            ))
         };
         Ok(asked.par_chunks(BATCH).map(search).collect::<Result<Vec<_>>>()?.concat())
     }

@@ -37,7 +37,7 @@ pub struct ReadArguments {
     /// The column of true classes: in --labels, or else in the node table
     #[arg(long, value_name = "NAME", help_heading = INPUT)]
     label_column: Option<String>,
-    /// The column of the nodes' names, which results show beside their ids
+    /// The column of the nodes' names, which the profiles and the report show
     #[arg(long, value_name = "NAME", help_heading = INPUT)]
     name_column: Option<String>,
     /// Show these columns in the profiles, but do not train on them

@@ -16,6 +16,8 @@ use crate::graph::Csr;
 /// Larger graphs need no shuffles: they have enough edges for the likelihood to tell.
 pub const MOST_SHUFFLED_EDGES: usize = 1 << 14;
 const SAMPLED_EDGES: usize = 1 << 12;
+/// A sample must be expected to hold so many edges of a kind to stand for them.
+const RARE_EDGES: usize = 8;
 const SHUFFLES: u32 = 12;
 const SWAPS_AN_EDGE: usize = 6;
 const STANDARD_DEVIATIONS: f64 = 3.5;
@@ -69,7 +71,20 @@ pub fn random_optimum(links: &Csr, k: usize, seed: u64) -> f64 {
     let network = Network::from_edges(sampled as usize, &Vec::from_iter(edges));
     let free = network.modularity(&leiden(&network, 1.0, seed));
     // Two clusters reach four fifths of what any number does (Reichardt and Bornholdt 2006).
-    (free * if k == 2 { 0.8 } else { 1.0 }).clamp(0.0, 1.0 - 1.0 / k as f64)
+    let optimum = free * if k == 2 { 0.8 } else { 1.0 };
+    // An optimiser keeps the few heaviest edges inside, and a sample would miss them.
+    let missed =
+        heaviest_share(links, RARE_EDGES * links.targets().len() / stubs.len() - RARE_EDGES);
+    (missed + (1.0 - missed) * optimum).clamp(0.0, 1.0 - 1.0 / k as f64)
+}
+
+/// The share of all weight that the `count` heaviest edges hold.
+fn heaviest_share(links: &Csr, count: usize) -> f64 {
+    let Some(weights) = links.weights() else { return 0.0 };
+    let heaviest = links.heaviest();
+    let mut weights = Vec::from_iter(weights.iter().map(|weight| weight / heaviest));
+    let (total, arcs) = (weights.iter().sum::<f64>(), (2 * count).min(weights.len() - 1));
+    weights.select_nth_unstable_by(arcs, |a, b| b.total_cmp(a)).0.iter().sum::<f64>() / total
 }
 
 /// Swaps the ends of random pairs of edges, and deals out the weights anew.

@@ -234,8 +234,15 @@ impl Model {
         } else {
             clustering.clusters.clone()
         };
-        let findings =
-            Findings::new(&self.graph, &self.embedding, clustering, &described, names, is_trained);
+        let findings = Findings::new(
+            &self.graph,
+            &self.embedding,
+            clustering,
+            &described,
+            names,
+            self.new_nodes().unwrap_or_default(),
+            is_trained,
+        );
         for (name, profile) in self.grouping_mut()?.names.iter_mut().zip(&findings.profiles) {
             name.text.clone_from(&profile.name);
             name.is_unchecked = false;

@@ -16,6 +16,8 @@ const AREA_A_NAME: f64 = 26_000.0;
 const NAME_LENGTHS: [usize; 4] = [36, 26, 18, 12];
 /// The largest clusters are named even where that covers a circle.
 const ALWAYS_NAMED: usize = 3;
+/// A name may cover so much of the squares around the circles, and a few times as much if it must.
+const UNNOTICED_AREA: f64 = 40.0;
 
 /// A rectangle, by its centre and half of its sides.
 type Extent = [Point; 2];
@@ -68,11 +70,11 @@ fn write_names(svg: &mut Svg, profiles: &[Profile], layout: &OverviewLayout) {
                 .replace(".…", "…");
             let half = [text_width(&text, LABEL_SIZE) / 2.0, 0.7 * LABEL_SIZE];
             let (at, covered) = label_place(layout.circles[rank], half, layout, &labels)?;
-            Some((text, [at, half], covered / (4.0 * half[0] * half[1])))
+            Some((text, [at, half], covered))
         });
-        let clearest = best(tries, |(.., covered)| -covered.max(0.02));
+        let clearest = best(tries, |(.., covered)| -covered.max(UNNOTICED_AREA));
         let Some((text, extent, _)) =
-            clearest.filter(|(.., covered)| *covered < 0.2 || rank < ALWAYS_NAMED)
+            clearest.filter(|(.., covered)| *covered < 5.0 * UNNOTICED_AREA || rank < ALWAYS_NAMED)
         else {
             break;
         };

@@ -13,9 +13,9 @@ const HEIGHT: f64 = 330.0;
 const GAP: f64 = 5.0;
 const BAR: f64 = 12.0;
 /// Where the bars of either side start.
-const BARS_X: [f64; 2] = [62.0, WIDTH - 62.0 - BAR];
+const BARS_X: [f64; 2] = [84.0, WIDTH - 84.0 - BAR];
 /// Smaller clusters share a last bar.
-const MOST_BARS: usize = 14;
+const MOST_BARS: usize = 12;
 
 /// `None` if the two runs have no node in common.
 pub fn flows(changes: &Changes, colours: &Colours) -> Option<Figure> {
@@ -48,6 +48,7 @@ pub fn flows(changes: &Changes, colours: &Colours) -> Option<Figure> {
         *bands.entry([0, 1].map(|side| place(&bars[side], flow.numbers[side]))).or_insert(0) +=
             flow.nodes;
     }
+    let clusters = [changes.earlier_clusters, changes.clusters];
     let (mut svg, top) = (Svg::new(WIDTH), 28.0);
     let scale = (HEIGHT - GAP * bars[0].len().max(bars[1].len()) as f64) / total as f64;
     let fill = |bar: usize| bars[1].get(bar).map_or(NEUTRAL, |&number| colours.of(number));
@@ -64,7 +65,8 @@ pub fn flows(changes: &Changes, colours: &Colours) -> Option<Figure> {
             let nodes: usize =
                 bands.iter().filter(|(ends, _)| ends[side] == bar).map(|(_, nodes)| nodes).sum();
             let (number, height) = (bars[side].get(bar), scale * nodes as f64);
-            let label = number.map_or("others".to_owned(), u32::to_string);
+            let label = number
+                .map_or(count(clusters[side].saturating_sub(MOST_BARS), "other"), u32::to_string);
             let pick =
                 number.filter(|_| side == 1).map_or(Pick::Nothing, |&number| Pick::Cluster(number));
             let (x, anchor) =
@@ -76,7 +78,12 @@ pub fn flows(changes: &Changes, colours: &Colours) -> Option<Figure> {
                         [BAR, height.max(1.0)],
                         [GREY, fill(bar)][side],
                     );
-                    svg.text([x, y + height / 2.0], anchor, 13.0, INK, &label);
+                    // Where bars are thin, their labels yield to those of the rest.
+                    let rank =
+                        if number.is_none() || height >= 4.0 { r#"data-label="""# } else { "" };
+                    svg.group(rank, |svg| {
+                        svg.text([x, y + height / 2.0], anchor, 13.0, INK, &label)
+                    });
                 });
             }
             starts.push(y);

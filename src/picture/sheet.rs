@@ -81,7 +81,9 @@ impl<'a> Sheet<'a> {
         let size =
             (0.9 * self.pitch / super::svg::text_width(text, 1.0)).min(13.0).min(0.5 * self.pitch);
         if size >= 7.0 {
-            self.svg.text(self.centre(unit), Anchor::Middle, size, fill, text);
+            // The report may enlarge it, but not beyond its cell.
+            let (room, at) = (format!(r#"data-room="{:.0}""#, self.pitch), self.centre(unit));
+            self.svg.group(&room, |svg| svg.text(at, Anchor::Middle, size, fill, text));
         }
     }
 

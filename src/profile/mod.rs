@@ -118,6 +118,7 @@ impl Findings {
         clustering: &Clustering,
         described: &[u32],
         names: &[Name],
+        new_nodes: &[NodeId],
         is_trained: impl Fn(&AttributeName) -> bool + Send,
     ) -> Self {
         let k = clustering.sizes.len();
@@ -212,7 +213,8 @@ impl Findings {
         });
         let doubts = candidates.map(|node| (-clustering.confidences[node as usize], node));
         let borderline = highest_few(doubts, BORDERLINE);
-        let outliers = outliers::outliers(&graph.links, vectors, clustering, &typicalities);
+        let outliers =
+            outliers::outliers(&graph.links, vectors, clustering, &typicalities, new_nodes);
         Self { profiles, links, borderline, runners_up, outliers, typicalities, metrics }
     }
 }

@@ -100,7 +100,14 @@ fn confirms(Comparison { described, findings, .. }: &Comparison<'_>, part: &str)
 }
 
 fn around(label: &str) -> String {
-    format!("around {}", shortened(label, 30))
+    const LONGEST: usize = 30;
+    // Addresses and codes tend to differ at their ends, and titles at their starts.
+    match label.char_indices().nth_back(LONGEST).filter(|_| !label.contains(' ')) {
+        Some((at, letter)) => {
+            format!("around …{}", shortened(&label[at + letter.len_utf8()..], LONGEST))
+        }
+        None => format!("around {}", shortened(label, LONGEST)),
+    }
 }
 
 fn later_value(value: &str) -> String {

@@ -12,7 +12,7 @@ use crate::graph::{Csr, NodeId};
 
 /// A node with more neighbours is judged by so many.
 const MOST_NEIGHBOURS: usize = 24;
-/// Beside the cosines, what the share of a node's links that lie in triangles counts. It keeps hubs, whose
+/// Beside the cosines, what the share of a node's links that lie in triangles counts. It keeps most hubs, whose
 /// neighbours are many kinds, from being outliers.
 const CLOSURE_WEIGHT: f32 = 0.3;
 /// How far a node is excused by neighbours that fit as badly.
@@ -20,6 +20,7 @@ const NEIGHBOURS_WEIGHT: f32 = 0.4;
 /// Each node starts from so many cosines, and so many links, of the usual kind. One odd link then makes no outlier.
 const PRIOR_COSINES: f32 = 1.0;
 const PRIOR_LINKS: f32 = 2.0;
+const SOFTNESS: f32 = 0.1;
 const BLOCK: usize = 1024;
 
 /// A sum of observations, and their number.
@@ -32,10 +33,14 @@ pub fn outliers(
     vectors: &Array2<f32>,
     clustering: &Clustering,
     typicalities: &[f32],
+    new_nodes: &[NodeId],
 ) -> Vec<f32> {
     let mut cosines = cosines(links, vectors);
     for node in (0..cosines.len()).filter(|&node| links.degree(node as NodeId) == 0) {
-        if !clustering.placements[node].is_arbitrary() {
+        // `assign` makes a new node's vector from the centres, so it says nothing against them.
+        if !clustering.placements[node].is_arbitrary()
+            && new_nodes.binary_search(&(node as NodeId)).is_err()
+        {
             cosines[node] = [typicalities[node], 1.0];
         }
     }
@@ -46,8 +51,10 @@ pub fn outliers(
         let count = arcs.len().max(1) as f32;
         let around: f32 = arcs.map(|arc| fits[links.targets()[arc] as usize] - usual_fit).sum();
         let closure = closures[node as usize] - usual_closure;
-        (1.0 - fits[node as usize] - CLOSURE_WEIGHT * closure + NEIGHBOURS_WEIGHT * around / count)
-            .max(0.0)
+        let misfit = 1.0 - fits[node as usize] - CLOSURE_WEIGHT * closure
+            + NEIGHBOURS_WEIGHT * around / count;
+        // Above 0, without the ties that cutting it off would make.
+        SOFTNESS * (misfit / SOFTNESS).exp().ln_1p()
     };
     links.nodes().into_par_iter().with_min_len(BLOCK).map(score).collect()
 }

@@ -24,6 +24,7 @@ pub fn runners_up(
     centres: &Array2<f32>,
 ) -> Vec<u32> {
     let placed = clustering.placed_count() as u32;
+    let heaviest = links.heaviest();
     let near_to = |cluster: u32| {
         let closeness =
             |other: u32| centres.row(other as usize).dot(&centres.row(cluster as usize));
@@ -39,12 +40,12 @@ pub fn runners_up(
             return MISSING;
         }
         shares.clone_from(&near[cluster as usize]);
-        let total: f64 =
-            links.spaced_arcs(node, MOST_NEIGHBOURS).map(|arc| links.weight(arc)).sum();
+        let weight = |arc: usize| links.weight(arc) / heaviest;
+        let total: f64 = links.spaced_arcs(node, MOST_NEIGHBOURS).map(weight).sum();
         for arc in links.spaced_arcs(node, MOST_NEIGHBOURS) {
             let (other, share) = (
                 clustering.clusters[links.targets()[arc] as usize],
-                (links.weight(arc) / total) as f32,
+                (weight(arc) / total.max(f64::MIN_POSITIVE)) as f32,
             );
             if other != cluster && other < placed {
                 match shares.iter_mut().find(|(known, _)| *known == other) {

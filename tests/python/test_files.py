@@ -114,6 +114,7 @@ SAME_GRAPH = {
             *([None, *edge] for edge in GRAPH.edges),
         ]
     ),
+    "workbook with notes": workbook(**{"Read me": [["Who knows whom"]], "Sheet1": GRAPH.edges}),
     "totals": CSV.replace("\n", ",1\n").replace("target,1", "target,weight") + "Total,,90\n",
     "counts": "30 90\n" + lines(GRAPH.edges),
     "three counts": "30 30 90\n" + lines(GRAPH.edges),

@@ -57,6 +57,9 @@ def test_ids_come_back_as_they_were_given():
 def test_bad_questions_are_refused(model):
     with pytest.raises(ValueError, match='no node "333".\nDid you mean "33"'):
         model.similar(333)
+    for no_ids in [model.ids_ > 31, None, [[1]]]:
+        with pytest.raises(ValueError, match="these are no ids"):
+            model.similar(no_ids)
     with pytest.raises(ValueError, match="top cannot be 0"):
         model.suggest(top=0)
     with pytest.raises(kithmap.NotFittedError):

@@ -310,6 +310,18 @@ def test_only_what_beats_an_optimised_random_graph_is_better_than_chance(page, e
     assert 0.42 < float(re.search(r"about (0\.\d+)", page.text(".lead"))[1]) < 0.48
 
 
+def test_a_few_heavy_edges_in_a_random_graph_are_chance_too():
+    edges = nx.gnm_random_graph(3000, 45000, seed=0).edges
+    weighted = [(*edge, 1 if at % 4000 else 20000) for at, edge in enumerate(edges)]
+    report = Cluster(8, method="deepwalk", dimensions=16, num_walks=2).fit(weighted).report()
+    assert "by weight" in report and "are better than chance" not in report
+
+
+def test_clusters_around_long_ids_have_different_names():
+    cliques = nx.relabel_nodes(nx.ring_of_cliques(4, 8), ("https://example.org/" * 3 + "{}").format)
+    assert len({profile["name"] for profile in Cluster().fit(cliques).profiles_}) == 4
+
+
 @pytest.mark.parametrize(("most", "rises"), [(4, True), (5, False)])
 def test_the_curve_is_said_to_rise_only_when_it_does(page, most, rises):
     page.open(

@@ -66,6 +66,7 @@ test("a number can be a node and a cluster, and a trait finds its cluster", () =
   assert.equal(search(run, "Cluster 2").numbered.number, 2);
   assert.equal(search(run, "unit 2").numbered, undefined);
   assert.deepEqual(search(run, "koln").described, [{ cluster: run.cluster(7), trait: "city: Köln" }]);
+  assert.deepEqual(search(run, "2.1").group, { kind: "group", level: 2, number: 1 });
   assert.equal(search(run, "team").described.length, 2);
 });
 

@@ -129,6 +129,8 @@ fn suggestions_are_new_links_and_find_hidden_ones() {
     let scores = Vec::from_iter(all.iter().map(|row| row[2].parse::<f64>().unwrap()));
     assert!(scores.chunks(10).all(|of_node| of_node.is_sorted_by(|a, b| a >= b)));
     assert!((0.6..1.4).contains(&(scores.iter().sum::<f64>() / found)));
+    let short = rows(&scratch.run("suggest run 5 --top 3"));
+    assert_eq!(rows(&scratch.run("suggest run 5 --top 200"))[..3], short);
     assert!(rows(&scratch.run("suggest run 5")).iter().eq(all.iter().filter(|row| row[0] == "5")));
 }
 
@@ -142,6 +144,7 @@ fn the_sides_of_a_two_mode_graph_are_kept_apart() {
     let suggested = rows(&scratch.run("suggest run"));
     assert!(!suggested.is_empty() && suggested.iter().all(|row| sides[&row[0]] != sides[&row[1]]));
     let similar = rows(&scratch.run(&format!("similar run {} --top 50", results[0][0])));
+    assert!(!scratch.run("explain run nappies").contains("_trait"));
     assert!(!similar.is_empty() && similar.iter().all(|row| sides[&row[0]] == sides[&row[1]]));
 }
 
@@ -161,13 +164,28 @@ fn one_cluster_has_no_runner_up_and_a_table_no_suggestions() {
     let scratch = with_graph();
     scratch.run("cluster --nodes g/nodes.csv -k 1 --export parquet,graphml -o run");
     let results = rows(&scratch.text("run/clusters.csv"));
-    assert!(results.iter().all(|row| row[4].is_empty() && row[5].parse::<f64>().unwrap() >= 0.0));
+    assert!(results.iter().all(|row| row[4].is_empty() && row[5].parse::<f64>().unwrap() > 0.0));
     scratch.refuses("suggest run", "no links");
 }
 
 #[test]
+fn a_few_assigned_rows_and_a_map_can_be_asked() {
+    let (scratch, table) = (Scratch::new(), include_str!("../../assets/example/measurements.csv"));
+    scratch.file("table.csv", table);
+    scratch.file("rows.csv", format!("{}\n3.1,58,4.2,790\n", table.lines().next().unwrap()));
+    scratch.run("cluster --nodes table.csv -o run");
+    scratch.run("assign run --nodes rows.csv -o placed");
+    assert!(scratch.run("explain placed 0").contains(",attributes,"));
+    scratch.run("map --nodes table.csv -o map");
+    let unit = &rows(&scratch.text("map/clusters.csv"))[0];
+    assert!(scratch.run("explain map 0").contains(&format!("0,unit,{},,{},", unit[1], unit[4])));
+}
+
+#[test]
 fn the_layout_has_every_node_and_keeps_clusters_together() {
-    let scratch = with_graph();
+    let scratch = Scratch::new();
+    // More than the picture's sample.
+    scratch.run("generate --nodes 6000 --edges 30000 -k 3 -o g");
     scratch.run(&format!("{CLUSTER} --export layout -o run"));
     let (layout, results) =
         (rows(&scratch.text("run/layout.csv")), rows(&scratch.text("run/clusters.csv")));
@@ -179,12 +197,15 @@ fn the_layout_has_every_node_and_keeps_clusters_together() {
     let distance =
         |a: usize, b: usize| (places[a][0] - places[b][0]).hypot(places[a][1] - places[b][1]);
     let nearest = |a: usize| {
-        (0..300)
+        (0..6000)
             .filter(|&b| b != a)
             .min_by(|&b, &c| distance(a, b).total_cmp(&distance(a, c)))
             .unwrap()
     };
-    assert!((0..300).filter(|&node| results[node][1] == results[nearest(node)][1]).count() > 280);
+    assert!(
+        (0..6000).step_by(20).filter(|&node| results[node][1] == results[nearest(node)][1]).count()
+            > 280
+    );
 }
 
 #[test]

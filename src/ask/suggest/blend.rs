@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, array, s};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
-use super::paths::{ALLOCATION, CLUES, Clues, DEGREE};
+use super::paths::{ALLOCATION, CANDIDATES, CLUES, Clues, DEGREE};
 use crate::compute::regression;
 use crate::compute::rng::{Purpose, sequence};
 use crate::compute::softmax::softmax;
@@ -137,8 +137,10 @@ impl Blend {
     /// For each candidate: its logit, the soft maximum of all, the node's degree, and 1.
     fn calibration_terms(&self, clues: &[Clues]) -> impl Iterator<Item = [f32; 4]> {
         let (_, _, logits) = self.forward(clues);
-        let highest = logits.fold(f32::MIN, |highest, &logit| highest.max(logit));
-        let total = highest + logits.fold(0.0, |sum, logit| sum + (logit - highest).exp()).ln();
+        // Further candidates must not change the others' chances.
+        let usual = logits.slice(s![..clues.len().min(CANDIDATES)]);
+        let highest = usual.fold(f32::MIN, |highest, &logit| highest.max(logit));
+        let total = highest + usual.fold(0.0, |sum, logit| sum + (logit - highest).exp()).ln();
         logits.into_iter().zip(clues).map(move |(logit, clues)| [logit, total, clues[DEGREE], 1.0])
     }
 

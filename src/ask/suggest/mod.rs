@@ -11,7 +11,6 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::ScoredPair;
-use crate::best::keep_highest;
 use crate::compute::pool::Pool;
 use crate::compute::rng::{Purpose, sequence};
 use crate::error::{Error, Result};
@@ -21,10 +20,8 @@ use crate::progress::Observer;
 use crate::words::{count, quoted_list};
 use blend::{Blend, Example};
 use likeness::Likeness;
-use paths::{Finder, Scratch};
+use paths::{CANDIDATES, Finder, Scratch};
 
-/// So many candidates of a node get a score, or twice as many as are wanted.
-const CANDIDATES: usize = 64;
 /// One of so many folds of the edges is hidden at a time. A small graph hides each in turn.
 const FOLDS: usize = 10;
 /// The blend is fitted on about so many nodes that have lost a link.
@@ -62,16 +59,9 @@ impl Model {
             let mut pairs = Vec::new();
             scratches.with(|scratch| {
                 for &node in batch {
-                    let found =
-                        finder.candidates(node, CANDIDATES.max(top.saturating_mul(2)), scratch);
-                    let mut best =
-                        Vec::from_iter(blend.chances(&found.clues).into_iter().zip(found.nodes));
-                    keep_highest(&mut best, top);
-                    pairs.extend(best.into_iter().map(|(score, other)| ScoredPair {
-                        node,
-                        other,
-                        score,
-                    }));
+                    let found = finder.candidates(node, CANDIDATES.max(top), scratch);
+                    let scored = blend.chances(&found.clues).into_iter().zip(found.nodes);
+                    pairs.extend(ScoredPair::highest(node, scored.collect(), top));
                 }
             });
             Ok(pairs)
@@ -88,7 +78,7 @@ fn note_unanswered(graph: &Graph, nodes: &[NodeId], pairs: &[ScoredPair], observ
     let unanswered = Vec::from_iter(nodes.iter().filter(|&&node| !is_answered[node as usize]));
     if !unanswered.is_empty() {
         observer.note(format!(
-            "no suggestion for {}, with no new node within three links: {}",
+            "no suggestion for {}, for want of links that lead to a new node: {}",
             count(unanswered.len(), "node"),
             quoted_list(unanswered.iter().map(|&&node| graph.ids.get(node)), 5)
         ));

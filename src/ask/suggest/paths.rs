@@ -3,10 +3,12 @@
 use rayon::prelude::*;
 
 use super::likeness::{Likeness, PLACES};
-use crate::best::keep_highest_unordered;
+use crate::best::{keep_highest, keep_highest_unordered};
 use crate::compute::pool::Pool;
 use crate::graph::{Csr, Graph, NodeId};
 
+/// So many candidates of a node get a score, unless more are wanted.
+pub const CANDIDATES: usize = 64;
 /// Paths of three steps go through so many of the nodes that share most neighbours with the start.
 const RELAYS: usize = 32;
 /// A path leaves a hub by at most so many of its links. Each would say next to nothing.
@@ -120,6 +122,7 @@ impl<'a> Finder<'a> {
     }
 
     /// The `count` nodes, among those that `node` has no link to, that a first ranking puts highest.
+    /// The usual [`CANDIDATES`] come first.
     pub fn candidates(&self, node: NodeId, count: usize, scratch: &mut Scratch) -> Candidates {
         let (links, damping) = (self.links, |node: NodeId| self.dampings[node as usize]);
         // The node and its neighbours take the first places, so that they are easy to skip.
@@ -161,6 +164,9 @@ impl<'a> Finder<'a> {
                 }
             }
         });
+        if count > CANDIDATES {
+            keep_highest(&mut scratch.ranked, count);
+        }
         let chosen = || scratch.ranked.iter().map(|&(_, place)| &scratch.reached[place as usize]);
         let nodes = Vec::from_iter(chosen().map(|paths| paths.end));
         let likenesses = self.likeness.to_each(node, &nodes, &mut scratch.amounts);

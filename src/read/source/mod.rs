@@ -11,6 +11,7 @@ pub use archive::open_zip;
 
 use super::text::{Bytes, unreadable};
 use crate::error::{Error, Result};
+use crate::read::table::names;
 use crate::words::{quoted_list, words_of_name};
 
 /// What is sought in a file that has several parts.
@@ -97,7 +98,12 @@ impl PartChoice<'_> {
         noun: &str,
         open: impl FnOnce(&str) -> Result<Bytes>,
     ) -> Result<Bytes> {
-        let only = || parts.first().filter(|_| parts.len() == 1);
+        const NOTES: [&str; 7] =
+            ["readme", "notes", "about", "info", "instructions", "cover", "legend"];
+        let is_note = |part: &&String| NOTES.contains(&names::key(part).as_str());
+        let with_data =
+            Vec::from_iter(parts.iter().filter(|part| parts.len() == 1 || !is_note(part)));
+        let only = || with_data.first().copied().filter(|_| with_data.len() == 1);
         let nodes = Wanted::Nodes.among(parts).filter(|_| self.wanted == Wanted::Graph);
         let beside_nodes = || {
             parts.iter().find(|&part| parts.len() == 2 && nodes.is_some_and(|nodes| nodes != part))

@@ -43,7 +43,7 @@ fn path() -> Graph {
 fn profiles_give_shares_base_rates_and_effects() {
     let (vectors, clustering) = clustering((0..100).map(|node| u32::from(node >= 60)).collect());
     let findings =
-        Findings::new(&path(), &vectors, &clustering, &clustering.clusters, &[], |column| {
+        Findings::new(&path(), &vectors, &clustering, &clustering.clusters, &[], &[], |column| {
             column.text != "team"
         });
     let [first, second] = &findings.profiles[..] else { panic!("two clusters") };
@@ -72,6 +72,7 @@ fn chance_gives_no_traits_and_names_still_differ() {
         &clustering,
         &clustering.clusters,
         &[Name::edited("mine".into())],
+        &[],
         |_| true,
     );
     assert!(findings.profiles.iter().all(|profile| profile.traits.is_empty()));
@@ -86,7 +87,7 @@ fn last_profile(cell: impl Fn(usize) -> String, earlier_name: &str) -> Profile {
     let (vectors, clustering) = clustering((0..100).map(|node| u32::from(node >= 60)).collect());
     let names =
         [Name::default(), Name { text: earlier_name.into(), ..Name::default() }.carried(true)];
-    Findings::new(&graph, &vectors, &clustering, &clustering.clusters, &names, |_| true)
+    Findings::new(&graph, &vectors, &clustering, &clustering.clusters, &names, &[], |_| true)
         .profiles
         .remove(1)
 }

@@ -19,10 +19,12 @@ use crate::settings::K;
 use crate::words::{count, grouped, percent, rounded, shortened, shortened_apart};
 use evidence::{AgainstChance, Silhouettes};
 
-/// The page's bytes, and the most of those that single nodes and a map's pictures may take.
+/// The page's bytes; and of those, the least that are left for single nodes, and the most that these take.
 const PAGE_BYTES: usize = 4_900_000;
+const LEAST_NODE_BYTES: usize = 700_000;
 const NODE_BYTES: usize = 3_000_000;
-const PICTURE_BYTES: usize = 1_200_000;
+/// What a map's pictures leave for each node, as far as there is room beside the first.
+const BYTES_A_NODE: usize = 100;
 /// The characters that are shown of an id or a name.
 const LONGEST_TEXT: usize = 80;
 /// Where the template leaves room for the nodes. No user's text can spell it, since `<` is escaped.
@@ -31,8 +33,8 @@ const NODES_MARK: &str = "<nodes/>";
 /// Each after those that it imports.
 const MODULES: [&str; 9] = [
     include_str!("../../../assets/report/data.js"),
-    include_str!("../../../assets/report/search.js"),
     include_str!("../../../assets/report/selection.js"),
+    include_str!("../../../assets/report/search.js"),
     include_str!("../../../assets/report/elements.js"),
     include_str!("../../../assets/report/labels.js"),
     include_str!("../../../assets/report/dots.js"),
@@ -77,12 +79,30 @@ impl<'a> Report<'a> {
     pub fn html(&self) -> String {
         let mut levels = self.model.levels().filter(|levels| levels.len() > 1).unwrap_or_default();
         let tree = nodes::level_tree(&mut levels);
-        let page = self.without_nodes(&tree);
+        let chance =
+            AgainstChance::new(self.model, self.grouping, self.findings.metrics.modularity);
+        // Escaping can make users' text six times as long.
+        let pages = [1, 2, 4, 16]
+            .into_iter()
+            .map(|divisor| self.without_nodes(&tree, chance.as_ref(), divisor));
+        let mut page = String::new();
+        for shorter in pages {
+            page = shorter;
+            if page.len() + LEAST_NODE_BYTES <= PAGE_BYTES {
+                break;
+            }
+        }
         let rows = self.node_rows(&levels, PAGE_BYTES.saturating_sub(page.len()).min(NODE_BYTES));
         page.replacen(NODES_MARK, &rows, 1)
     }
 
-    fn without_nodes(&self, tree: &[Vec<[u32; 3]>]) -> String {
+    /// With the usual number of profiles, and the usual room for pictures, over `divisor`.
+    fn without_nodes(
+        &self,
+        tree: &[Vec<[u32; 3]>],
+        chance: Option<&AgainstChance>,
+        divisor: usize,
+    ) -> String {
         let Self { model, grouping, findings, atlas, .. } = *self;
         let mut pages = Environment::new();
         pages.add_filter("percent", percent);
@@ -98,14 +118,17 @@ impl<'a> Report<'a> {
             .add_template("report.html", include_str!("../../../assets/report/report.html"))
             .expect("the template is valid");
 
-        let profiles = &findings.profiles[..findings.profiles.len().min(MOST_CLUSTERS)];
+        let profiles = &findings.profiles[..findings.profiles.len().min(MOST_CLUSTERS / divisor)];
         let names = shortened_apart(
             &Vec::from_iter(profiles.iter().map(|profile| &*profile.name)),
             LONGEST_TEXT,
         );
         let mut contributions: Vec<&Contribution> = grouping.contributions.iter().collect();
         contributions.sort_by(|a, b| b.share.total_cmp(&a.share));
-        let mut room = PICTURE_BYTES;
+        let for_nodes =
+            (BYTES_A_NODE * model.graph.node_count()).clamp(LEAST_NODE_BYTES, NODE_BYTES);
+        let of_first = atlas.map.first().map_or(0, |(_, figure)| figure.drawing.len());
+        let mut room = (PAGE_BYTES - for_nodes - LEAST_NODE_BYTES).max(of_first) / divisor;
         let fits = |figure: &&Figure| {
             room.checked_sub(figure.drawing.len()).map(|rest| room = rest).is_some()
         };
@@ -121,11 +144,12 @@ impl<'a> Report<'a> {
             k_range => Serde(grouping.asked.bounds()),
             support => Serde(grouping.support.map(|support| support.structure)),
             verdict => Serde(grouping.verdict()),
-            chance => Serde(AgainstChance::new(model, grouping, findings.metrics.modularity)),
+            chance => Serde(chance),
             levels => Serde(grouping.levels.as_ref().map(|levels| (levels.counts(), levels.chosen))),
             is_k_given => grouping.asked != K::Auto,
             nodes => model.graph.node_count(),
-            dots => atlas.dots.0.len(),
+            largest => grouping.clustering.sizes[0] as f64 / model.graph.node_count() as f64,
+            is_weighted => model.graph.links.weights().is_some(),
             edges => model.graph.links.edge_count(),
             metrics => Serde(&findings.metrics),
             overviews => Serde(&atlas.overviews),

@@ -1,12 +1,14 @@
 //! What the page's script knows of single nodes, as far as there is room. `assets/report/data.js` reads it.
 
 use hashbrown::HashMap;
+use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
 use super::{NODE_BYTES, Report};
 use crate::ask::{Explainer, links_by_cluster};
 use crate::best::highest_few;
 use crate::cluster::Clustering;
+use crate::compute::rng::{Purpose, sequence};
 use crate::graph::{Graph, NodeId};
 use crate::picture::{Atlas, MOST_CLUSTERS};
 use crate::profile::Findings;
@@ -39,9 +41,12 @@ impl Report<'_> {
             let percent = |share: f32| (100.0 * share).round() as i32;
             let links = links_by_cluster(&graph.links, &clustering.clusters, node);
             let links = links.into_iter().take(LINKED_CLUSTERS);
-            let traits = explainer
-                .traits(node)
-                .map(|(_, has)| has.map_or('?', |has| if has { '+' } else { '-' }));
+            let traits = explainer.traits(node).map(|(shared, has)| match has {
+                Some(true) => '+',
+                Some(false) => '-',
+                None if explainer.concerns(shared, node) => '?',
+                None => ' ',
+            });
             let row =
                 embeddable(&json!([
                     shortened(graph.ids.get(node), LONGEST_TEXT),
@@ -100,7 +105,10 @@ pub fn by_priority(
         );
         nodes.extend(highest_few(members.into_iter().map(with_degree), HUBS));
     }
-    nodes.extend(atlas.dots.0.iter().map(|&(node, _)| node));
+    // If the room ends among the dots, all clusters must lose alike.
+    let mut dots = Vec::from_iter(atlas.dots.0.iter().map(|&(node, _)| node));
+    dots.shuffle(&mut sequence(0, Purpose::Layout, 3));
+    nodes.extend(dots);
     nodes.extend(highest_few(graph.links.nodes().map(with_degree), NODE_BYTES / LEAST_BYTES));
     nodes
 }

@@ -39,8 +39,9 @@ impl v1::Grouping<'_> {
         require(self.next_number.checked_add(MAX_NODES as u32).is_some())?;
         require(clustering.numbers.iter().all(|&number| number < self.next_number))?;
         let name = |v1::Name { text, is_edited }| Name { text, is_edited, is_unchecked: false };
+        // After `assign`, the evidence is that of a graph that may have had more nodes.
         let candidate = |v1::Candidate { k, silhouette }| {
-            (k <= nodes && silhouette.abs() <= 2.0).then_some(Candidate { k, silhouette })
+            (k <= MAX_NODES && silhouette.abs() <= 2.0).then_some(Candidate { k, silhouette })
         };
         let contributions = self.contributions.into_iter().map(v1::Contribution::restore);
         Some(Grouping {
