@@ -204,7 +204,7 @@ DOUBTFUL = {
         ["--header", "yes"],
         7,
     ),
-    "counts above a few edges": ("3 2\n0 1\n1 2\n", ["--header", "no"], 3),
+    "counts above a few edges": ("4 3\n0 1\n1 2\n2 3\n", ["--header", "no"], 4),
     "marks": (
         lines(([f"#{a}" if a % 3 == 0 else a, b + 100] for a, b in GRAPH.edges), ","),
         ["--comments", "no"],

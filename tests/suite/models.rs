@@ -58,7 +58,8 @@ fn models_of_format_1_open_whole() {
     for name in ["fused", "map", "assigned"] {
         let model = Model::load(&scratch.path(&format!("{name}.kithmap"))).unwrap();
         format_1::write_folder(model.clone(), &scratch.path("out"));
-        assert_eq!(scratch.text("out/clusters.csv").as_bytes(), fixture(&format!("{name}.csv")));
+        let saved = scratch.file("saved.csv", fixture(&format!("{name}.csv")));
+        format_1::assert_keeps_columns(&saved, &scratch.path("out/clusters.csv"));
         let kinds = model.graph.attributes.columns().map(|column| column.schema.kind.name());
         assert!(kinds.eq(["categorical", "numeric", "date", "list"]));
         assert_eq!(

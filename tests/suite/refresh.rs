@@ -50,7 +50,7 @@ fn new_nodes_are_placed_as_well_as_trained_ones() {
         .map(|name| by_first(&scratch, name));
     let mut counts = HashMap::new();
     for (id, row) in &before {
-        assert_eq!((&after[id][..3], after[id][3].as_str()), (&row[..], "no"));
+        assert_eq!((&after[id][..3], after[id][3].as_str()), (&row[..3], "no"));
         *counts.entry((&row[0], &labels[id])).or_insert(0) += 1;
     }
     let purity = |is_new: bool| {

@@ -47,7 +47,8 @@ impl Counts {
                 || table.is_short() && ids.len() as u64 == nodes
                 || !could_be_edge)
             && edges.is_none_or(|edges| edges.saturating_mul(2) >= below.len() as u64);
-        let is_exact = ids.len() as u64 == nodes && edges == Some(below.len() as u64);
+        let is_exact =
+            below.len() >= 3 && ids.len() as u64 == nodes && edges == Some(below.len() as u64);
         let is_likely = is_exact || below.len() >= LEAST_ROWS && edges.is_some();
         (fits && (!could_be_edge || is_likely)).then_some(Self { nodes, edges, could_be_edge })
     }

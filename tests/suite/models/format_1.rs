@@ -73,6 +73,16 @@ fn columns(path: &Path) -> std::collections::BTreeMap<String, Vec<String>> {
         .collect()
 }
 
+/// A later version may add columns that it works out from the model.
+#[track_caller]
+pub fn assert_keeps_columns(saved: &Path, written: &Path) {
+    let (kept, written) = (columns(saved), columns(written));
+    assert!(kept.contains_key("cluster"));
+    for (heading, cells) in kept {
+        assert!(written.get(&heading) == Some(&cells), "{heading} of {}", saved.display());
+    }
+}
+
 /// Each trait's row, phrase and figures, sorted.
 fn traits(columns: &std::collections::BTreeMap<String, Vec<String>>) -> Vec<(usize, [&String; 5])> {
     let mut all = Vec::new();

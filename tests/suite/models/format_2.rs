@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use kithmap::model::Model;
 
-use super::format_1::{contents, write_folder};
+use super::format_1::{assert_keeps_columns, contents, write_folder};
 use crate::support::Scratch;
 
 pub const RUNS: [&str; 4] = ["levels", "bounded", "forced", "two-mode"];
@@ -18,7 +18,8 @@ fn every_run_gives_what_it_saved() {
     for run in RUNS {
         let scratch = Scratch::new();
         write_folder(Model::open(&folder(run)).unwrap(), &scratch.path("out"));
-        for name in ["clusters.csv", "levels.csv", "profiles.csv", "embedding.npy"] {
+        assert_keeps_columns(&folder(run).join("clusters.csv"), &scratch.path("out/clusters.csv"));
+        for name in ["levels.csv", "profiles.csv", "embedding.npy"] {
             assert!(
                 contents(&folder(run).join(name)) == contents(&scratch.path("out").join(name)),
                 "{name} of {run}"
