@@ -47,6 +47,7 @@ export function search(run, text) {
   };
   const ranked = (query ? nodesMatching(run.nodes, query) : []).map((node) => ({ node, distance: distance(node) }));
   ranked.sort((a, b) => a.distance - b.distance);
+  const isExact = ranked.length > 0 && ranked[0].distance < 2;
   const [, kind = "", digits] = /^(cluster|unit|#)?\s*(\d+)$/.exec(query) ?? [];
   const number = Number(digits);
   const numbered = kind === "unit" ? undefined : run.clusters.find((cluster) => cluster.number === number);
@@ -54,11 +55,13 @@ export function search(run, text) {
   const described = run.clusters.flatMap((cluster) => {
     const trait = cluster.traits.find(([phrase]) => fold(phrase).includes(query))?.[0];
     const isNamed = fold(cluster.name).includes(query);
-    return query && !numbered && (isNamed || trait) ? [{ cluster, trait: isNamed ? undefined : trait }] : [];
+    return query && !numbered && !(digits && isExact) && (isNamed || trait)
+      ? [{ cluster, trait: isNamed ? undefined : trait }]
+      : [];
   });
   return {
     nodes: ranked.map(({ node }) => node),
-    isExact: ranked.length > 0 && ranked[0].distance < 2,
+    isExact,
     numbered,
     group: run.levels[level]?.some(([other]) => other === part) ? groupChoice(run, level, part) : undefined,
     unit: ["", "unit"].includes(kind) && number < run.unitSizes.length ? number : undefined,

@@ -89,9 +89,10 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
-    /// The first file that was read, if any was.
+    /// The first file that was read, if any was, with at most one folder.
     pub fn source(&self) -> Option<&str> {
         let (file, _) = self.reading.first()?.split_once(": ")?;
+        let file = file.rmatch_indices(['/', '\\']).nth(1).map_or(file, |(at, _)| &file[at..]);
         Some(file.trim_start_matches(['.', '/', '\\']))
             .filter(|&file| !["", "-", EDGES_IN_MEMORY].contains(&file))
     }

@@ -114,7 +114,9 @@ fn closed_links(links: &Csr) -> Vec<Tally> {
         if neighbours.len() < 2 {
             return [0.0; 2];
         }
-        neighbours.iter().for_each(|&other| prefetch(links.neighbours(other).as_ptr()));
+        // The next node's neighbours are fetched while this one's are searched.
+        let coming = links.targets()[links.arcs(node).end..].iter().take(MOST_NEIGHBOURS / 2);
+        coming.for_each(|&other| prefetch(links.neighbours(other).as_ptr()));
         neighbours.iter().for_each(|&other| is_neighbour[other as usize] = true);
         let is_closed = |&arc: &usize| match links.neighbours(links.targets()[arc]) {
             of_hub if of_hub.len() > 32 * neighbours.len() => {
