@@ -16,12 +16,14 @@ pub fn shortened(text: &str, longest: usize) -> String {
 
 /// Each of `texts`, [`shortened`] so that it keeps the part that tells it from the others.
 pub fn shortened_apart(texts: &[&str], longest: usize) -> Vec<String> {
+    let sorted = std::collections::BTreeSet::from_iter(texts.iter().copied());
     let cut = |text: &str| {
         let letters = Vec::from_iter(text.chars());
         let shared =
             |other: &&str| other.chars().zip(&letters).take_while(|(a, b)| a == *b).count();
-        let differs_at =
-            texts.iter().filter(|&&other| other != text).map(shared).max().unwrap_or(0);
+        // The text that shares most of its start is next to it in sorted order.
+        let beside = [sorted.range(..text).next_back(), sorted.range(text..).nth(1)];
+        let differs_at = beside.into_iter().flatten().map(shared).max().unwrap_or(0);
         // With the rest of the word that differs, if that is short.
         let rest = letters[differs_at..]
             .iter()

@@ -12,7 +12,7 @@ import { isSameChoice, resolve } from "./selection.js";
 const run = readRun(JSON.parse(byId("data").textContent), JSON.parse(byId("rows").textContent));
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const [panel, found, selected] = ["panel", "found", "selected"].map(byId);
-const drawDots = startDots(run, pick);
+const drawDots = startDots(run, pickOrLetGo);
 /** @type {Selection | undefined} */
 let selection;
 /** Where the keyboard was before it went to the panel. @type {HTMLElement | undefined} */
@@ -41,13 +41,17 @@ function select(choice) {
 /** Selects what the reader pressed, and takes the keyboard there. @param {Choice | undefined} choice */
 function pick(choice) {
   const pressed = document.activeElement;
-  const isInPanel = panel.contains(pressed);
-  if (!isInPanel) returnTo = pressed instanceof HTMLElement && pressed !== document.body ? pressed : undefined;
-  const letsGo = !isInPanel && choice && selection && isSameChoice(selection.choice, choice);
+  if (!panel.contains(pressed))
+    returnTo = pressed instanceof HTMLElement && pressed !== document.body ? pressed : undefined;
   found.replaceChildren();
-  select(letsGo ? undefined : choice);
+  select(choice);
   panel.scrollTop = 0;
   selected.querySelector("h2")?.focus({ preventScroll: true });
+}
+
+/** Pressing what is selected lets go of it. @param {Choice | undefined} choice */
+function pickOrLetGo(choice) {
+  pick(choice && selection && isSameChoice(selection.choice, choice) ? undefined : choice);
 }
 
 function clear() {
@@ -87,8 +91,11 @@ document.querySelector("main")?.addEventListener("click", ({ target }) => {
   // Dragging over a card's text is for copying it.
   if (!pressed || (pressed.matches("article") && String(getSelection()))) return;
   const [row, unit, cluster] = ["node", "unit", "cluster"].map((name) => pressed.getAttribute(`data-${name}`));
-  if (row !== null) pick(run.nodes[Number(row)] && { kind: "node", node: run.nodes[Number(row)] });
-  else pick(unit === null ? { kind: "clusters", numbers: [Number(cluster)] } : { kind: "unit", unit: Number(unit) });
+  if (row !== null) pickOrLetGo(run.nodes[Number(row)] && { kind: "node", node: run.nodes[Number(row)] });
+  else
+    pickOrLetGo(
+      unit === null ? { kind: "clusters", numbers: [Number(cluster)] } : { kind: "unit", unit: Number(unit) },
+    );
 });
 
 for (const button of all("[data-unfolds]")) {
@@ -102,7 +109,7 @@ for (const button of all("[data-unfolds]")) {
     button.hidden = true;
   });
 }
-if (run.levels.length) byId("tree").append(levelTree(run, pick));
+if (run.levels.length) byId("tree").append(levelTree(run, pickOrLetGo));
 panel.hidden = false;
 
 function fitToWidth() {

@@ -52,12 +52,13 @@ export function search(run, text) {
   const number = Number(digits);
   const numbered = kind === "unit" ? undefined : run.clusters.find((cluster) => cluster.number === number);
   const [, level, part] = /^(\d)\.(\d+)$/.exec(query)?.map(Number) ?? [];
+  // A number is sought whole, since its digits are in many others.
+  /** @type {(text: string) => boolean} */
+  const matches = (text) => (digits ? text.split(/\b/).includes(query) : fold(text).includes(query));
   const described = run.clusters.flatMap((cluster) => {
-    const trait = cluster.traits.find(([phrase]) => fold(phrase).includes(query))?.[0];
-    const isNamed = fold(cluster.name).includes(query);
-    return query && !numbered && !(digits && isExact) && (isNamed || trait)
-      ? [{ cluster, trait: isNamed ? undefined : trait }]
-      : [];
+    const trait = cluster.traits.find(([phrase]) => matches(phrase))?.[0];
+    const isNamed = matches(cluster.name);
+    return query && !numbered && (isNamed || trait) ? [{ cluster, trait: isNamed ? undefined : trait }] : [];
   });
   return {
     nodes: ranked.map(({ node }) => node),

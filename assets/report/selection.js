@@ -47,5 +47,5 @@ function atChosenLevel(run, level, number) {
   );
 }
 
-/** Whether picking `b` while `a` is selected should let go of it. @type {(a: Choice, b: Choice) => boolean} */
+/** @type {(a: Choice, b: Choice) => boolean} */
 export const isSameChoice = (a, b) => JSON.stringify(a) === JSON.stringify(b);

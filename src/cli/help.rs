@@ -37,3 +37,25 @@ pub fn shortened(program: Command) -> Command {
     };
     program.mut_subcommands(shorten).arg(help_all.clone().hide(true))
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_everyday_option_exists() {
+        let program = crate::cli::arguments::Arguments::command();
+        let has = |name: &str, id: &str| {
+            let command = program.find_subcommand(name).unwrap();
+            command.get_arguments().any(|option| option.get_id() == id)
+        };
+        for (name, further) in EVERYDAY_OF {
+            further.split_whitespace().for_each(|id| assert!(has(name, id), "{name}: {id}"));
+        }
+        for id in EVERYDAY.split(' ') {
+            assert!(EVERYDAY_OF.iter().any(|(name, _)| has(name, id)), "{id}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use super::Profile;
 use super::subject::{Subject, Wording};
 use super::traits::{Comparison, Finding};
 use crate::graph::{Graph, NodeId};
-use crate::words::shortened;
+use crate::words::{shortened, shortened_apart};
 
 /// A name marks its values with dots unless this share of the members have one.
 const MOST: f64 = 0.5;
@@ -16,6 +16,7 @@ pub const UNPLACED: &str = "unplaced";
 const MOST_PARTS: usize = 2;
 const MOST_VALUES: usize = 3;
 const LONGEST_LATER_VALUE: usize = 30;
+const LONGEST_LABEL: usize = 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name {
@@ -53,8 +54,9 @@ impl Name {
         if !self.is_unchecked {
             return !self.text.is_empty();
         }
-        let is_around_member =
-            |text: &str| members.iter().any(|&node| around(graph.label(node)) == text);
+        let around =
+            |&node: &NodeId| format!("around {}", shortened(graph.label(node), LONGEST_LABEL));
+        let is_around_member = |text: &str| members.iter().any(|node| around(node) == text);
         if self.text.starts_with("around ") && is_around_member(&self.text) {
             return true;
         }
@@ -99,17 +101,6 @@ fn confirms(Comparison { described, findings, .. }: &Comparison<'_>, part: &str)
     is_enough(share)
 }
 
-fn around(label: &str) -> String {
-    const LONGEST: usize = 30;
-    // Addresses and codes tend to differ at their ends, and titles at their starts.
-    match label.char_indices().nth_back(LONGEST).filter(|_| !label.contains(' ')) {
-        Some((at, letter)) => {
-            format!("around …{}", shortened(&label[at + letter.len_utf8()..], LONGEST))
-        }
-        None => format!("around {}", shortened(label, LONGEST)),
-    }
-}
-
 fn later_value(value: &str) -> String {
     format!(", {}", shortened(value, LONGEST_LATER_VALUE))
 }
@@ -118,8 +109,10 @@ fn later_value(value: &str) -> String {
 pub fn tell_apart(profiles: &mut [Profile], fresh: impl Iterator<Item = usize>) {
     let mut counts = hashbrown::HashMap::<String, usize>::new();
     profiles.iter().for_each(|profile| *counts.entry_ref(&profile.name).or_default() += 1);
+    let medoids = Vec::from_iter(profiles.iter().map(Profile::medoid_label));
+    let medoids = shortened_apart(&medoids, LONGEST_LABEL);
     for index in fresh {
-        let around = around(profiles[index].medoid_label());
+        let around = format!("around {}", medoids[index]);
         let name = &mut profiles[index].name;
         if name.is_empty() {
             *name = around;

@@ -59,11 +59,14 @@ pub fn outliers(
     links.nodes().into_par_iter().with_min_len(BLOCK).map(score).collect()
 }
 
-/// Each tally's mean, with `prior` more observations of the usual mean; and that.
+/// Each tally's mean, with `prior` more observations of the usual mean; and that. Where nothing was observed,
+/// nothing speaks against any node, and the usual mean is 1.
 fn shrunk(tallies: &[Tally], prior: f32) -> (Vec<f32>, f32) {
     let observed = || tallies.iter().filter(|[_, count]| *count > 0.0);
-    let usual = observed().map(|[sum, count]| f64::from(sum / count)).sum::<f64>()
-        / observed().count().max(1) as f64;
+    let usual = match observed().count() {
+        0 => 1.0,
+        nodes => observed().map(|[sum, count]| f64::from(sum / count)).sum::<f64>() / nodes as f64,
+    };
     (
         tallies.iter().map(|[sum, count]| (sum + prior * usual as f32) / (count + prior)).collect(),
         usual as f32,

@@ -242,7 +242,8 @@ def test_levels_open_from_coarse_to_fine(either_page, nested):
     page.press("#tree [data-group='0.0']")
     assert page.lit() == set(nested.labels_[nested.levels_[:, 0] == 0].tolist())
     assert "96 members" in page.text("#selected")
-    page.press("#clear")
+    page.press("#tree [data-group='0.0']")
+    assert not page.lit()
     page.press("#tree .parts [data-group]")
     assert "12 members" in page.text("#selected")
 
@@ -317,8 +318,10 @@ def test_a_few_heavy_edges_in_a_random_graph_are_chance_too():
     assert "by weight" in report and "are better than chance" not in report
 
 
-def test_clusters_around_long_ids_have_different_names():
-    cliques = nx.relabel_nodes(nx.ring_of_cliques(4, 8), ("https://example.org/" * 3 + "{}").format)
+@pytest.mark.parametrize(("before", "after"), [(3, 0), (0, 3), (3, 3)])
+def test_clusters_around_long_ids_have_different_names(before, after):
+    long_id = "example.org/people/" * before + "{}" + "/profile/index.html" * after
+    cliques = nx.relabel_nodes(nx.ring_of_cliques(4, 8), long_id.format)
     assert len({profile["name"] for profile in Cluster().fit(cliques).profiles_}) == 4
 
 

@@ -27,7 +27,7 @@ const run = readRun(
     total: 6,
     clusters: [
       { number: 7, name: "team: red", size: 4, colour: "#000", traits: [["city: Köln", "80%"]] },
-      { number: 2, name: "team: blue", size: 2, colour: "#111", traits: [] },
+      { number: 2, name: "team: blue", size: 2, colour: "#111", traits: [["age: 17 to 29", "70%"]] },
     ],
     levels: [
       [[0, 6, 0]],
@@ -68,6 +68,7 @@ test("a number can be a node and a cluster, and a trait finds its cluster", () =
   assert.deepEqual(search(run, "koln").described, [{ cluster: run.cluster(7), trait: "city: Köln" }]);
   assert.deepEqual(search(run, "2.1").group, { kind: "group", level: 2, number: 1 });
   assert.equal(search(run, "team").described.length, 2);
+  assert.deepEqual([search(run, "17").described.length, search(run, "1").described.length], [1, 0]);
 });
 
 test("hubs and typical members lead the list", () => {

@@ -47,7 +47,7 @@ fn word2vec_and_parquet_hold_the_runs_vectors_and_clusters() {
     let again = scratch.run("inspect g/edges.csv --nodes out/nodes.parquet");
     assert_eq!(
         (again.matches("it is a result").count(), again.matches(": used").count()),
-        (4, 0),
+        (6, 0),
         "{again}"
     );
 }

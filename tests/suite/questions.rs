@@ -129,8 +129,11 @@ fn suggestions_are_new_links_and_find_hidden_ones() {
     let scores = Vec::from_iter(all.iter().map(|row| row[2].parse::<f64>().unwrap()));
     assert!(scores.chunks(10).all(|of_node| of_node.is_sorted_by(|a, b| a >= b)));
     assert!((0.6..1.4).contains(&(scores.iter().sum::<f64>() / found)));
-    let short = rows(&scratch.run("suggest run 5 --top 3"));
-    assert_eq!(rows(&scratch.run("suggest run 5 --top 200"))[..3], short);
+    let further = rows(&scratch.run("suggest run --top 200"));
+    let further = BTreeMap::from_iter(further.iter().map(|row| (&row[..2], &row[2])));
+    for (row, score) in all.iter().zip(&scores) {
+        assert!((further[&row[..2]].parse::<f64>().unwrap() - score).abs() < 1e-4, "{row:?}");
+    }
     assert!(rows(&scratch.run("suggest run 5")).iter().eq(all.iter().filter(|row| row[0] == "5")));
 }
 
@@ -176,6 +179,8 @@ fn a_few_assigned_rows_and_a_map_can_be_asked() {
     scratch.run("cluster --nodes table.csv -o run");
     scratch.run("assign run --nodes rows.csv -o placed");
     assert!(scratch.run("explain placed 0").contains(",attributes,"));
+    let outlier: f64 = rows(&scratch.text("placed/clusters.csv"))[0][6].parse().unwrap();
+    assert!(outlier < 0.1, "{outlier}");
     scratch.run("map --nodes table.csv -o map");
     let unit = &rows(&scratch.text("map/clusters.csv"))[0];
     assert!(scratch.run("explain map 0").contains(&format!("0,unit,{},,{},", unit[1], unit[4])));

@@ -72,10 +72,12 @@ fn new_nodes_are_placed_as_well_as_trained_ones() {
     assert_eq!(after["c1"][0], after["0"][0]);
 
     scratch.run(&format!("assign newer {NEWER} -o again"));
-    assert_eq!(
-        scratch.text("again/clusters.csv"),
-        scratch.text("newer/clusters.csv").replace(",yes", ",no")
-    );
+    // Only the outlier scores can differ, since a new node without links gets the usual one.
+    let without_outliers = |run: &str| {
+        let text = scratch.text(&format!("{run}/clusters.csv"));
+        Vec::from_iter(text.lines().map(|line| line.rsplit_once(',').unwrap().0)).join("\n")
+    };
+    assert_eq!(without_outliers("again"), without_outliers("newer").replace(",yes", ",no"));
     scratch.file("other.csv", "a b\nb c\n");
     scratch.refuses("assign run other.csv -o bad", "the saved run: only 0 of its 1350 ids match");
     scratch.refuses("cluster other.csv -k 2 --previous run -o bad", "the saved run: only 0");

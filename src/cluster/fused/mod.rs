@@ -5,6 +5,7 @@
 //! and [chooses](choose) one. [`levels`] nests coarser and finer partitions around that.
 
 mod choose;
+mod confidence;
 mod contributions;
 mod gather;
 mod levels;

@@ -10,7 +10,7 @@ use crate::cluster::discriminant::{Discriminant, explained_variance};
 use crate::cluster::evidence::{Evidence, Pace, Shape, Summary};
 use crate::cluster::partition::Partition;
 use crate::cluster::stability::WalkEnds;
-use crate::graph::{MISSING, NodeId};
+use crate::graph::MISSING;
 use crate::metrics::sizes;
 
 /// In a graph of similar nodes any compact patch holds a walk for one step, but only a real group
@@ -23,8 +23,6 @@ const LOYALTY: f32 = 3.0;
 /// Words are not the independent evidence that the model takes them for, so in more rounds the
 /// beliefs would drift to other clusters than those that they are to judge.
 const JUDGING_ROUNDS_WITH_FEATURES: usize = 3;
-/// For the same reason the odds come out too long, and are raised to this power.
-const POWER_WITH_FEATURES: f32 = 0.75;
 
 #[derive(Clone)]
 pub struct Refined {
@@ -244,7 +242,7 @@ fn pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
     if is_brief { Pace::BRIEF } else { evidence.thorough_pace() }
 }
 
-fn judging_pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
+pub fn judging_pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
     if evidence.joint.is_some() {
         Pace::at_most(JUDGING_ROUNDS_WITH_FEATURES)
     } else {
@@ -263,30 +261,4 @@ fn restore_fallen(clusters: &mut [u32], start: &[u32], mut stands: Vec<bool>) {
         }
         stands = sizes(clusters, stands.len()).into_iter().map(|size| size > 0).collect();
     }
-}
-
-/// Each node's posterior probability of its cluster.
-pub fn confidences(
-    evidence: &Evidence<'_>,
-    partition: &Partition,
-    summary: &Summary<'_>,
-    structure: Structure,
-) -> Vec<f32> {
-    if partition.k == 1 {
-        return vec![1.0; partition.clusters.len()];
-    }
-    let after = |pace| evidence.propagate(&partition.clusters, partition.k, 0.0, pace);
-    let mut posterior = after(judging_pace(evidence, summary.is_beyond_doubt()));
-    // Beliefs drift away from clusters that the likelihood cannot speak for, such as a tree's
-    // branches. A node is then judged by its neighbours as they are.
-    let is_forest = evidence.is_only_a_forest();
-    if structure != Structure::None && (is_forest || posterior.log_evidence <= 0.0) {
-        posterior = after(Pace::at_most(1));
-    }
-    let power = if evidence.joint.is_some() { POWER_WITH_FEATURES } else { 1.0 };
-    let probability = |(node, &cluster): (NodeId, &u32)| {
-        let raw = posterior.probability(node, cluster);
-        raw.powf(power) / (raw.powf(power) + (1.0 - raw).powf(power))
-    };
-    (0..).zip(&partition.clusters).map(probability).collect()
 }

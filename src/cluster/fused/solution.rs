@@ -1,8 +1,8 @@
 //! From a search among some of the nodes to clusters of all, with their confidences and levels.
 
+use super::confidence::confidences;
 use super::contributions::{Contribution, contributions};
 use super::gather::{Gathered, gather, placeable};
-use super::refine::confidences;
 use super::search::{Earlier, Found, Search};
 use super::{Levels, Structure, Support, levels, sizes};
 use crate::best::highest;

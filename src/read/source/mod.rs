@@ -37,18 +37,22 @@ impl Wanted {
         }
     }
 
+    fn is_in_name(self, part: &str) -> bool {
+        let words = words_of_name(part.rsplit('/').next().unwrap_or(part));
+        self.words().split(' ').any(|known| words.iter().any(|word| word == known))
+    }
+
     /// The one of `parts` that is named so.
     fn among(self, parts: &[String]) -> Option<&String> {
         let is_named = |part: &&String| {
-            let words = words_of_name(part.rsplit('/').next().unwrap_or(part));
-            let has = |kind: Self| {
-                kind.words().split(' ').any(|known| words.iter().any(|word| word == known))
-            };
-            has(self) && !(self == Self::Graph && has(Self::Nodes))
+            self.is_in_name(part) && !(self == Self::Graph && Self::Nodes.is_in_name(part))
         };
-        let mut named = parts.iter().filter(is_named);
-        named.next().filter(|_| named.next().is_none())
+        sole(parts.iter().filter(is_named))
     }
+}
+
+fn sole<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
 }
 
 /// The file that a path leads into, and what is left of the path: `book.xlsx/Edges` is a sheet.
@@ -100,17 +104,19 @@ impl PartChoice<'_> {
     ) -> Result<Bytes> {
         const NOTES: [&str; 7] =
             ["readme", "notes", "about", "info", "instructions", "cover", "legend"];
-        let is_note = |part: &&String| NOTES.contains(&names::key(part).as_str());
-        let with_data =
-            Vec::from_iter(parts.iter().filter(|part| parts.len() == 1 || !is_note(part)));
-        let only = || with_data.first().copied().filter(|_| with_data.len() == 1);
         let nodes = Wanted::Nodes.among(parts).filter(|_| self.wanted == Wanted::Graph);
-        let beside_nodes = || {
-            parts.iter().find(|&part| parts.len() == 2 && nodes.is_some_and(|nodes| nodes != part))
+        // The last one left, once the notes and what is named as something else are set aside.
+        let is_left = |part: &&String| {
+            let kinds = [Wanted::Graph, Wanted::Nodes, Wanted::Features];
+            let is_other =
+                kinds.iter().any(|kind| kind.is_in_name(part)) && !self.wanted.is_in_name(part);
+            !is_other && !NOTES.contains(&names::key(part).as_str())
         };
         let found = match &self.named {
             Some(name) => parts.iter().find(|part| part.to_lowercase() == name.to_lowercase()),
-            None => only().or_else(|| self.wanted.among(parts)).or_else(beside_nodes),
+            None => sole(parts.iter())
+                .or_else(|| self.wanted.among(parts))
+                .or_else(|| sole(parts.iter().filter(is_left))),
         };
         let part = found.ok_or_else(|| match parts.first() {
             None => Error::input(

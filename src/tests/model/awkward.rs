@@ -157,6 +157,36 @@ fn weak_groups_are_found_and_called_weak() {
     assert!(nmi(&outcome) > 0.3, "{}", nmi(&outcome));
 }
 
+fn mean_confidences(outcome: &Outcome) -> Vec<f64> {
+    let clustering = outcome.model.clustering().unwrap();
+    let partition = Partition { clusters: clustering.clusters.clone(), k: clustering.sizes.len() };
+    let sums =
+        partition.sums(&Vec::from_iter(clustering.confidences.iter().copied().map(f64::from)));
+    sums.iter().zip(&clustering.sizes).map(|(sum, &size)| sum / size as f64).collect()
+}
+
+#[test]
+fn a_cluster_that_beliefs_would_dissolve_keeps_some_confidence() {
+    let means = mean_confidences(&cluster(&Groups::new(&[200; 3], 10, 0.1).graph(), K::Fixed(6)));
+    assert!(means.iter().all(|&mean| mean > 0.1), "{means:?}");
+}
+
+#[test]
+fn customers_with_two_tastes_are_sure_of_their_segments() {
+    let (mut random, mut purchases) =
+        (ChaCha8Rng::seed_from_u64(1), "customer,product\n".to_owned());
+    for customer in (0..400).flat_map(|customer| [customer; 60]) {
+        let (aisle, products) = match random.random::<f32>() {
+            ..0.2 => (2 + customer % 4, 10),
+            ..0.6 => (customer / 4 % 2, 60),
+            _ => (random.random_range(0..2), 60),
+        };
+        writeln!(purchases, "c{customer},p{aisle}-{}", random.random_range(0..products)).unwrap();
+    }
+    let means = mean_confidences(&cluster(&graph(&purchases, ""), K::Auto));
+    assert!(means.len() > 2 && means.iter().all(|&mean| mean > 0.7), "{means:?}");
+}
+
 #[test]
 fn confidence_is_the_chance_of_being_right() {
     let planted = |link_noise, columns| {

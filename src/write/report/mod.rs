@@ -23,7 +23,9 @@ use evidence::{AgainstChance, Silhouettes};
 const PAGE_BYTES: usize = 4_900_000;
 const LEAST_NODE_BYTES: usize = 700_000;
 const NODE_BYTES: usize = 3_000_000;
-/// What a map's pictures leave for each node, as far as there is room beside the first.
+/// What a map's pictures leave for the page's text, script and cards.
+const TEXT_BYTES: usize = 700_000;
+/// What they leave for each node, as far as there is room beside the first.
 const BYTES_A_NODE: usize = 100;
 /// The characters that are shown of an id or a name.
 const LONGEST_TEXT: usize = 80;
@@ -128,7 +130,7 @@ impl<'a> Report<'a> {
         let for_nodes =
             (BYTES_A_NODE * model.graph.node_count()).clamp(LEAST_NODE_BYTES, NODE_BYTES);
         let of_first = atlas.map.first().map_or(0, |(_, figure)| figure.drawing.len());
-        let mut room = (PAGE_BYTES - for_nodes - LEAST_NODE_BYTES).max(of_first) / divisor;
+        let mut room = (PAGE_BYTES - for_nodes - TEXT_BYTES).max(of_first) / divisor;
         let fits = |figure: &&Figure| {
             room.checked_sub(figure.drawing.len()).map(|rest| room = rest).is_some()
         };
