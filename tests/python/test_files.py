@@ -273,7 +273,7 @@ def test_a_workbook_or_an_archive_brings_its_node_table():
     assert used(file(zipped({"edges.csv": CSV, "nodes.csv": TEAMS.to_csv(index=False)}))) == [
         "team"
     ]
-    with_notes = zipped({"README": "About", "nodes.csv": TEAMS.to_csv(index=False)})
+    with_notes = zipped({"notes.txt": "About", "nodes.csv": TEAMS.to_csv(index=False)})
     assert "cannot tell which" in refusal(file(with_notes))
     assert "file/a.csv" in refusal(file(zipped({"a.csv": CSV, "b.csv": "1,2\n"})))
     assert size("file/b.csv") == (2, 1)
