@@ -331,6 +331,7 @@ def test_the_curve_is_said_to_rise_only_when_it_does(page, most, rises):
         Cluster(n_clusters=(2, most), method="deepwalk", dimensions=16).fit(EXAMPLE / "edges.csv")
     )
     assert "chose 4 clusters" in page.text("#k")
+    assert "no exact chance" in page.text("#borderline")
     assert ("rises to the end" in page.text("#k")) == rises
 
 

@@ -145,6 +145,7 @@ impl<'a> Report<'a> {
             k => findings.profiles.len(),
             k_range => Serde(grouping.asked.bounds()),
             support => Serde(grouping.support.map(|support| support.structure)),
+            is_calibrated => grouping.support.is_some() && model.graph.two_mode.is_none(),
             verdict => Serde(grouping.verdict()),
             chance => Serde(chance),
             levels => Serde(grouping.levels.as_ref().map(|levels| (levels.counts(), levels.chosen))),
