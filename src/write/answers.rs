@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 
 use super::results::write_decimal;
+use super::tables::dialect_for_ids;
 use crate::ask::{Explanation, ScoredPair};
 use crate::graph::{CLUSTER, CONFIDENCE, Graph, OUTLIER, PLACED_BY, RUNNER_UP, UNIT};
 use crate::spreadsheet::escape;
 
 pub fn pairs_csv(file: &mut dyn Write, graph: &Graph, pairs: &[ScoredPair]) -> io::Result<()> {
-    let (mut writer, mut score) = (super::tables::writer_of_ids(file, graph), String::new());
+    let (mut writer, mut score) = (dialect_for_ids(graph).from_writer(file), String::new());
     writer.write_record(["id", "other", "score"])?;
     for pair in pairs {
         let [id, other] = [pair.node, pair.other].map(|node| escape(graph.ids.get(node)));
@@ -25,7 +26,7 @@ pub fn explanations_csv(
     graph: &Graph,
     all: &[Explanation],
 ) -> io::Result<()> {
-    let mut writer = super::tables::writer_of_ids(file, graph);
+    let mut writer = dialect_for_ids(graph).from_writer(file);
     writer.write_record(["id", "fact", "cluster", "about", "value", "share", "base_rate"])?;
     for node in all {
         let mut row =

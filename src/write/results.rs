@@ -10,28 +10,43 @@ use crate::pipeline::Outcome;
 
 pub enum Cells<'a> {
     /// [`MISSING`] is an empty cell.
-    Whole(Box<dyn Fn(NodeId) -> u32 + 'a>),
-    Word(Box<dyn Fn(NodeId) -> &'a str + 'a>),
+    Whole(Box<dyn Fn(NodeId) -> u32 + Sync + 'a>),
+    Word(Box<dyn Fn(NodeId) -> &'a str + Sync + 'a>),
     Decimal(&'a [f32]),
 }
 
-impl Cells<'_> {
-    pub fn text(&self, node: NodeId) -> String {
-        let mut text = String::new();
-        self.write(node, &mut text);
-        text
+#[derive(Clone, Copy)]
+pub enum Cell<'a> {
+    Whole(u32),
+    Word(&'a str),
+    Decimal(f32),
+}
+
+impl<'a> Cells<'a> {
+    pub fn get(&self, node: NodeId) -> Cell<'a> {
+        match self {
+            Self::Whole(number) => Cell::Whole(number(node)),
+            Self::Word(word) => Cell::Word(word(node)),
+            Self::Decimal(numbers) => Cell::Decimal(numbers[node as usize]),
+        }
     }
 
-    /// Puts the same in place of `text`.
-    pub fn write(&self, node: NodeId, text: &mut String) {
+    pub fn text(&self, node: NodeId) -> String {
+        let mut text = String::new();
+        self.get(node).write(&mut text);
+        text
+    }
+}
+
+impl Cell<'_> {
+    /// Puts it in place of `text`.
+    pub fn write(self, text: &mut String) {
         text.clear();
         match self {
-            Self::Whole(number) => match number(node) {
-                MISSING => {}
-                number => write!(text, "{number}").expect("a string takes any text"),
-            },
-            Self::Word(word) => text.push_str(word(node)),
-            Self::Decimal(numbers) => write_decimal(numbers[node as usize], text),
+            Self::Whole(MISSING) => {}
+            Self::Whole(number) => write!(text, "{number}").expect("a string takes any text"),
+            Self::Word(word) => text.push_str(word),
+            Self::Decimal(number) => write_decimal(number, text),
         }
     }
 }

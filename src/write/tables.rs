@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use rayon::prelude::*;
+
 use super::Draft;
 use super::results::{self, Cells};
 use crate::cluster::Clustering;
@@ -14,38 +16,59 @@ use crate::pipeline::Outcome;
 use crate::profile::changes::Changes;
 use crate::spreadsheet;
 
+/// Rows are spelled out in blocks of so many, and so many blocks at a time.
+const BLOCK: usize = 4096;
+const BLOCKS_AT_ONCE: usize = 64;
+
 /// For a table whose rows start with ids.
-pub(super) fn writer_of_ids<'f>(
-    file: &'f mut dyn Write,
-    graph: &Graph,
-) -> csv::Writer<&'f mut dyn Write> {
+pub(super) fn dialect_for_ids(graph: &Graph) -> csv::WriterBuilder {
     // Without quotes, such an id would start a comment.
     let needs_quotes = graph.ids.iter().any(|id| id.starts_with(['#', '%']));
     let style = if needs_quotes { csv::QuoteStyle::NonNumeric } else { csv::QuoteStyle::Necessary };
-    csv::WriterBuilder::new().quote_style(style).buffer_capacity(1 << 16).from_writer(file)
+    let mut dialect = csv::WriterBuilder::new();
+    dialect.quote_style(style).buffer_capacity(1 << 16);
+    dialect
 }
 
 /// Writes a row for each of `nodes`, starting with its id. Returns how many ids were escaped.
-fn node_rows(
+fn node_rows<'c>(
     file: &mut dyn Write,
     graph: &Graph,
     nodes: &[NodeId],
-    columns: &[(&str, Cells<'_>)],
+    columns: &[(&str, Cells<'c>)],
 ) -> io::Result<usize> {
-    let mut writer = writer_of_ids(file, graph);
-    writer.write_record(["id"].into_iter().chain(columns.iter().map(|&(name, _)| name)))?;
-    let (mut escaped, mut text) = (0, String::new());
-    for &node in nodes {
-        let id = spreadsheet::escape(graph.ids.get(node));
-        escaped += usize::from(matches!(id, Cow::Owned(_)));
-        writer.write_field(&*id)?;
-        for (_, cells) in columns {
-            cells.write(node, &mut text);
-            writer.write_field(&*spreadsheet::escape(&text))?;
+    let dialect = dialect_for_ids(graph);
+    let mut header = dialect.from_writer(file);
+    header.write_record(["id"].into_iter().chain(columns.iter().map(|&(name, _)| name)))?;
+    let file = header.into_inner().map_err(csv::IntoInnerError::into_error)?;
+    let spell_out = |block: &[NodeId]| -> io::Result<(Vec<u8>, usize)> {
+        // The nodes lie all over memory. Fetched column by column, their cache misses overlap.
+        let ids = Vec::from_iter(block.iter().map(|&node| graph.ids.get(node)));
+        let ids = Vec::from_iter(ids.into_iter().map(spreadsheet::escape));
+        let fetch =
+            |(_, cells): &(_, Cells<'c>)| Vec::from_iter(block.iter().map(|&node| cells.get(node)));
+        let columns = Vec::from_iter(columns.iter().map(fetch));
+        let (mut writer, mut text) = (dialect.from_writer(Vec::new()), String::new());
+        for (row, id) in ids.iter().enumerate() {
+            writer.write_field(&**id)?;
+            for cells in &columns {
+                cells[row].write(&mut text);
+                writer.write_field(&*spreadsheet::escape(&text))?;
+            }
+            writer.write_record(None::<&str>)?;
         }
-        writer.write_record(None::<&str>)?;
+        let escaped = ids.iter().filter(|id| matches!(id, Cow::Owned(_))).count();
+        Ok((writer.into_inner().map_err(csv::IntoInnerError::into_error)?, escaped))
+    };
+    let mut escaped = 0;
+    for blocks in nodes.chunks(BLOCK * BLOCKS_AT_ONCE) {
+        for block in blocks.par_chunks(BLOCK).map(spell_out).collect::<Vec<_>>() {
+            let (rows, escaped_here) = block?;
+            file.write_all(&rows)?;
+            escaped += escaped_here;
+        }
     }
-    writer.flush().map(|()| escaped)
+    Ok(escaped)
 }
 
 pub fn ids_csv(file: &mut dyn Write, graph: &Graph) -> io::Result<usize> {
