@@ -275,6 +275,8 @@ def test_a_workbook_or_an_archive_brings_its_node_table():
     ]
     with_notes = zipped({"notes.txt": "About", "nodes.csv": TEAMS.to_csv(index=False)})
     assert "cannot tell which" in refusal(file(with_notes))
+    no_features = file(zipped({"edges.csv": CSV, "labels.csv": TEAMS.to_csv(index=False)}))
+    assert "cannot tell which" in refusal(no_features, "--features", no_features)
     assert "file/a.csv" in refusal(file(zipped({"a.csv": CSV, "b.csv": "1,2\n"})))
     assert size("file/b.csv") == (2, 1)
 

@@ -105,18 +105,17 @@ impl PartChoice<'_> {
         const NOTES: [&str; 7] =
             ["readme", "notes", "about", "info", "instructions", "cover", "legend"];
         let nodes = Wanted::Nodes.among(parts).filter(|_| self.wanted == Wanted::Graph);
-        // The last one left, once the notes and what is named as something else are set aside.
-        let is_left = |part: &&String| {
+        let has_data =
+            |&part: &&String| Some(part) != nodes && !NOTES.contains(&names::key(part).as_str());
+        let is_not_misnamed = |part: &&String| {
             let kinds = [Wanted::Graph, Wanted::Nodes, Wanted::Features];
-            let is_other =
-                kinds.iter().any(|kind| kind.is_in_name(part)) && !self.wanted.is_in_name(part);
-            !is_other && !NOTES.contains(&names::key(part).as_str())
+            self.wanted.is_in_name(part) || !kinds.iter().any(|kind| kind.is_in_name(part))
         };
         let found = match &self.named {
             Some(name) => parts.iter().find(|part| part.to_lowercase() == name.to_lowercase()),
             None => sole(parts.iter())
                 .or_else(|| self.wanted.among(parts))
-                .or_else(|| sole(parts.iter().filter(is_left))),
+                .or_else(|| sole(parts.iter().filter(has_data)).filter(is_not_misnamed)),
         };
         let part = found.ok_or_else(|| match parts.first() {
             None => Error::input(
