@@ -105,8 +105,10 @@ impl PartChoice<'_> {
         const NOTES: [&str; 7] =
             ["readme", "notes", "about", "info", "instructions", "cover", "legend"];
         let nodes = Wanted::Nodes.among(parts).filter(|_| self.wanted == Wanted::Graph);
-        let has_data =
-            |&part: &&String| Some(part) != nodes && !NOTES.contains(&names::key(part).as_str());
+        let has_data = |&part: &&String| {
+            let stem = Path::new(part).file_stem().unwrap_or_default().to_string_lossy();
+            Some(part) != nodes && !NOTES.contains(&names::key(&stem).as_str())
+        };
         let is_not_misnamed = |part: &&String| {
             let kinds = [Wanted::Graph, Wanted::Nodes, Wanted::Features];
             self.wanted.is_in_name(part) || !kinds.iter().any(|kind| kind.is_in_name(part))
