@@ -29,7 +29,8 @@ def test_clone_pickle_and_params(model, tmp_path):
     twin = clone(model.fit(GRAPH))
     assert twin.get_params() == model.get_params() and not hasattr(twin, "embedding_")
     assert (twin.fit(GRAPH).embedding_ == model.embedding_).all()
-    assert twin.set_params(random_state=None).fit(GRAPH).embedding_[0, 0] != model.embedding_[0, 0]
+    # One coordinate alone often repeats under another seed, since a row is held in eight bits.
+    assert (twin.set_params(random_state=None).fit(GRAPH).embedding_ != model.embedding_).any()
     assert is_clusterer(model) == hasattr(model, "labels_")
     check_is_fitted(model)
 
