@@ -42,6 +42,17 @@ pub fn shortened_apart(texts: &[&str], longest: usize) -> Vec<String> {
         .collect()
 }
 
+/// Whether `shown` is `text`, whole or cut as [`shortened_apart`] cuts it.
+pub fn is_shortened_from(shown: &str, text: &str) -> bool {
+    let whole = shortened(text, usize::MAX);
+    match (shown.strip_prefix('…'), shown.strip_suffix('…')) {
+        (None, None) => whole == shown,
+        (None, Some(start)) => whole.starts_with(start),
+        (Some(end), None) => whole.ends_with(end),
+        (Some(_), Some(_)) => whole.contains(shown.trim_matches('…')),
+    }
+}
+
 /// A user's text as messages show it.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", shortened(text, 60))

@@ -4,7 +4,7 @@ use super::Profile;
 use super::subject::{Subject, Wording};
 use super::traits::{Comparison, Finding};
 use crate::graph::{Graph, NodeId};
-use crate::words::{shortened, shortened_apart};
+use crate::words::{is_shortened_from, shortened, shortened_apart};
 
 /// A name marks its values with dots unless this share of the members have one.
 const MOST: f64 = 0.5;
@@ -13,6 +13,8 @@ const DOTS: &str = "...";
 const LEAST_CLARITY: f64 = 0.5;
 /// The name of the cluster of the nodes that nothing places.
 pub const UNPLACED: &str = "unplaced";
+/// What stands before the medoid in a name.
+const AROUND: &str = "around ";
 const MOST_PARTS: usize = 2;
 const MOST_VALUES: usize = 3;
 const LONGEST_LATER_VALUE: usize = 30;
@@ -54,22 +56,19 @@ impl Name {
         if !self.is_unchecked {
             return !self.text.is_empty();
         }
-        let around =
-            |&node: &NodeId| format!("around {}", shortened(graph.label(node), LONGEST_LABEL));
-        let is_around_member = |text: &str| members.iter().any(|node| around(node) == text);
-        if self.text.starts_with("around ") && is_around_member(&self.text) {
+        let is_member =
+            |shown: &str| members.iter().any(|&node| is_shortened_from(shown, graph.label(node)));
+        if self.text.strip_prefix(AROUND).is_some_and(is_member) {
             return true;
         }
-        let traits = match self.text.rfind(" (around ") {
-            Some(at) if is_around_member(self.text[at + 2..].strip_suffix(')').unwrap_or("")) => {
-                &self.text[..at]
-            }
+        let traits = match self.text.rsplit_once(&format!(" ({AROUND}")) {
+            Some((traits, rest)) if rest.strip_suffix(')').is_some_and(is_member) => traits,
             _ => &self.text,
         };
         let holds = |part: &str| comparisons.iter().any(|comparison| confirms(comparison, part));
         // A graph that comes without its node table cannot gainsay a name.
         let is_bare = graph.attributes.all().next().is_none() && comparisons.is_empty();
-        is_bare && !self.text.contains("around ") || holds(traits) || traits.split("; ").all(holds)
+        is_bare && !self.text.contains(AROUND) || holds(traits) || traits.split("; ").all(holds)
     }
 }
 
@@ -112,7 +111,7 @@ pub fn tell_apart(profiles: &mut [Profile], fresh: impl Iterator<Item = usize>) 
     let medoids = Vec::from_iter(profiles.iter().map(Profile::medoid_label));
     let medoids = shortened_apart(&medoids, LONGEST_LABEL);
     for index in fresh {
-        let around = format!("around {}", medoids[index]);
+        let around = format!("{AROUND}{}", medoids[index]);
         let name = &mut profiles[index].name;
         if name.is_empty() {
             *name = around;

@@ -8,6 +8,7 @@ use crate::profile::{Findings, Name, Profile};
 use ndarray::Array2;
 
 use crate::tests::support::{Files, assert_near};
+use crate::words::shortened_apart;
 
 /// These clusters, with vectors that agree with them.
 pub fn clustering(clusters: Vec<u32>) -> (Array2<f32>, Clustering) {
@@ -114,6 +115,35 @@ fn a_few_filled_cells_are_counted_and_name_nothing() {
         (1.0, 3, "around 60")
     );
     assert_eq!(last_profile(with_answers(30), "").name, "kids: no");
+}
+
+#[test]
+fn a_name_that_was_cut_to_tell_long_ids_apart_is_carried_over() {
+    let id =
+        |node: usize| format!("https://example.org/people/of/the/company/{node}/profile/and/more");
+    let edges = String::from_iter((1..20).map(|node| format!("{} {}\n", id(node - 1), id(node))));
+    let graph = Files::new(&edges, &format!("id,team\n{},a\n", id(0))).graph();
+    let (vectors, clustering) = clustering((0..20).map(|node| node / 10).collect());
+    let names = |earlier: &[Name]| {
+        let found = Findings::new(
+            &graph,
+            &vectors,
+            &clustering,
+            &clustering.clusters,
+            earlier,
+            &[],
+            |_| true,
+        );
+        Vec::from_iter(found.profiles.into_iter().map(|profile| profile.name))
+    };
+    let fresh = names(&[]);
+    let ends = [9, 19].map(|node| graph.label(node));
+    let earlier =
+        Vec::from_iter(shortened_apart(&ends, 30).iter().map(|id| format!("around {id}")));
+    assert!(earlier[0].starts_with("around …") && earlier != fresh, "{earlier:?}");
+    let carried = |text: &String| Name { text: text.clone(), ..Name::default() }.carried(true);
+    assert_eq!(names(&Vec::from_iter(earlier.iter().map(carried))), earlier);
+    assert_eq!(names(&Vec::from_iter(earlier.iter().rev().map(carried))), fresh);
 }
 
 #[test]

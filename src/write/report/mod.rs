@@ -16,6 +16,7 @@ use crate::picture::{Atlas, Figure, MOST_CLUSTERS};
 use crate::profile::changes::Changes;
 use crate::profile::{Findings, Profile};
 use crate::settings::K;
+use crate::views::has_two_mode_view;
 use crate::words::{count, grouped, percent, rounded, shortened, shortened_apart};
 use evidence::{AgainstChance, Silhouettes};
 
@@ -145,7 +146,7 @@ impl<'a> Report<'a> {
             k => findings.profiles.len(),
             k_range => Serde(grouping.asked.bounds()),
             support => Serde(grouping.support.map(|support| support.structure)),
-            is_calibrated => grouping.support.is_some() && model.graph.two_mode.is_none(),
+            is_calibrated => grouping.support.is_some() && !has_two_mode_view(&model.graph),
             verdict => Serde(grouping.verdict()),
             chance => Serde(chance),
             levels => Serde(grouping.levels.as_ref().map(|levels| (levels.counts(), levels.chosen))),
