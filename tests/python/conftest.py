@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from inspecting import CSV
 
 
 @pytest.fixture
@@ -14,3 +15,10 @@ def command(tmp_path):
         subprocess.run([program, *words.split(), "-q"], cwd=tmp_path, check=True)
 
     return run
+
+
+@pytest.fixture
+def beside_edges(tmp_path, monkeypatch):
+    """Works in a folder that holds `edges.csv`."""
+    monkeypatch.chdir(tmp_path)
+    Path("edges.csv").write_text(CSV)

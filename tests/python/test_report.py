@@ -79,11 +79,15 @@ class Page:
         across, down = place(box["width"], box["height"])
         point = {"x": box["left"] + across, "y": box["top"] + down}
         if self.is_phone:
+            # The click follows the touch, after a while that depends on the machine's load.
+            self.browser.execute_script(
+                "window.clicked = new Promise(done => "
+                "addEventListener('click', () => setTimeout(done), {capture: true, once: true}))"
+            )
             for kind, points in [("touchStart", [point]), ("touchEnd", [])]:
                 event = {"type": kind, "touchPoints": points}
                 self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-            # The click follows the touch by a frame.
-            self.browser.execute_async_script("setTimeout(arguments[0], 80)")
+            self.browser.execute_async_script("window.clicked.then(arguments[0])")
         else:
             for kind in ["mousePressed", "mouseReleased"]:
                 event = point | {"type": kind, "button": "left", "clickCount": 1}

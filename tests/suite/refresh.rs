@@ -72,12 +72,14 @@ fn new_nodes_are_placed_as_well_as_trained_ones() {
     assert_eq!(after["c1"][0], after["0"][0]);
 
     scratch.run(&format!("assign newer {NEWER} -o again"));
-    // Only the outlier scores can differ, since a new node without links gets the usual one.
-    let without_outliers = |run: &str| {
-        let text = scratch.text(&format!("{run}/clusters.csv"));
-        Vec::from_iter(text.lines().map(|line| line.rsplit_once(',').unwrap().0)).join("\n")
-    };
-    assert_eq!(without_outliers("again"), without_outliers("newer").replace(",yes", ",no"));
+    let again = by_first(&scratch, "again/clusters.csv");
+    assert_eq!(again.len(), after.len());
+    for (id, row) in &again {
+        assert_eq!((&row[..3], row[3].as_str(), &row[4]), (&after[id][..3], "no", &after[id][4]));
+        // While it was new, the node without links got the usual outlier score.
+        let [now, earlier] = [row, &after[id]].map(|row| row[5].parse::<f32>().unwrap());
+        assert!(id == "twin" || (now - earlier).abs() < 0.002, "{id}: {now} and {earlier}");
+    }
     scratch.file("other.csv", "a b\nb c\n");
     scratch.refuses("assign run other.csv -o bad", "the saved run: only 0 of its 1350 ids match");
     scratch.refuses("cluster other.csv -k 2 --previous run -o bad", "the saved run: only 0");
