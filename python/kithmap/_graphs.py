@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from numbers import Number
 from operator import is_not, itemgetter, methodcaller
 from typing import Any
@@ -28,6 +28,8 @@ from kithmap._neighbours import holds_distances, links
 
 # The most nodes that an edge_index may imply beyond those that its edges name.
 MOST_UNNAMED_NODES = 10**8
+# So many first rows are evidence of what the columns hold.
+SAMPLE_ROWS = 1000
 
 
 def unpack(given: Gathering, graph: Any, features: Any) -> tuple[Any, Any]:
@@ -175,7 +177,13 @@ def from_columns(given: Gathering, columns: dict[Any, Any]) -> None:
     ends = [find(names, name) for name in wanted]
     if wanted == [None, None]:
         free = [at for at, name in enumerate(names) if name not in others]
-        ends = [names[at] for at in _core.end_columns(list(map(str, names)), free) or []]
+        header = list(map(str, names))
+        found = _core.end_columns(header, free) or []
+        if found and len(free) > 2:
+            heads = [islice(columns[name](), SAMPLE_ROWS) for name in names]
+            rows = [list(map(str, row)) for row in zip(*heads, strict=False)]
+            _core.check_ends(header, free, found, rows)
+        ends = [names[at] for at in found]
     if len(ends) != 2 or None in ends:
         raise ValueError(
             f"cannot tell which of {names[:12]} are an edge's two ends.\n"
@@ -258,7 +266,9 @@ def from_tuples(given: Gathering, edges: Any) -> None:
     thirds = list(map(itemgetter(2), edges)) if len(edges[0]) == 3 else []
     if thirds and isinstance(thirds[0], dict):
         add_edge_attributes(given, by_name(thirds), missing_is_one=True)
-    elif thirds and _core.may_start_with_mark([list(map(str, edge)) for edge in edges[:1000]]):
+    elif thirds and _core.may_start_with_mark(
+        [list(map(str, edge)) for edge in edges[:SAMPLE_ROWS]]
+    ):
         raise ValueError(
             "the first items look like an index or a time.\n"
             "Give the pairs alone, or a frame with the columns source, target and weight."

@@ -40,6 +40,17 @@ fn end_columns(header: Vec<String>, free: Vec<usize>) -> Option<[usize; 2]> {
     names::likely_ends(&header, &free)
 }
 
+/// Refuses `ends` that the first `rows` cast doubt on.
+#[pyfunction]
+fn check_ends(
+    header: Vec<String>,
+    free: Vec<usize>,
+    ends: [usize; 2],
+    rows: Vec<Vec<String>>,
+) -> PyResult<()> {
+    Ok(crate::read::check_frame_ends(&header, &free, ends, &rows)?)
+}
+
 /// Whether these triples may have an index or a time before their ends.
 #[pyfunction]
 fn may_start_with_mark(triples: Vec<[String; 3]>) -> bool {
@@ -69,6 +80,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(ask::find_rows, module)?)?;
     module.add_function(wrap_pyfunction!(ask::pairs, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
+    module.add_function(wrap_pyfunction!(check_ends, module)?)?;
     module.add_function(wrap_pyfunction!(may_start_with_mark, module)?)?;
     module.add_function(wrap_pyfunction!(id_texts, module)?)?;
     module.add_function(wrap_pyfunction!(id_column, module)?)

@@ -1,7 +1,7 @@
 //! Decides which columns of an edge table hold the ends and the weight.
 
 use super::ReadSettings;
-use super::layout::is_timestamp;
+use super::layout::{check_named_ends, is_timestamp};
 use super::table::{Expected, Row, Table, cells, names};
 use super::text::Bytes;
 use crate::error::{Error, Result};
@@ -172,7 +172,7 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
                 settings.layer_column.as_ref().and_then(|name| names::find_given(header, name));
             let mut free = table.data_columns();
             free.retain(|&column| ![weight, layer].contains(&Some(column)));
-            names::likely_ends(header, &free).ok_or_else(|| {
+            let ends = names::likely_ends(header, &free).ok_or_else(|| {
                 let names = quoted_list(header, 12);
                 let remedy = message![
                     remedy,
@@ -183,7 +183,8 @@ fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
                     "."
                 ];
                 Error::input(format!("cannot tell which of {names} are an edge's two ends"), remedy)
-            })
+            })?;
+            check_named_ends(header, &free, ends, table.sample()).map(|()| ends)
         }
         _ => Err(Error::input("only one of an edge's two ends is named", remedy)),
     }

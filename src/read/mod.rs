@@ -38,7 +38,11 @@ pub(crate) use partition::Partition;
 pub(crate) use profile_names::profile_names;
 pub use table::Delimiter;
 #[cfg(feature = "python")]
-pub(crate) use {layout::may_start_with_mark, matrix::square::in_order_of_rows, table::names};
+pub(crate) use {
+    layout::{check_frame_ends, may_start_with_mark},
+    matrix::square::in_order_of_rows,
+    table::names,
+};
 
 use crate::error::{Error, Result};
 use crate::graph::{Graph, GraphBuilder, Source};

@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import zipfile
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pytest
 import scipy.io
 import scipy.sparse
-from inspecting import CSV, GRAPH, TEAMS, file, inspect, lines, refusal, size, used
+from inspecting import CSV, EDGES, GRAPH, TEAMS, file, inspect, kithmap, lines, refusal, size, used
 from kithmap import Embed, Map
 
 pytestmark = pytest.mark.usefixtures("beside_edges")
@@ -162,6 +163,22 @@ DOUBTFUL = {
         ["--comments", "no"],
         90,
     ),
+    "a period": (
+        "who,whom,from,to\n" + lines(([a, b, f"2020-01-{a:02}", ""] for a, b in GRAPH.edges), ","),
+        ["--source-column", "who", "--target-column", "whom"],
+        90,
+    ),
+    "years": (
+        "who,whom,from,to\n" + lines(([a, b, 1950 + a, 1990 + b] for a, b in GRAPH.edges), ","),
+        ["--source-column", "who", "--target-column", "whom"],
+        90,
+    ),
+    "a database as the source": (
+        "drug,target,source\n"
+        + lines(([f"d{a}", f"p{b}", f"db{a % 3}"] for a, b in GRAPH.edges), ","),
+        ["--source-column", "drug", "--target-column", "target"],
+        90,
+    ),
     "a square of two kinds": ("1,0,1,0\n1,1,0,0\n0,0,1,1\n0,1,1,0\n", ["--two-mode", "yes"], 8),
 }
 
@@ -179,6 +196,7 @@ def test_a_table_that_is_no_graph_is_not_taken_for_one():
     assert "would make only 5 nodes" in refusal(file(lines(random.integers(1, 6, (200, 6)))))
     assert size("file", "--format", "edges") == (5, 10)
     assert "--nodes" in refusal(file(lines(random.random((200, 4)).round(3))))
+    assert "transposed" in refusal(file(lines(EDGES.to_numpy().T)))
 
 
 def test_edge_lists_that_resemble_other_layouts_stay_edge_lists():
@@ -192,6 +210,10 @@ def test_edge_lists_that_resemble_other_layouts_stay_edge_lists():
     assert size(file(lines(tree))) == (59, 58)
     assert size(file(lines([0, leaf, 1, 0] for leaf in range(1, 40)))) == (40, 39)
     assert size(file(lines([a, b, "friend"] for a, b in NAMED.edges))) == (30, 90)
+    calls = ([a % 2, 60, f"555-010-{a:04}", f"555-010-{b:04}"] for a, b in GRAPH.edges)
+    assert size(file("cell,seconds,from,to\n" + lines(calls, ","))) == (30, 90)
+    backwards = ([f"road{at}", b, a] for at, (a, b) in enumerate(GRAPH.edges))
+    assert size(file("name,target,source\n" + lines(backwards, ","))) == (30, 90)
 
 
 def test_a_rectangular_matrix_has_two_kinds_of_node():
@@ -222,15 +244,78 @@ def test_a_workbook_or_an_archive_brings_its_node_table():
     )
     assert used(file(book)) == ["team", "since"]
     assert inspect("file")["columns"][-1]["type"] == "date"
-    assert used(file(zipped({"edges.csv": CSV, "nodes.csv": TEAMS.to_csv(index=False)}))) == [
-        "team"
-    ]
-    with_notes = zipped({"notes.txt": "About", "nodes.csv": TEAMS.to_csv(index=False)})
-    assert "cannot tell which" in refusal(file(with_notes))
-    no_features = file(zipped({"edges.csv": CSV, "labels.csv": TEAMS.to_csv(index=False)}))
-    assert "cannot tell which" in refusal(no_features, "--features", no_features)
-    assert "file/a.csv" in refusal(file(zipped({"a.csv": CSV, "b.csv": "1,2\n"})))
-    assert size("file/b.csv") == (2, 1)
+
+
+TABLE = TEAMS.to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"edges.csv": CSV},
+        {"citing_cited.csv": CSV, "CITING": "Ann and Bob"},
+        {"friends.csv": CSV, "README.md": "About", "LICENSE.txt": "Free"},
+        {"edge_list.csv": CSV, "link_types.csv": "1,a\n2,b\n", "node_labels.csv": "1,a\n"},
+        {"edges.csv": CSV, "content.xml": "<about/>"},
+    ],
+    ids=" ".join,
+)
+def test_an_archive_gives_its_graph_and_names_what_lies_beside_it(others):
+    archive = file(zipped(others | {"nodes.csv": TABLE}))
+    assert (size(archive), used(archive)) == ((30, 90), ["team"])
+    assert all(name in kithmap("inspect", archive).stdout for name in others)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "notes.txt nodes.csv",
+        "README.md nodes.csv",
+        "labels.csv nodes.csv",
+        "citing_cited.csv papers.csv",
+        "friends.csv link_types.csv",
+        "edges.csv more_edges.csv",
+    ],
+)
+def test_an_unclear_archive_is_refused_until_a_member_is_named(names):
+    archive = file(zipped(dict.fromkeys(names.split(), CSV)))
+    assert "cannot tell which" in refusal(archive)
+    assert [size(f"{archive}/{name}") for name in names.split()] == [(30, 90)] * 2
+
+
+def test_a_member_of_another_kind_is_not_taken_for_features():
+    archive = file(zipped({"edges.csv": CSV, "README": "About"}))
+    assert "cannot tell which" in refusal(archive, "--features", archive)
+
+
+def test_a_hidden_sheet_is_read_only_by_its_name():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=GRAPH.edges, Edges=[[1, 2]])))
+    book["Edges"].sheet_state = "hidden"
+    book.save("book.xlsx")
+    assert (size("book.xlsx"), size("book.xlsx/Edges")) == ((30, 90), (2, 1))
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows():
+    EDGES.assign(weight=2).set_index(["source", "target"]).sort_index().to_excel("edges.xlsx")
+    assert size("edges.xlsx") == (30, 90)
+    TEAMS.assign(age=range(30)).set_index(["team", "id"]).sort_index().to_excel("merged.xlsx")
+    assert openpyxl.load_workbook("merged.xlsx").active.merged_cells.ranges
+    pd.read_excel("merged.xlsx").ffill().to_excel("plain.xlsx", index=False)
+    merged, plain = (
+        inspect("edges.csv", "--nodes", f"{name}.xlsx") for name in ["merged", "plain"]
+    )
+    assert merged["columns"] == plain["columns"]
+
+
+def test_a_parquet_folder_is_read_at_every_depth_unless_it_keeps_versions():
+    Path("parts/2020").mkdir(parents=True)
+    EDGES[:40].to_parquet("parts/a.parquet")
+    EDGES[40:].to_parquet("parts/2020/b.parquet")
+    assert size("parts") == (30, 90)
+    Path("parts/2020").rename("parts/year=2020")
+    assert "columns differ" in refusal("parts")
+    Path("parts/_delta_log").mkdir()
+    assert "deleted rows" in refusal("parts")
 
 
 def test_the_limits_hold_inside_archives_and_workbooks():

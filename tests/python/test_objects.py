@@ -92,3 +92,10 @@ def test_an_index_or_a_time_before_the_ends_is_not_taken_for_nodes(mark):
         kithmap.Embed().fit(
             [(mark(at), *edge) for at, edge in enumerate(nx.karate_club_graph().edges)]
         )
+
+
+def test_dates_under_from_and_to_are_not_taken_for_ends():
+    terms = pd.DataFrame({"who": FRAME.source, "whom": FRAME.target})
+    terms["from"] = terms["to"] = pd.date_range("2020-01-01", periods=len(terms))
+    with pytest.raises(ValueError, match=r'(?s)two readings.*source_column="who"'):
+        read(terms)

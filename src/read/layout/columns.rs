@@ -16,30 +16,35 @@ pub fn is_timestamp(cell: &str) -> bool {
 }
 
 /// `2024-03-01`, `1/3/2024` or `12:30`, with or without more.
-fn is_date_or_time(cell: &str) -> bool {
-    let parts = |mark| {
-        cell.split(mark)
-            .take_while(|part| part.starts_with(|digit: char| digit.is_ascii_digit()))
-            .count()
-    };
+pub fn is_date_or_time(cell: &str) -> bool {
+    let starts_with_digit = |part: &&str| part.starts_with(|digit: char| digit.is_ascii_digit());
+    let parts = |mark| cell.split(mark).take_while(starts_with_digit);
+    // Telephone numbers and ISBNs have other lengths.
+    let is_date =
+        |mark| matches!(Vec::from_iter(parts(mark).map(str::len))[..], [1 | 2 | 4, 1 | 2, _, ..]);
+    // A MAC or IPv6 address has more colons than a time.
+    let is_address = cell.matches(':').count() > 3 || cell.contains("::");
     cell.len() <= 40
-        && (parts('/') >= 3
-            // A MAC or IPv6 address has more colons.
- || parts(':') >= 2 && cell.len() >= 5 && cell.matches(':').count() <= 3 && !cell.contains("::")
-            || parts('-') >= 3 && cell.len() >= 8)
+        && (is_date('/')
+            || parts(':').count() >= 2 && cell.len() >= 5 && !is_address
+            || is_date('-') && cell.len() >= 8)
 }
 
-struct Values<'a> {
+pub struct Values<'a> {
     cells: Vec<&'a str>,
     distinct: HashSet<&'a str>,
 }
 
-impl Values<'_> {
-    fn count(&self) -> usize {
+impl<'a> Values<'a> {
+    pub fn new(cells: Vec<&'a str>) -> Self {
+        Self { distinct: cells.iter().copied().collect(), cells }
+    }
+
+    pub fn count(&self) -> usize {
         self.distinct.len()
     }
 
-    fn all(&self, test: impl Fn(&str) -> bool) -> bool {
+    pub fn all(&self, test: impl Fn(&str) -> bool) -> bool {
         self.distinct.iter().all(|cell| test(cell))
     }
 
@@ -54,7 +59,7 @@ impl Values<'_> {
     }
 
     /// The share of the one with fewer values that the other has too.
-    fn overlap(&self, other: &Self) -> f64 {
+    pub fn overlap(&self, other: &Self) -> f64 {
         self.distinct.intersection(&other.distinct).count() as f64
             / self.count().min(other.count()).max(1) as f64
     }
@@ -74,10 +79,7 @@ impl<'a> FirstColumns<'a> {
     pub fn new(rows: &'a [Row], columns: [usize; 3]) -> Self {
         let full =
             rows.iter().filter(|row| columns.iter().all(|&column| !row.get(column).is_empty()));
-        Self(columns.map(|column| {
-            let cells = Vec::from_iter(full.clone().map(|row| row.get(column)));
-            Values { distinct: cells.iter().copied().collect(), cells }
-        }))
+        Self(columns.map(|column| Values::new(full.clone().map(|row| row.get(column)).collect())))
     }
 
     /// As in `geneA activates geneB`.

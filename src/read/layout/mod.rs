@@ -2,6 +2,7 @@
 //! fit and differ, both are shown, and the user is asked.
 
 mod columns;
+mod named_ends;
 mod rows;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use crate::message::{Message, Setting, message};
 use crate::words::quoted_list;
 
 pub use columns::is_timestamp;
+pub use named_ends::check_named_ends;
 pub use rows::Counts;
 
 /// How a table's rows hold a graph.
@@ -162,9 +164,26 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
 /// Whether rows of three cells may have an index or a time before their ends.
 #[cfg(feature = "python")]
 pub fn may_start_with_mark(triples: &[[String; 3]]) -> bool {
-    let mut rows = vec![Row::default(); triples.len()];
-    rows.iter_mut().zip(triples).for_each(|(row, cells)| row.fill(cells.iter()));
+    let rows = as_rows(triples);
     columns::FirstColumns::new(&rows, [0, 1, 2]).have_mark_before() != Fit::No
+}
+
+/// [`check_named_ends`], for the first `rows` of a frame.
+#[cfg(feature = "python")]
+pub fn check_frame_ends(
+    header: &[String],
+    free: &[usize],
+    ends: [usize; 2],
+    rows: &[Vec<String>],
+) -> Result<()> {
+    check_named_ends(header, free, ends, &as_rows(rows))
+}
+
+#[cfg(feature = "python")]
+fn as_rows(cells: &[impl AsRef<[String]>]) -> Vec<Row> {
+    let mut rows = vec![Row::default(); cells.len()];
+    rows.iter_mut().zip(cells).for_each(|(row, cells)| row.fill(cells.as_ref().iter()));
+    rows
 }
 
 fn two_readings(row: &Row, usual: [usize; 2], other: &str, second: Message) -> Error {
@@ -198,12 +217,19 @@ fn no_edge_list(reason: &str) -> Error {
 }
 
 impl Decision {
-    /// Refuses a guess under which many rows of a wider table name only a handful of nodes.
+    /// Refuses a guess under which many cells of a wider table name only a handful of nodes.
     pub fn check_collapse(&self, width: usize, rows: usize, nodes: usize) -> Result<()> {
         const HANDFUL: usize = 10;
-        match self.is_guess && width > 2 && nodes <= HANDFUL && rows > nodes * nodes.max(3) {
-            true => Err(no_edge_list(&format!("its {rows} rows would make only {nodes} nodes"))),
-            false => Ok(()),
+        if !self.is_guess || width <= 2 || nodes > HANDFUL {
+            Ok(())
+        } else if rows > nodes * nodes.max(3) {
+            Err(no_edge_list(&format!("its {rows} rows would make only {nodes} nodes")))
+        } else if width > (2 * rows).max(5) {
+            Err(no_edge_list(&format!(
+                "its {width} columns would make only {nodes} nodes. If each column is an edge, save it transposed"
+            )))
+        } else {
+            Ok(())
         }
     }
 }

@@ -7,7 +7,8 @@ use std::sync::mpsc::{Receiver, sync_channel};
 use encoding_rs::Encoding;
 use zip::ZipArchive;
 
-use super::{PartChoice, workbook};
+use super::parts::{Part, PartChoice};
+use super::workbook;
 use crate::error::{Error, Result};
 use crate::read::text::{Bytes, unreadable};
 
@@ -24,7 +25,7 @@ pub fn open(
     let kinds = [
         ("xl/workbook.xml", workbook::Kind::Xlsx),
         ("xl/workbook.bin", workbook::Kind::Xlsb),
-        ("content.xml", workbook::Kind::Ods),
+        ("mimetype", workbook::Kind::Ods),
     ];
     if let Some((_, kind)) = kinds.into_iter().find(|(name, _)| has(name)) {
         workbook::check_limits(&mut zip)?;
@@ -36,9 +37,10 @@ pub fn open(
     {
         return Bytes::of_file(rewound(zip)?, encoding);
     }
-    names.retain(|name| holds_data(name));
+    names.retain(|name| !is_clutter(name));
     names.sort();
-    choice.open(&names, "member", |name| Bytes::new(Box::new(Member::new(zip, name)?), encoding))
+    let parts = Vec::from_iter(names.into_iter().map(|name| Part { name, is_hidden: false }));
+    choice.open(&parts, "member", |name| Bytes::new(Box::new(Member::new(zip, name)?), encoding))
 }
 
 pub fn open_zip(file: File) -> Result<ZipArchive<File>> {
@@ -54,15 +56,13 @@ fn rewound(zip: ZipArchive<File>) -> Result<File> {
     Ok(file)
 }
 
-/// Not a folder, a description, or what macOS and Windows add.
-fn holds_data(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let starts = [".", "readme", "license", "licence", "citing", "thumbs.db", "gprops."];
-    let ends = [".md", ".html", ".pdf", ".png", ".jpg", ".bib"];
-    !(name.is_empty()
+/// A folder, or what macOS and Windows add.
+fn is_clutter(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.is_empty()
+        || name.starts_with('.')
+        || name.eq_ignore_ascii_case("thumbs.db")
         || path.starts_with("__MACOSX")
-        || starts.iter().any(|start| name.starts_with(start))
-        || ends.iter().any(|end| name.ends_with(end)))
 }
 
 /// A member's reader borrows its archive, so a thread holds both. It unpacks only as far as is read.

@@ -3,11 +3,13 @@
 use std::fmt::{Display, Write};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::ops::Range;
 
-use calamine::{Data, Ods, Reader, SheetType, Sheets, Xls, Xlsb, Xlsx};
+use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
+use hashbrown::HashMap;
 use zip::ZipArchive;
 
-use super::PartChoice;
+use super::parts::{Part, PartChoice};
 use crate::error::{Error, Result};
 use crate::graph::Ids;
 use crate::machine::memory;
@@ -67,9 +69,12 @@ pub fn open(mut file: File, kind: Kind, choice: &PartChoice<'_>) -> Result<Bytes
         let mut book = open()?;
         let sheets =
             book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
-        let mut names = Vec::from_iter(sheets.map(|sheet| sheet.name.clone()));
+        let mut parts = Vec::from_iter(sheets.map(|sheet| Part {
+            name: sheet.name.clone(),
+            is_hidden: sheet.visible != SheetVisible::Visible,
+        }));
         // A new workbook comes with empty sheets.
-        names.retain(|name| {
+        parts.retain(|Part { name, .. }| {
             let mut is_filled = false;
             let stopped = for_each_cell(&mut book, name, |_, _| {
                 is_filled = true;
@@ -77,7 +82,7 @@ pub fn open(mut file: File, kind: Kind, choice: &PartChoice<'_>) -> Result<Bytes
             });
             is_filled || stopped.is_err()
         });
-        choice.open(&names, "sheet", |name| {
+        choice.open(&parts, "sheet", |name| {
             let mut bytes = Bytes::new(Box::new(Cursor::new(as_text(&mut book, name)?)), None)?;
             bytes.is_sheet = true;
             Ok(bytes)
@@ -120,6 +125,33 @@ fn for_each_cell(
     Ok(())
 }
 
+/// The cells that are merged with those below, as pandas saves an index that repeats: each one's text, its column,
+/// and the further rows that show it. `positions` are those of the filled cells, sorted, with their texts.
+fn merged_downwards(
+    book: &mut Sheets<BufReader<File>>,
+    sheet: &str,
+    positions: &[((u32, u32), u32)],
+) -> Result<Vec<(u32, u32, Range<u32>)>> {
+    let merged = match book {
+        Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged)?,
+        Sheets::Xls(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged)?,
+        _ => Vec::new(),
+    };
+    if merged.is_empty() {
+        return Ok(Vec::new());
+    }
+    let top_rows = HashMap::<u32, u32>::from_iter(
+        positions.iter().rev().map(|&((row, column), _)| (column, row)),
+    );
+    let spread = |Dimensions { start: (top, column), end: (bottom, last_column) }| {
+        let at = positions.binary_search_by_key(&(top, column), |&(position, _)| position).ok()?;
+        // A header that is two rows high is no value of the second.
+        (column == last_column && top > top_rows[&column])
+            .then(|| (positions[at].1, column, top.saturating_add(1)..bottom.saturating_add(1)))
+    };
+    Ok(merged.into_iter().filter_map(spread).collect())
+}
+
 /// A line for each row, with tabs between the cells.
 fn as_text(book: &mut Sheets<BufReader<File>>, sheet: &str) -> Result<Vec<u8>> {
     let (mut positions, mut texts, mut text) = (Vec::new(), Ids::default(), String::new());
@@ -131,6 +163,12 @@ fn as_text(book: &mut Sheets<BufReader<File>>, sheet: &str) -> Result<Vec<u8>> {
         texts.push(&text);
         Ok(true)
     })?;
+    positions.sort_unstable();
+    for (index, column, rows) in merged_downwards(book, sheet, &positions)? {
+        let bytes = (rows.len() as u64).saturating_mul(texts.get(index).len() as u64 + 24);
+        room = room.checked_sub(bytes).ok_or_else(too_large)?;
+        positions.extend(rows.map(|row| ((row, column), index)));
+    }
     positions.sort_unstable();
     positions.dedup_by_key(|&mut (position, _)| position);
     let last_column = positions.iter().map(|&((_, column), _)| column as usize).max().unwrap_or(0);

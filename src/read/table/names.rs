@@ -167,6 +167,11 @@ pub fn paired(header: &[String]) -> Option<([usize; 2], String)> {
     })
 }
 
+/// Whether a column numbers or dates the rows.
+pub fn marks_rows(name: &str) -> bool {
+    ROW_MARKS.contains(&key(name).as_str())
+}
+
 /// An edge's ends, by the names of the columns. `free` are those that have no other use.
 pub fn likely_ends(header: &[String], free: &[usize]) -> Option<[usize; 2]> {
     // Beside other columns, `start` and `end` are more often times.
@@ -176,9 +181,9 @@ pub fn likely_ends(header: &[String], free: &[usize]) -> Option<[usize; 2]> {
     };
     // After two other columns a pair may be anything, such as the `year_x,year_y` of a merge.
     let leads = |([first, _], stem): &([usize; 2], String)| {
+        let earlier = free.iter().filter(|&column| column < first).map(|&column| &header[column]);
         let earlier =
-            free.iter().filter(|&column| column < first).map(|&column| key(&header[column]));
-        let earlier = Vec::from_iter(earlier.filter(|name| !ROW_MARKS.contains(&name.as_str())));
+            Vec::from_iter(earlier.filter(|name| !marks_rows(name)).map(|name| key(name)));
         earlier.len() < 2 && !earlier.contains(&format!("{stem}0"))
     };
     let named = ends(header).filter(|ends| !are_times(ends));

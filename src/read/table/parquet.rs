@@ -198,11 +198,14 @@ impl Parquet {
             file.metadata().file_metadata().schema_descr().columns().to_vec()
         };
         let (before, now) = (leaves(&self.file), leaves(&file));
-        if !before.iter().map(|leaf| leaf.path()).eq(now.iter().map(|leaf| leaf.path())) {
+        let partition = partition_of(&path, &self.folder);
+        if !before.iter().map(|leaf| leaf.path()).eq(now.iter().map(|leaf| leaf.path()))
+            || !partition.iter().map(|(key, _)| key).eq(self.partition.iter().map(|(key, _)| key))
+        {
             return Err(in_file("its columns differ from those of the first file".into()));
         }
         self.leaves.iter_mut().for_each(|(index, leaf)| *leaf = now[*index].clone());
-        (self.file, self.partition) = (file, partition_of(&path, &self.folder));
+        (self.file, self.partition) = (file, partition);
         (self.next_group, self.readers) = (0, Vec::new());
         Ok(true)
     }

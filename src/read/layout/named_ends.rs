@@ -1,0 +1,75 @@
+//! Columns that have the names of an edge's ends, but may hold something else.
+
+use super::columns::{Values, is_date_or_time, is_timestamp};
+use crate::error::{Error, Result};
+use crate::message::{Setting, message};
+use crate::read::table::{Row, names};
+use crate::words::{quoted, quoted_list};
+
+const YEARS: std::ops::Range<u32> = 1500..2100;
+
+/// Refuses `ends` if two other of the `free` columns could as well be meant.
+pub fn check_named_ends(
+    header: &[String],
+    free: &[usize],
+    [source, target]: [usize; 2],
+    rows: &[Row],
+) -> Result<()> {
+    let values = |column: usize| {
+        Values::new(
+            rows.iter().map(|row| row.get(column)).filter(|cell| !cell.is_empty()).collect(),
+        )
+    };
+    let is_other = |&column: &usize| {
+        column != source && column != target && !names::marks_rows(&header[column])
+    };
+    let others = Vec::from_iter(free.iter().copied().filter(is_other));
+
+    // `employee,manager,from,to`
+    let are_times = || {
+        let is_moment =
+            |cell: &str| is_timestamp(cell) || cell.parse().is_ok_and(|year| YEARS.contains(&year));
+        let runs_forward =
+            |row: &Row| row.get(target).is_empty() || row.get(source) <= row.get(target);
+        let starts = values(source);
+        starts.count() > 0
+            && (starts.all(is_date_or_time)
+                || others[1] < source && starts.all(is_moment) && rows.iter().all(runs_forward))
+    };
+    let is_period = ["from", "start"].contains(&names::key(&header[source]).as_str())
+        && others.len() >= 2
+        && are_times();
+
+    // `drug,target,source`
+    let is_credited = |&first: &usize| {
+        let (firsts, sources, targets) = (values(first), values(source), values(target));
+        names::key(&header[source]) == "source"
+            && (target < source
+                || names::names_a_thing(&header[first])
+                || firsts.overlap(&targets) >= 0.3)
+            && sources.overlap(&targets) == 0.0
+            && sources.count() < firsts.count()
+            && 2 * sources.count() <= rows.len()
+    };
+    let before_target = others.iter().copied().find(|&column| column + 1 == target);
+
+    let (rivals, reading) = if is_period {
+        ([others[0], others[1]], "those are times, and it joins".to_owned())
+    } else if let Some(first) = before_target.filter(is_credited) {
+        (
+            [first, target],
+            format!("{} says where it is from, and it joins", quoted(&header[source])),
+        )
+    } else {
+        return Ok(());
+    };
+    let [named, rival] = [[source, target], rivals].map(|ends| ends.map(|end| &header[end]));
+    let [first, second] = [named, rival].map(|[source, target]| {
+        message![Setting::SourceColumn.set_to(source), " ", Setting::TargetColumn.set_to(target)]
+    });
+    let [named, rival] = [named, rival].map(|names| quoted_list(names, 2));
+    Err(Error::input(
+        format!("two readings fit this table: a row joins {named}; or {reading} {rival}"),
+        message!["Pass ", first, " for the first, or ", second, " for the second."],
+    ))
+}
