@@ -8,8 +8,9 @@ from pathlib import Path
 
 import igraph
 import numpy as np
+import pandas as pd
 from program import kithmap, print_header, print_row
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
 # The best NMI of ANCKA, S2CAG, M-S2CAG and SAGSC, from their authors' code.
 BEST_PEERS = {
@@ -47,8 +48,16 @@ def leiden_ari(folder: Path, labels: dict[str, str], seed: int) -> float:
     return float(adjusted_rand_score(list(labels.values()), [clusters[node] for node in labels]))
 
 
+def confidence_auc(run: Path, labels: dict[str, str]) -> float:
+    """How well the confidence ranks first the nodes that have their cluster's commonest label."""
+    nodes = pd.read_csv(run / "clusters.csv", dtype={"id": str}, keep_default_na=False)
+    nodes = nodes.assign(label=nodes.id.map(labels)).dropna(subset="label")
+    commonest = nodes.groupby("cluster").label.transform(lambda found: found.mode()[0])
+    return float(roc_auc_score(nodes.label == commonest, nodes.confidence))
+
+
 def measure(folder: Path, scratch: Path, seed: int) -> list[float]:
-    """The true k, the chosen k, its ARI, Leiden's ARI, and the NMI at the true k."""
+    """The true k, the chosen k, its ARI, Leiden's ARI, and the NMI and AUC at the true k."""
     labels = {node: label for node, label in rows(folder / "labels.csv") if label}
     files: list[object] = [folder / "edges.csv", "--nodes", folder / "nodes.csv"]
     if (folder / "features.csv.gz").exists():
@@ -59,7 +68,8 @@ def measure(folder: Path, scratch: Path, seed: int) -> list[float]:
     # This gives what a fresh run with -k would, without training again.
     given = kithmap(scratch / "given", "recluster", scratch / "free", "-k", true_k)
     ari, nmi = free["metrics"]["ari"], given["metrics"]["nmi"]
-    return [true_k, free["k"], ari, leiden_ari(folder, labels, seed), nmi]
+    auc = confidence_auc(scratch / "given", labels)
+    return [true_k, free["k"], ari, leiden_ari(folder, labels, seed), nmi, auc]
 
 
 def main() -> None:
@@ -68,8 +78,8 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
-    names = ["Classes", "Chosen k", "Its ARI", "Leiden's ARI", "NMI at the true k", "Best peer"]
-    print_header("Set", *names)
+    names = ["Classes", "Chosen k", "Its ARI", "Leiden's ARI", "NMI at the true k"]
+    print_header("Set", *names, "Confidence AUC", "Best peer")
     means = {}
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.sets:
@@ -84,7 +94,7 @@ def main() -> None:
             scores = np.mean([means[name] for name in sets], axis=0)
             peers = f"{np.mean(list(BEST_PEERS.values())):.3f}" if sets == list(BEST_PEERS) else ""
             print_row([title, "", "", *(f"{score:.3f}" for score in scores), peers])
-    behind = [name for name, (ari, leiden, _) in means.items() if leiden - ari > FAR_BEHIND]
+    behind = [name for name, (ari, leiden, *_) in means.items() if leiden - ari > FAR_BEHIND]
     print(f"\nMore than {FAR_BEHIND} behind Leiden: {', '.join(behind) or 'none'}")
 
 

@@ -70,6 +70,11 @@ impl WalkEmbedding {
 }
 
 impl Trained {
+    /// Whether confidences come from the block model alone, which makes them chances.
+    pub fn judges_by_beliefs_alone(&self) -> bool {
+        matches!(self, Self::Fused(fused) if fused.views.similar.is_none())
+    }
+
     pub fn method(&self) -> Method {
         match self {
             Self::Fused(_) => Method::Fused,

@@ -64,6 +64,17 @@ def test_short_cells_are_text_on_request():
     assert kinds == ["categorical", "text"]
 
 
+def test_with_features_a_low_confidence_marks_the_misplaced_but_is_called_no_chance():
+    pixels, digits = load_digits(return_X_y=True)
+    model = kithmap.Cluster().fit(features=pixels)
+    usual = pd.Series(digits).groupby(model.labels_).transform(lambda found: found.mode()[0])
+    is_right = (usual == digits).to_numpy()
+    assert is_right[model.confidences_ < 0.5].mean() < is_right.mean() - 0.1
+    assert (model.confidences_ < 0.05).mean() < 0.02
+    assert "no exact chance" in model.report()
+    assert "no exact chance" not in kithmap.Cluster().fit(EXAMPLE / "edges.csv").report()
+
+
 def test_digits_as_a_matrix_a_table_and_a_map(command, tmp_path):
     pixels, digits = load_digits(return_X_y=True)
     assert nmi(digits, kithmap.Cluster(n_clusters=10).fit_predict(features=pixels)) > 0.87

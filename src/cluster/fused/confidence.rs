@@ -10,7 +10,7 @@ use crate::graph::NodeId;
 /// Words are not independent evidence, so the odds come out too long, and are raised to this power.
 const POWER_WITH_FEATURES: f32 = 0.75;
 
-/// Each node's posterior probability of its cluster.
+/// Each node's posterior probability of its cluster; where features count, the mean of two.
 pub fn confidences(
     evidence: &Evidence<'_>,
     partition: &Partition,
@@ -21,9 +21,10 @@ pub fn confidences(
     if *k == 1 {
         return vec![1.0; clusters.len()];
     }
+    let by_embedding = || beliefs::confidences(evidence.rows(0).all().view(), clusters, *k);
     // The block model cannot judge baskets that mix many tastes. The embedding placed them.
     if has_groups && evidence.shape == Shape::TwoMode {
-        return beliefs::confidences(evidence.rows(0).all().view(), clusters, *k);
+        return by_embedding();
     }
     let after = |pace| evidence.propagate(clusters, *k, 0.0, pace);
     let settled = after(judging_pace(evidence, summary.is_beyond_doubt()));
@@ -43,5 +44,12 @@ pub fn confidences(
         let raw = posterior.probability(node, cluster);
         raw.powf(power) / (raw.powf(power) + (1.0 - raw).powf(power))
     };
-    (0..).zip(clusters).map(probability).collect()
+    let by_beliefs = (0..).zip(clusters).map(probability);
+    // The embedding placed the nodes, and the block model alone is often sure that it erred.
+    match has_groups && evidence.joint.is_some() {
+        true => {
+            by_beliefs.zip(by_embedding()).map(|(first, second)| first.midpoint(second)).collect()
+        }
+        false => by_beliefs.collect(),
+    }
 }

@@ -10,13 +10,12 @@ use serde_json::json;
 
 use crate::cluster::fused::Contribution;
 use crate::graph::NodeId;
-use crate::model::{Grouping, Model};
+use crate::model::{Grouping, Model, Trained};
 use crate::picture::flows::flows;
 use crate::picture::{Atlas, Figure, MOST_CLUSTERS};
 use crate::profile::changes::Changes;
 use crate::profile::{Findings, Profile};
 use crate::settings::K;
-use crate::views::has_two_mode_view;
 use crate::words::{count, grouped, percent, rounded, shortened, shortened_apart};
 use evidence::{AgainstChance, Silhouettes};
 
@@ -146,7 +145,7 @@ impl<'a> Report<'a> {
             k => findings.profiles.len(),
             k_range => Serde(grouping.asked.bounds()),
             support => Serde(grouping.support.map(|support| support.structure)),
-            is_calibrated => grouping.support.is_some() && !has_two_mode_view(&model.graph),
+            is_calibrated => grouping.support.is_some() && model.trained().is_some_and(Trained::judges_by_beliefs_alone),
             verdict => Serde(grouping.verdict()),
             chance => Serde(chance),
             levels => Serde(grouping.levels.as_ref().map(|levels| (levels.counts(), levels.chosen))),
