@@ -164,13 +164,15 @@ DOUBTFUL = {
         90,
     ),
     "a period": (
-        "who,whom,from,to\n" + lines(([a, b, f"2020-01-{a:02}", ""] for a, b in GRAPH.edges), ","),
-        ["--source-column", "who", "--target-column", "whom"],
+        "employee,manager,from,to\n"
+        + lines(([a, b, f"2020-01-{a:02}", ""] for a, b in GRAPH.edges), ","),
+        ["--source-column", "employee", "--target-column", "manager"],
         90,
     ),
     "years": (
-        "who,whom,from,to\n" + lines(([a, b, 1950 + a, 1990 + b] for a, b in GRAPH.edges), ","),
-        ["--source-column", "who", "--target-column", "whom"],
+        "employee,manager,from,to\n"
+        + lines(([a, b, 1950 + a, 1990 + b] for a, b in GRAPH.edges), ","),
+        ["--source-column", "employee", "--target-column", "manager"],
         90,
     ),
     "a database as the source": (

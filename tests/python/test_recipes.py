@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import normalized_mutual_info_score as nmi
+from sklearn.metrics import roc_auc_score
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "assets" / "example"
 PAPERS = pd.read_csv(EXAMPLE / "papers.csv")
@@ -69,7 +70,7 @@ def test_with_features_a_low_confidence_marks_the_misplaced_but_is_called_no_cha
     model = kithmap.Cluster().fit(features=pixels)
     usual = pd.Series(digits).groupby(model.labels_).transform(lambda found: found.mode()[0])
     is_right = (usual == digits).to_numpy()
-    assert is_right[model.confidences_ < 0.5].mean() < is_right.mean() - 0.1
+    assert roc_auc_score(is_right, model.confidences_) > 0.66
     assert (model.confidences_ < 0.05).mean() < 0.02
     assert "no exact chance" in model.report()
     assert "no exact chance" not in kithmap.Cluster().fit(EXAMPLE / "edges.csv").report()
