@@ -1,7 +1,7 @@
 """The edges of each library's kind of graph."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Set, Sized
 from functools import partial
 from itertools import chain, islice
 from numbers import Number
@@ -166,6 +166,12 @@ def is_numbered(names: list[Any]) -> bool:
     return len({str(name).rstrip("0123456789") for name in names[1:]}) == 1
 
 
+def as_evidence(cell: Any) -> str:
+    """A column that may go unused can hold anything, and a vector is slow to spell."""
+    is_collection = isinstance(cell, Sized) and not isinstance(cell, str)
+    return "" if is_collection else str(cell).encode(errors="replace").decode()
+
+
 def from_columns(given: Gathering, columns: dict[Any, Any]) -> None:
     """`columns` gives each column's values when called."""
     names = list(columns)
@@ -181,7 +187,7 @@ def from_columns(given: Gathering, columns: dict[Any, Any]) -> None:
         found = _core.end_columns(header, free) or []
         if found and len(free) > 2:
             heads = [islice(columns[name](), SAMPLE_ROWS) for name in names]
-            rows = [list(map(str, row)) for row in zip(*heads, strict=False)]
+            rows = [list(map(as_evidence, row)) for row in zip(*heads, strict=False)]
             _core.check_ends(header, free, found, rows)
         ends = [names[at] for at in found]
     if len(ends) != 2 or None in ends:

@@ -38,6 +38,7 @@ pub use join::{Join, is_rounded};
 pub use matrix::{Matrix, MatrixKind};
 pub use quantities::{amount_in, on_half_circle};
 pub use raw_table::{RawTable, SetAside};
+pub(crate) use schema::are_dates;
 pub use schema::{
     CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC, OUTLIER,
     PLACED_BY, RUNNER_UP, SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,

@@ -212,8 +212,13 @@ def test_edge_lists_that_resemble_other_layouts_stay_edge_lists():
     assert size(file(lines(tree))) == (59, 58)
     assert size(file(lines([0, leaf, 1, 0] for leaf in range(1, 40)))) == (40, 39)
     assert size(file(lines([a, b, "friend"] for a, b in NAMED.edges))) == (30, 90)
-    calls = ([a % 2, 60, f"555-010-{a:04}", f"555-010-{b:04}"] for a, b in GRAPH.edges)
-    assert size(file("cell,seconds,from,to\n" + lines(calls, ","))) == (30, 90)
+    for spell in ["555-010-{:04}".format, "10.0.0.{}:443".format, "1/2/{:02}".format]:
+        calls = ([a % 2, 60, spell(a), spell(b)] for a, b in GRAPH.edges)
+        assert size(file("cell,seconds,from,to\n" + lines(calls, ","))) == (30, 90)
+    scored = ([at / 100, f"x{at}", f"s{at % 3}"] for at in range(12))
+    assert size(file("score,target,source\n" + lines(scored, ","))) == (15, 12)
+    described = ([f"s{at % 3}", f"item{at}", f"x{at}"] for at in range(12))
+    assert size(file("source,source_item,target\n" + lines(described, ","))) == (15, 12)
     backwards = ([f"road{at}", b, a] for at, (a, b) in enumerate(GRAPH.edges))
     assert size(file("name,target,source\n" + lines(backwards, ","))) == (30, 90)
 
@@ -259,6 +264,9 @@ TABLE = TEAMS.to_csv(index=False)
         {"friends.csv": CSV, "README.md": "About", "LICENSE.txt": "Free"},
         {"edge_list.csv": CSV, "link_types.csv": "1,a\n2,b\n", "node_labels.csv": "1,a\n"},
         {"edges.csv": CSV, "content.xml": "<about/>"},
+        {"drug_target.csv": CSV, "LICENSE-MIT": "Free", "notes.csv": "a,b\n"},
+        {"node_links.csv": CSV, "mimetype": "text"},
+        {"edgelist_v2.csv": CSV, "people.csv": "a,b\n"},
     ],
     ids=" ".join,
 )
@@ -277,6 +285,7 @@ def test_an_archive_gives_its_graph_and_names_what_lies_beside_it(others):
         "citing_cited.csv papers.csv",
         "friends.csv link_types.csv",
         "edges.csv more_edges.csv",
+        "edge_weights.csv removed_links.csv",
     ],
 )
 def test_an_unclear_archive_is_refused_until_a_member_is_named(names):
@@ -294,7 +303,27 @@ def test_a_hidden_sheet_is_read_only_by_its_name():
     book = openpyxl.load_workbook(io.BytesIO(workbook(Data=GRAPH.edges, Edges=[[1, 2]])))
     book["Edges"].sheet_state = "hidden"
     book.save("book.xlsx")
-    assert (size("book.xlsx"), size("book.xlsx/Edges")) == ((30, 90), (2, 1))
+    assert "cannot tell which" in refusal("book.xlsx") and size("book.xlsx/Edges") == (2, 1)
+    book["Edges"].title = "Scratch"
+    book.save("book.xlsx")
+    assert size("book.xlsx") == (30, 90)
+
+
+def test_merged_cells_that_only_make_a_row_higher_add_no_edge():
+    rows = [
+        ["Survey", "Spring"],
+        ["source", "target", "weight"],
+        [],
+        [1, 2, 5],
+        [],
+        [2, 3, 1],
+        [3, 4, 1],
+    ]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Data=rows)))
+    for cells in ["A2:A3", "B2:B3", "C2:C3", "A4:A5", "B4:B5", "C4:C5", "C7:C9"]:
+        book["Data"].merge_cells(cells)
+    book.save("book.xlsx")
+    assert size("book.xlsx") == (4, 3) and "repeat" not in kithmap("inspect", "book.xlsx").stdout
 
 
 def test_a_merged_cell_holds_for_each_of_its_rows():
@@ -311,11 +340,18 @@ def test_a_merged_cell_holds_for_each_of_its_rows():
 
 def test_a_parquet_folder_is_read_at_every_depth_unless_it_keeps_versions():
     Path("parts/2020").mkdir(parents=True)
+    Path("parts/2020/log.txt").write_text("Done")
     EDGES[:40].to_parquet("parts/a.parquet")
+    assert size("parts")[1] == 40
     EDGES[40:].to_parquet("parts/2020/b.parquet")
+    assert 'files in "2020" belong' in refusal("parts")
+    Path("parts/2019").mkdir()
+    Path("parts/a.parquet").rename("parts/2019/a.parquet")
     assert size("parts") == (30, 90)
+    Path("parts/2020/log.txt").unlink()
     Path("parts/2020").rename("parts/year=2020")
     assert "columns differ" in refusal("parts")
+    assert "not one of Parquet files" in refusal(".")
     Path("parts/_delta_log").mkdir()
     assert "deleted rows" in refusal("parts")
 

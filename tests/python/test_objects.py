@@ -99,3 +99,8 @@ def test_dates_under_from_and_to_are_not_taken_for_ends():
     terms["from"] = terms["to"] = pd.date_range("2020-01-01", periods=len(terms))
     with pytest.raises(ValueError, match=r'(?s)two readings.*source_column="who"'):
         read(terms)
+
+
+def test_an_unused_column_may_hold_anything():
+    notes = pd.Series(["a\udc80"] * len(FRAME), dtype=object)
+    assert read(FRAME.assign(vector=list(np.eye(len(FRAME))), note=notes))["edges"] == 78

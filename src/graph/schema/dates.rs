@@ -39,6 +39,10 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 /// Day and month are in either order in these texts, and that changes which comes first.
 pub(super) struct Ambiguous;
 
+pub fn are_dates(texts: &[&str]) -> bool {
+    parse_all(texts).is_some()
+}
+
 /// The days of `texts`, if one format fits them all.
 pub(super) fn parse_all(texts: &[&str]) -> Option<Result<Vec<f64>, Ambiguous>> {
     let readings = DATE_FORMATS.iter().filter_map(|format| {

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
+pub(crate) use dates::are_dates;
 pub use settings::{ColumnSettings, EQUALS_LABELS};
 
 /// The names of the columns that kithmap writes.

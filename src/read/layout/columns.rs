@@ -16,7 +16,7 @@ pub fn is_timestamp(cell: &str) -> bool {
 }
 
 /// `2024-03-01`, `1/3/2024` or `12:30`, with or without more.
-pub fn is_date_or_time(cell: &str) -> bool {
+fn is_date_or_time(cell: &str) -> bool {
     let starts_with_digit = |part: &&str| part.starts_with(|digit: char| digit.is_ascii_digit());
     let parts = |mark| cell.split(mark).take_while(starts_with_digit);
     // Telephone numbers and ISBNs have other lengths.
@@ -31,7 +31,7 @@ pub fn is_date_or_time(cell: &str) -> bool {
 }
 
 pub struct Values<'a> {
-    cells: Vec<&'a str>,
+    pub cells: Vec<&'a str>,
     distinct: HashSet<&'a str>,
 }
 
@@ -48,7 +48,7 @@ impl<'a> Values<'a> {
         self.distinct.iter().all(|cell| test(cell))
     }
 
-    fn are_numbers(&self) -> bool {
+    pub fn are_numbers(&self) -> bool {
         self.all(is_number)
     }
 

@@ -224,7 +224,7 @@ impl Decision {
             Ok(())
         } else if rows > nodes * nodes.max(3) {
             Err(no_edge_list(&format!("its {rows} rows would make only {nodes} nodes")))
-        } else if width > (2 * rows).max(5) {
+        } else if width >= 3 * rows.max(2) {
             Err(no_edge_list(&format!(
                 "its {width} columns would make only {nodes} nodes. If each column is an edge, save it transposed"
             )))

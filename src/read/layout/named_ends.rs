@@ -1,12 +1,13 @@
 //! Columns that have the names of an edge's ends, but may hold something else.
 
-use super::columns::{Values, is_date_or_time, is_timestamp};
+use super::columns::{Values, is_timestamp};
 use crate::error::{Error, Result};
+use crate::graph::are_dates;
 use crate::message::{Setting, message};
 use crate::read::table::{Row, names};
 use crate::words::{quoted, quoted_list};
 
-const YEARS: std::ops::Range<u32> = 1500..2100;
+const YEARS: std::ops::Range<u32> = 1900..2100;
 
 /// Refuses `ends` if two other of the `free` columns could as well be meant.
 pub fn check_named_ends(
@@ -31,9 +32,13 @@ pub fn check_named_ends(
             |cell: &str| is_timestamp(cell) || cell.parse().is_ok_and(|year| YEARS.contains(&year));
         let runs_forward =
             |row: &Row| row.get(target).is_empty() || row.get(source) <= row.get(target);
+        // Sort codes and a switch's ports can pass for dates, but have no year of four digits.
+        let has_year = |cell: &str| {
+            cell.split(|letter: char| !letter.is_ascii_digit()).any(|digits| digits.len() == 4)
+        };
         let starts = values(source);
         starts.count() > 0
-            && (starts.all(is_date_or_time)
+            && (starts.all(has_year) && are_dates(&starts.cells)
                 || others[1] < source && starts.all(is_moment) && rows.iter().all(runs_forward))
     };
     let is_period = ["from", "start"].contains(&names::key(&header[source]).as_str())
@@ -43,10 +48,13 @@ pub fn check_named_ends(
     // `drug,target,source`
     let is_credited = |&first: &usize| {
         let (firsts, sources, targets) = (values(first), values(source), values(target));
+        // A column such as `source_type` or `target_group` describes an end.
+        let is_of_an_end =
+            ["source", "target"].iter().any(|end| names::key(&header[first]).contains(end));
         names::key(&header[source]) == "source"
-            && (target < source
-                || names::names_a_thing(&header[first])
-                || firsts.overlap(&targets) >= 0.3)
+            && !is_of_an_end
+            && (names::names_a_thing(&header[first])
+                || !firsts.are_numbers() && (target < source || firsts.overlap(&targets) >= 0.3))
             && sources.overlap(&targets) == 0.0
             && sources.count() < firsts.count()
             && 2 * sources.count() <= rows.len()

@@ -23,11 +23,11 @@ pub fn open(
     let mut names = Vec::from_iter(zip.file_names().flatten().map(|name| name.to_string()));
     let has = |wanted: &str| names.iter().any(|name| name == wanted);
     let kinds = [
-        ("xl/workbook.xml", workbook::Kind::Xlsx),
-        ("xl/workbook.bin", workbook::Kind::Xlsb),
-        ("mimetype", workbook::Kind::Ods),
+        (has("xl/workbook.xml"), workbook::Kind::Xlsx),
+        (has("xl/workbook.bin"), workbook::Kind::Xlsb),
+        (has("content.xml") && has("mimetype"), workbook::Kind::Ods),
     ];
-    if let Some((_, kind)) = kinds.into_iter().find(|(name, _)| has(name)) {
+    if let Some((_, kind)) = kinds.into_iter().find(|&(fits, _)| fits) {
         workbook::check_limits(&mut zip)?;
         return workbook::open(rewound(zip)?, kind, choice);
     }

@@ -4,41 +4,36 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::read::text::{Bytes, unreadable};
-use crate::words::count;
+use crate::words::{count, quoted};
 
 const MOST_LEVELS: usize = 8;
 /// Delta Lake and Hudi keep the files that later versions have replaced. Only these logs know which.
 const LOGS: [&str; 2] = ["_delta_log", ".hoodie"];
 
 pub fn open(folder: &Path) -> Result<Bytes> {
-    let mut parts = Vec::new();
-    gather(folder, 0, &mut parts)?;
-    let mut bytes = open_first(parts.first().ok_or_else(not_parquet)?)?;
+    let mut parts = gather(folder, 0, true)?;
+    parts.sort();
+    let mut bytes = open_first(&parts)?;
     bytes.wrappers.push(format!("a folder of {}", count(parts.len(), "file")));
     bytes.folder = Some((folder.to_owned(), parts));
     Ok(bytes)
 }
 
-fn not_parquet() -> Error {
-    Error::input("this is a folder, and not one of Parquet files", "Name a file in it.")
+fn open_first(files: &[PathBuf]) -> Result<Bytes> {
+    let first = files.iter().min().map(|first| Bytes::open(first, None)).transpose()?;
+    first.filter(Bytes::is_parquet).ok_or_else(|| {
+        Error::input("this is a folder, and not one of Parquet files", "Name a file in it.")
+    })
 }
 
-fn open_first(part: &Path) -> Result<Bytes> {
-    Some(Bytes::open(part, None)?).filter(Bytes::is_parquet).ok_or_else(not_parquet)
-}
-
-/// Adds the files at any depth, in the order of their paths.
-fn gather(folder: &Path, level: usize, parts: &mut Vec<PathBuf>) -> Result<()> {
-    if level > MOST_LEVELS {
-        let problem = format!("its folders lie more than {MOST_LEVELS} deep");
-        return Err(Error::input(problem, "Name a file in it, or one of those folders."));
-    }
-    let entries = folder.read_dir().map_err(unreadable)?.map(|entry| Ok(entry?.file_name()));
-    let mut names = entries.collect::<std::io::Result<Vec<_>>>().map_err(unreadable)?;
-    names.sort();
-    for name in names {
-        let (path, name) = (folder.join(&name), name.to_string_lossy());
-        if LOGS.contains(&&*name) {
+/// The table's files at any depth. Where a folder `is_partition`, as `year=2024` is, all its files count. Another
+/// may hold logs or results, so there only those count that are named as Parquet.
+fn gather(folder: &Path, level: usize, is_partition: bool) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    for entry in folder.read_dir().map_err(unreadable)? {
+        let entry = entry.map_err(unreadable)?;
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        if LOGS.contains(&name.as_str()) {
             return Err(Error::input(
                 format!("this table keeps versions in {name}, so its files may hold deleted rows"),
                 "Read it with the program that wrote it, and save it as plain Parquet.",
@@ -46,14 +41,29 @@ fn gather(folder: &Path, level: usize, parts: &mut Vec<PathBuf>) -> Result<()> {
         } else if name.starts_with(['_', '.']) {
             continue;
         } else if path.is_dir() {
-            gather(&path, level + 1, parts)?;
-        } else {
-            // Any other folder is refused before it is searched.
-            if parts.is_empty() {
-                open_first(&path)?;
-            }
-            parts.push(path);
+            folders.extend((level < MOST_LEVELS).then_some(name));
+        } else if is_partition || name.contains(".parq") {
+            files.push(path);
         }
     }
-    Ok(())
+    // A folder of other files is refused before it is searched.
+    if level == 0 && !files.is_empty() {
+        open_first(&files)?;
+    }
+    let has_files = !files.is_empty();
+    folders.sort();
+    for name in folders {
+        let found = gather(&folder.join(&name), level + 1, name.contains('='))?;
+        if has_files && !found.is_empty() && !name.contains('=') {
+            return Err(Error::input(
+                format!(
+                    "cannot tell whether the Parquet files in {} belong to those beside it",
+                    quoted(&name)
+                ),
+                "Name that folder, move it away, or move its files up.",
+            ));
+        }
+        files.extend(found);
+    }
+    Ok(files)
 }

@@ -7,9 +7,10 @@ use crate::read::table::names;
 use crate::read::text::Bytes;
 use crate::words::{quoted_list, words_of_name};
 
-const NOTES: &str = "notes about info instructions cover legend license licence citing gprops";
+const NOTES: &str = "notes about info instructions cover legend license licence gprops";
+/// Only in capitals do these start a note's name: `citing_cited.csv` holds edges.
+const CAPITAL_NOTES: [&str; 4] = ["LICENSE", "LICENCE", "COPYING", "CITING"];
 const DOCUMENT_ENDINGS: [&str; 6] = [".md", ".html", ".pdf", ".png", ".jpg", ".bib"];
-const TABLE_ENDINGS: [&str; 3] = [".csv", ".tsv", ".parquet"];
 /// Words that leave the meaning of the one before them as it is.
 const CONTAINERS: [&str; 4] = ["list", "table", "data", "index"];
 
@@ -53,10 +54,12 @@ impl Wanted {
             words.retain(|word| !CONTAINERS.contains(&word.as_str()));
             let is_known = |word: &String| self.words().split(' ').any(|known| known == word);
             let at = words.iter().rposition(is_known)?;
-            Some(match words.len() {
-                1 => Mention::Alone,
-                count if at + 1 == count || words[at].ends_with('s') => Mention::Names,
-                _ => Mention::Qualifies,
+            let is_plural = |word: &String| word.ends_with('s');
+            let is_head = |word: &String| is_plural(word) || word == "type";
+            Some(match words.get(at + 1) {
+                None if at == 0 => Mention::Alone,
+                Some(next) if is_head(next) && !is_plural(&words[at]) => Mention::Qualifies,
+                _ => Mention::Names,
             })
         };
         part.file_name().split('.').filter_map(in_segment).max()
@@ -64,28 +67,35 @@ impl Wanted {
 
     /// The one of `parts` that is named so.
     fn among<'a>(self, parts: &[&'a Part]) -> Option<&'a Part> {
-        let mention = |part: &Part| match self {
-            // Two parts that both name edges may be halves of one graph, so neither wins.
-            Self::Graph => self
-                .mention(part)
-                .filter(|&mention| {
-                    mention > Mention::Qualifies && Self::Nodes.mention(part).is_none()
-                })
-                .map(|_| Mention::Names),
-            _ => self.mention(part),
+        let mention = |part: &Part| {
+            let names_edges = Self::Graph.mention(part) > Self::Nodes.mention(part);
+            self.mention(part).filter(|_| match self {
+                Self::Graph => names_edges,
+                Self::Nodes => !names_edges,
+                Self::Features | Self::Other => true,
+            })
         };
         let plainest = parts.iter().filter_map(|part| mention(part)).max()?;
-        sole(parts.iter().copied().filter(|part| mention(part) == Some(plainest)))
+        // Parts that name edges may be halves of one graph, so only a lookup table gives way.
+        let least = match (self, plainest) {
+            (Self::Graph, Mention::Qualifies) => return None,
+            (Self::Graph, Mention::Names) => Mention::Qualifies,
+            (Self::Graph, Mention::Alone) => Mention::Names,
+            _ => plainest,
+        };
+        sole(parts.iter().copied().filter(|part| mention(part) >= Some(least)))
     }
 
     /// Whether a part's name says that it holds something else.
     fn is_denied_by(self, part: &Part) -> bool {
-        let others: &[Self] = match self {
-            Self::Graph => &[Self::Nodes, Self::Features, Self::Other],
-            _ => &[Self::Graph],
-        };
-        self.mention(part).is_none_or(|mention| mention == Mention::Qualifies)
-            && others.iter().any(|other| other.mention(part).is_some())
+        match self {
+            // `drug_target.csv` holds edges, though `target.csv` holds labels.
+            Self::Graph => {
+                Self::Nodes.mention(part).or(Self::Features.mention(part)).is_some()
+                    || Self::Other.mention(part) == Some(Mention::Alone)
+            }
+            _ => Self::Graph.mention(part).is_some(),
+        }
     }
 }
 
@@ -107,10 +117,11 @@ impl Part {
     fn is_note(&self) -> bool {
         let name = self.file_name().to_lowercase();
         let stem = names::key(name.split('.').next().unwrap_or(&name));
-        let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
-        has_ending(&DOCUMENT_ENDINGS)
+        DOCUMENT_ENDINGS.iter().any(|ending| name.ends_with(ending))
             || stem.starts_with("readme")
-            || NOTES.split(' ').any(|note| note == stem) && !has_ending(&TABLE_ENDINGS)
+            || NOTES.split(' ').any(|note| note == stem)
+            || CAPITAL_NOTES.iter().any(|note| self.file_name().starts_with(note))
+                && !name.ends_with(".csv")
     }
 }
 
@@ -131,9 +142,11 @@ impl PartChoice<'_> {
         let data = Vec::from_iter(parts.iter().filter(|part| !part.is_hidden && !part.is_note()));
         let nodes = Wanted::Nodes.among(&data).filter(|_| self.wanted == Wanted::Graph);
         let nodes = nodes.map(|part| &part.name);
+        let has_hidden_rival =
+            parts.iter().any(|part| part.is_hidden && self.wanted.mention(part).is_some());
         let by_elimination = || {
             sole(data.iter().copied().filter(|part| Some(&part.name) != nodes))
-                .filter(|part| !self.wanted.is_denied_by(part))
+                .filter(|part| !has_hidden_rival && !self.wanted.is_denied_by(part))
         };
         let found = match &self.named {
             Some(name) => parts.iter().find(|part| part.name.to_lowercase() == name.to_lowercase()),

@@ -3,10 +3,9 @@
 use std::fmt::{Display, Write};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Seek};
-use std::ops::Range;
 
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use zip::ZipArchive;
 
 use super::parts::{Part, PartChoice};
@@ -125,13 +124,20 @@ fn for_each_cell(
     Ok(())
 }
 
+/// A filled cell's row and column, and the index of its text.
+type Cell = ((u32, u32), u32);
+
+fn is_same_row(((first, _), _): &Cell, ((second, _), _): &Cell) -> bool {
+    first == second
+}
+
 /// The cells that are merged with those below, as pandas saves an index that repeats: each one's text, its column,
-/// and the further rows that show it. `positions` are those of the filled cells, sorted, with their texts.
-fn merged_downwards(
+/// and the cells of the further rows that show it. `cells` are sorted.
+fn merged_downwards<'a>(
     book: &mut Sheets<BufReader<File>>,
     sheet: &str,
-    positions: &[((u32, u32), u32)],
-) -> Result<Vec<(u32, u32, Range<u32>)>> {
+    cells: &'a [Cell],
+) -> Result<Vec<(u32, u32, &'a [Cell])>> {
     let merged = match book {
         Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged)?,
         Sheets::Xls(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged)?,
@@ -140,14 +146,17 @@ fn merged_downwards(
     if merged.is_empty() {
         return Ok(Vec::new());
     }
-    let top_rows = HashMap::<u32, u32>::from_iter(
-        positions.iter().rev().map(|&((row, column), _)| (column, row)),
-    );
-    let spread = |Dimensions { start: (top, column), end: (bottom, last_column) }| {
-        let at = positions.binary_search_by_key(&(top, column), |&(position, _)| position).ok()?;
-        // A header that is two rows high is no value of the second.
-        (column == last_column && top > top_rows[&column])
-            .then(|| (positions[at].1, column, top.saturating_add(1)..bottom.saturating_add(1)))
+    // A header that is two rows high is no value of the second. It starts its column, or lies beside a wide one.
+    let top_rows =
+        HashMap::<u32, u32>::from_iter(cells.iter().rev().map(|&((row, column), _)| (column, row)));
+    let wide = merged.iter().filter(|range| range.start.1 != range.end.1);
+    let rows_of_wide = HashSet::<u32>::from_iter(wide.map(|range| range.start.0));
+    let spread = |Dimensions { start: (top, column), end: (bottom, _) }| {
+        let at = cells.binary_search_by_key(&(top, column), |&(position, _)| position).ok()?;
+        let [start, end] =
+            [top, bottom].map(|last| cells.partition_point(|&((row, _), _)| row <= last));
+        let is_value = top > top_rows[&column] && !rows_of_wide.contains(&top);
+        is_value.then_some((cells[at].1, column, cells.get(start..end)?))
     };
     Ok(merged.into_iter().filter_map(spread).collect())
 }
@@ -164,15 +173,20 @@ fn as_text(book: &mut Sheets<BufReader<File>>, sheet: &str) -> Result<Vec<u8>> {
         Ok(true)
     })?;
     positions.sort_unstable();
-    for (index, column, rows) in merged_downwards(book, sheet, &positions)? {
-        let bytes = (rows.len() as u64).saturating_mul(texts.get(index).len() as u64 + 24);
-        room = room.checked_sub(bytes).ok_or_else(too_large)?;
-        positions.extend(rows.map(|row| ((row, column), index)));
+    let mut shown = Vec::new();
+    for (index, column, below) in merged_downwards(book, sheet, &positions)? {
+        // A row without a cell of its own only makes the one above higher.
+        for cells in below.chunk_by(is_same_row) {
+            room = room.checked_sub(texts.get(index).len() as u64 + 24).ok_or_else(too_large)?;
+            let ((row, _), _) = cells[0];
+            shown.push(((row, column), index));
+        }
     }
+    positions.extend(shown);
     positions.sort_unstable();
     positions.dedup_by_key(|&mut (position, _)| position);
     let last_column = positions.iter().map(|&((_, column), _)| column as usize).max().unwrap_or(0);
-    let rows = Vec::from_iter(positions.chunk_by(|((a, _), _), ((b, _), _)| a == b));
+    let rows = Vec::from_iter(positions.chunk_by(is_same_row));
     let last_row = positions.last().map_or(0, |&((row, _), _)| u64::from(row));
     room.checked_sub((rows.len() as u64).saturating_mul(last_column as u64) + last_row)
         .ok_or_else(too_large)?;
