@@ -294,8 +294,14 @@ def test_an_unclear_archive_is_refused_until_a_member_is_named(names):
     assert [size(f"{archive}/{name}") for name in names.split()] == [(30, 90)] * 2
 
 
-def test_a_member_of_another_kind_is_not_taken_for_features():
-    archive = file(zipped({"edges.csv": CSV, "README": "About"}))
+def test_an_unclear_archive_shows_how_to_name_a_member():
+    assert "file/a.csv" in refusal(file(zipped({"a.csv": CSV, "b.csv": "1,2\n"})))
+    assert size("file/b.csv") == (2, 1)
+
+
+@pytest.mark.parametrize("other", ["README", "labels.csv"])
+def test_a_member_of_another_kind_is_not_taken_for_features(other):
+    archive = file(zipped({"edges.csv": CSV, other: TABLE}))
     assert "cannot tell which" in refusal(archive, "--features", archive)
 
 
