@@ -74,6 +74,7 @@ settings! {
     Q,
     Rank,
     Repeats,
+    Resolution,
     Schedule,
     Seed,
     Separator,

@@ -55,7 +55,13 @@ class Fitted:
     def assign(self, job: Job, input: Gathered) -> tuple[Fitted, NDArray[np.int64]]: ...
     def rows_of(self, job: Job, input: Gathered) -> list[int]: ...
     def recluster(
-        self, job: Job, k: K, sizes: str, level: int | None, within: int | None
+        self,
+        job: Job,
+        k: K,
+        sizes: str,
+        level: int | None,
+        within: int | None,
+        resolution: float | None,
     ) -> Fitted: ...
     def save(
         self,

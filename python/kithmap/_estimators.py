@@ -54,7 +54,8 @@ def cut_parameters(run: dict[str, Any]) -> dict[str, Any]:
     """What a run's clusters were asked to be, as an estimator's parameters."""
     least, most = run["k_range"] or (None, None)
     sizes = {name: run["settings"][name] for name in ["min_size", "max_size"]}
-    return sizes | {"n_clusters": least if least == most else (least, most)}
+    scale = {"resolution": run["settings"].get("resolution")}
+    return sizes | scale | {"n_clusters": least if least == most else (least, most)}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -176,6 +177,7 @@ class Clusterer(Estimator):
         self: Self,
         n_clusters: ClusterCount = None,
         *,
+        resolution: float | None = None,
         level: int | None = None,
         within: int | None = None,
         min_size: int | None = None,
@@ -183,13 +185,14 @@ class Clusterer(Estimator):
     ) -> Self:
         """This model, cut again. Nothing is trained.
 
-        `level` takes a column of `levels_`. `within` divides one cluster and keeps the others.
+        A `resolution` above 1 gives finer clusters. `level` takes a column of `levels_`.
+        `within` divides one cluster and keeps the others.
         """
         sizes = json.dumps({"min_size": min_size, "max_size": max_size}, default=plain)
         picks = whole_number("level", level), whole_number("within", within)
         other = copy.copy(self)
         with self._job() as job:
-            fitted = self._model().recluster(job, k_range(n_clusters), sizes, *picks)
+            fitted = self._model().recluster(job, k_range(n_clusters), sizes, *picks, resolution)
             other._take(fitted, self.ids_, job.notes)
         asked = cut_parameters(other.run_)
         return other.set_params(**{name: asked[name] for name in asked.keys() & self.get_params()})
@@ -222,11 +225,13 @@ class Cluster(Clusterer):
     """Finds clusters that are well linked and alike inside.
 
     `n_clusters` is a number, the least and the most to choose from, or None to have it found.
+    A `resolution` above 1 then gives finer clusters, and one below 1 coarser ones.
     After `fit`: `labels_`, `confidences_`, `levels_` and `embedding_` have an entry for each of
     `ids_`, and `profiles_` one for each cluster.
     """
 
-    method: Literal["fused", "aa-cluster", "deepwalk", "sa-cluster", "bagc"] = "fused"
+    method: Literal["fused", "aa-cluster", "deepwalk", "sa-cluster", "bagc", "leiden"] = "fused"
+    resolution: float | None = None
     attribute_weight: float | None = None
     clusterer: Literal["kmeans", "kmedoids"] | None = None
     min_size: int | None = None

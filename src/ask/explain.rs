@@ -6,7 +6,7 @@ use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::graph::{Csr, Graph, MISSING, NodeId};
 use crate::model::Grouping;
-use crate::pipeline::Outcome;
+use crate::model::Outcome;
 use crate::profile::{Findings, Subject, Trait};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -93,10 +93,7 @@ impl<'a> Explainer<'a> {
         let profile = &self.findings.profiles[self.clustering.clusters[node as usize] as usize];
         profile.traits.iter().map(
             move |shared @ &Trait { subject, codes: [first, last], .. }| {
-                let mut has = false;
-                let is_filled = self.subjects[subject]
-                    .codes(node, |code| has |= (first..=last).contains(&code));
-                (shared, is_filled.then_some(has))
+                (shared, self.subjects[subject].has(node, first..=last))
             },
         )
     }

@@ -13,9 +13,8 @@ use super::input_arguments::{InputArguments, ReadArguments};
 use super::map_arguments::MapArguments;
 use super::training_arguments::{DeviceArguments, MethodArguments};
 use super::walk::WalkCommand;
-use crate::cluster::Clusterer;
 use crate::generate::Planted;
-use crate::settings::{K, Method, Sizes};
+use crate::settings::{Clusterer, K, Method, Sizes};
 use crate::write::Export;
 
 /// Cluster, embed and map a graph whose nodes have attributes.
@@ -38,6 +37,9 @@ pub enum Command {
     Cluster {
         #[command(flatten)]
         grouping: GroupingArguments,
+        /// Higher gives finer clusters, and lower coarser ones [default: 1]
+        #[arg(long, value_name = "R", allow_negative_numbers = true)]
+        resolution: Option<f64>,
         #[command(flatten)]
         sizes: SizeArguments,
         #[command(flatten)]
@@ -78,6 +80,9 @@ pub enum Command {
         /// Divide this cluster afresh, into -k parts if that is given, and keep the others
         #[arg(long, value_name = "CLUSTER", allow_negative_numbers = true)]
         within: Option<u32>,
+        /// Higher gives finer clusters, and lower coarser ones [default: 1]
+        #[arg(long, value_name = "R", allow_negative_numbers = true)]
+        resolution: Option<f64>,
         #[command(flatten)]
         sizes: SizeArguments,
         #[command(flatten)]

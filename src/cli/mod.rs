@@ -22,7 +22,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use crate::error::{ErrorKind, Result};
 use crate::model::Model;
-use crate::settings::{Recut, Sizes};
+use crate::settings::{Recut, Settings};
 use arguments::{Arguments, Command};
 use console::Console;
 
@@ -58,22 +58,22 @@ fn given_options(matches: &ArgMatches) -> Vec<String> {
 
 fn execute(arguments: Arguments, runs: &runs::Runs<'_>, console: &Console) -> Result<()> {
     crate::machine::on_threads(arguments.threads, || match arguments.command {
-        Command::Cluster { job, grouping, sizes, clusterer } => runs.embed_or_cluster(
-            &job,
-            &grouping.earlier,
-            Some(grouping.k.clone()),
-            clusterer,
-            sizes.settings(),
-        ),
+        Command::Cluster { job, grouping, resolution, sizes, clusterer } => {
+            let training = job.method.settings(&job.device);
+            let settings = Settings { clusterer, resolution, sizes: sizes.settings(), ..training };
+            runs.embed_or_cluster(&job, &grouping.earlier, Some(grouping.k.clone()), &settings)
+        }
         Command::Embed { earlier, job } => {
-            runs.embed_or_cluster(&job, &earlier, None, None, Sizes::default())
+            runs.embed_or_cluster(&job, &earlier, None, &job.method.settings(&job.device))
         }
         Command::Map(arguments) => runs.map(&arguments),
-        Command::Recluster { saved, k, level, within, sizes, results } => runs.recluster(
-            &saved,
-            Recut::new(k.unwrap_or_default(), sizes.settings(), level, within)?,
-            &results,
-        ),
+        Command::Recluster { saved, k, level, within, resolution, sizes, results } => runs
+            .recluster(
+                &saved,
+                Recut::new(k.unwrap_or_default(), sizes.settings(), level, within)?
+                    .at_resolution(resolution)?,
+                &results,
+            ),
         Command::Assign { saved, graph, nodes, reading, forget, results } => runs.assign(
             &saved,
             &reading.inputs(graph, nodes),

@@ -7,13 +7,12 @@ use super::arguments::{JobArguments, PreviousArguments, ResultArguments};
 use super::console::Console;
 use super::map_arguments::MapArguments;
 use super::summary;
-use crate::cluster::Clusterer;
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::model::Wishes;
 use crate::pipeline::{Goal, Outcome, Run};
 use crate::read::{Inputs, ReadSettings};
-use crate::settings::{K, Recut, Settings, Sizes};
+use crate::settings::{K, Recut, Settings};
 use crate::write::Destination;
 
 pub struct Runs<'a> {
@@ -109,12 +108,10 @@ impl<'a> Runs<'a> {
         job: &JobArguments,
         earlier: &PreviousArguments,
         goal: GivenGoal,
-        clusterer: Option<Clusterer>,
-        sizes: Sizes,
+        settings: &Settings,
     ) -> Result<()> {
         let input = (&job.input.inputs(), &job.input.reading.settings());
-        let settings = Settings { clusterer, sizes, ..job.method.settings(&job.device) };
-        self.train(&settings, input, earlier, goal, &job.results)
+        self.train(settings, input, earlier, goal, &job.results)
     }
 
     pub fn map(&self, map: &MapArguments) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::weigh::Bias;
 
 #[derive(Debug, Args)]
 pub struct MethodArguments {
-    /// fused weighs links and attributes; deepwalk uses the links alone; sa-cluster and bagc need one -k
+    /// fused weighs links and attributes; leiden and deepwalk use the links alone; sa-cluster and bagc need one -k
     #[arg(long, default_value = "fused", value_parser = one_of(&Method::NAMED))]
     method: Method,
     /// From 0 (the links alone) to 1 (the attributes alone) [default: by their evidence]

@@ -1,4 +1,4 @@
-//! Tests of whether links are more than chance would give.
+//! Tests of whether links and values hold more than their shuffles do.
 
 use std::collections::BTreeMap;
 
@@ -7,14 +7,14 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
+use super::evidence::Draws;
 use super::leiden::leiden;
 use super::network::Network;
-use super::partition::Partition;
-use crate::compute::rng::{Purpose, sequence};
-use crate::graph::Csr;
+use crate::compute::rng::{Purpose, sequence, spaced};
+use crate::graph::{Csr, NodeId};
 
 /// Larger graphs need no shuffles: they have enough edges for the likelihood to tell.
-pub const MOST_SHUFFLED_EDGES: usize = 1 << 14;
+const MOST_SHUFFLED_EDGES: usize = 1 << 14;
 const SAMPLED_EDGES: usize = 1 << 12;
 /// A sample must be expected to hold so many edges of a kind to stand for them.
 const RARE_EDGES: usize = 8;
@@ -22,20 +22,69 @@ const SHUFFLES: u32 = 12;
 const SWAPS_AN_EDGE: usize = 6;
 const STANDARD_DEVIATIONS: f64 = 3.5;
 
-/// Whether `modularity` is above what optimising finds in random graphs with the same degrees and weights.
-pub fn beats_shuffles(network: &Network, modularity: f64, seed: u64) -> bool {
-    if !(2..=MOST_SHUFFLED_EDGES).contains(&network.edge_count()) {
-        return false;
-    }
-    let optimum = |number: u32| {
-        let shuffled = shuffled(network, seed, number);
-        shuffled.modularity(&leiden(&shuffled, 1.0, seed))
+/// Whether a measure of the data is well above that of their shuffles, which `of_shuffle` gets by number.
+fn beats_shuffles(measure: f64, of_shuffle: impl Fn(u32) -> f64 + Sync + Send) -> bool {
+    let measures: Vec<f64> = (0..SHUFFLES).into_par_iter().map(of_shuffle).collect();
+    let mean = measures.iter().sum::<f64>() / f64::from(SHUFFLES);
+    let squares: f64 = measures.iter().map(|measure| (measure - mean).powi(2)).sum();
+    measure > mean + STANDARD_DEVIATIONS * (squares / f64::from(SHUFFLES - 1)).sqrt() + 1e-6
+}
+
+/// Whether optimising finds more modularity than in random graphs with the same degrees and weights.
+pub fn links_beat_shuffles(network: &Network, seed: u64) -> bool {
+    let optimum = |network: &Network| network.modularity(&leiden(network, 1.0, seed));
+    (2..=MOST_SHUFFLED_EDGES).contains(&network.edge_count())
+        && beats_shuffles(optimum(network), |number| optimum(&shuffled(network, seed, number)))
+}
+
+/// Whether the values of some `nodes` go together more than when each attribute's are dealt out anew.
+pub fn values_beat_shuffles(attributes: &[&Draws], nodes: &[NodeId], seed: u64) -> bool {
+    let sampled = spaced(nodes.len(), SAMPLED_EDGES);
+    let cells_of = |draws: &&Draws| {
+        let of_row = |(row, &at): (u32, &u32)| {
+            draws.rows.row(nodes[at as usize]).iter().map(move |cell| (row, cell.0))
+        };
+        (0..).zip(&sampled).flat_map(of_row).unzip()
     };
-    let optima: Vec<f64> = (0..SHUFFLES).into_par_iter().map(optimum).collect();
-    let mean = optima.iter().sum::<f64>() / f64::from(SHUFFLES);
-    let variance = optima.iter().map(|optimum| (optimum - mean).powi(2)).sum::<f64>()
-        / f64::from(SHUFFLES - 1);
-    modularity > mean + STANDARD_DEVIATIONS * variance.sqrt() + 1e-6
+    let cells: Vec<(Vec<u32>, Vec<u32>)> = attributes.iter().map(cells_of).collect();
+    let association = |shuffle: Option<u32>| {
+        let (mut all, mut width) = (Vec::new(), 0);
+        let mut random = shuffle.map(|number| sequence(seed, Purpose::Shuffles, number));
+        for ((rows, values), draws) in cells.iter().zip(attributes) {
+            let mut values = values.clone();
+            random.iter_mut().for_each(|random| values.shuffle(random));
+            all.extend(rows.iter().zip(values).map(|(&row, value)| [row, width + value]));
+            width += draws.rows.width() as u32;
+        }
+        strongest_association(&all, [sampled.len(), width as usize], seed)
+    };
+    beats_shuffles(association(None), |number| association(Some(number)))
+}
+
+/// The first singular value of correspondence analysis, for a table with a 1 in each of these `cells`.
+fn strongest_association(cells: &[[u32; 2]], shape: [usize; 2], seed: u64) -> f64 {
+    let sums = [0, 1].map(|side| {
+        crate::metrics::sizes(&Vec::from_iter(cells.iter().map(|cell| cell[side])), shape[side])
+    });
+    // Every row and value counts as if it were commoner, or two rare ones that meet would lead.
+    let weights =
+        sums.each_ref().map(|sums| sums.len() as f64).map(|count| cells.len() as f64 / count);
+    let scale = |side: usize, at: usize| (sums[side][at] as f64 + weights[side]).sqrt().recip();
+    let mut random = sequence(seed, Purpose::Shuffles, u32::MAX);
+    let mut vector = Vec::from_iter((0..shape[0]).map(|_| random.random::<f64>() - 0.5));
+    let mut length = 0.0;
+    for (from, to) in [(0, 1), (1, 0)].repeat(40) {
+        (0..shape[from]).for_each(|at| vector[at] *= scale(from, at));
+        let mean =
+            vector.iter().zip(&sums[from]).map(|(entry, &sum)| entry * sum as f64).sum::<f64>()
+                / cells.len() as f64;
+        let mut next = vec![0.0; shape[to]];
+        cells.iter().for_each(|cell| next[cell[to] as usize] += vector[cell[from] as usize] - mean);
+        (0..shape[to]).for_each(|at| next[at] *= scale(to, at));
+        length = next.iter().fold(0.0, |sum, entry| sum + entry * entry).sqrt();
+        vector = next.into_iter().map(|entry| entry / length.max(f64::MIN_POSITIVE)).collect();
+    }
+    length
 }
 
 /// About the modularity that optimising gives for `k` clusters in a random graph with the same degrees and
@@ -90,7 +139,8 @@ fn heaviest_share(links: &Csr, count: usize) -> f64 {
 /// Swaps the ends of random pairs of edges, and deals out the weights anew.
 fn shuffled(network: &Network, seed: u64, number: u32) -> Network {
     let mut random = sequence(seed, Purpose::Shuffles, number);
-    let (mut edges, mut weights): (Vec<_>, Vec<_>) = network.edges().unzip();
+    let (mut edges, mut weights): (Vec<_>, Vec<_>) =
+        network.edges().map(|(ends, weight)| (ends, weight / network.hub_damping(ends))).unzip();
     let mut present: HashSet<[u32; 2]> = edges.iter().copied().collect();
     for _ in 0..SWAPS_AN_EDGE * edges.len() {
         let [first, second] = [(); 2].map(|()| random.random_range(0..edges.len()));
@@ -108,41 +158,5 @@ fn shuffled(network: &Network, seed: u64, number: u32) -> Network {
     }
     weights.shuffle(&mut random);
     Network::from_edges(network.node_count(), &Vec::from_iter(edges.into_iter().zip(weights)))
-}
-
-/// The log-likelihood that the links between clusters gain if those within each of `groups` have a
-/// higher rate than the rest, less what it costs to state that rate, and which cluster is in which group.
-/// `clusters` is the graph of the clusters.
-pub fn tie_evidence(clusters: &Network, groups: &Partition) -> f64 {
-    let [inside, by_chance] =
-        clusters.inside_and_chance(&Partition::singletons(clusters.node_count()));
-    let [inside_groups, groups_by_chance] = clusters.inside_and_chance(groups);
-    let of_all = Rate { found: 1.0 - inside, expected: 1.0 - by_chance };
-    let of_siblings =
-        Rate { found: inside_groups - inside, expected: groups_by_chance - by_chance };
-    let of_others = Rate { found: 1.0 - inside_groups, expected: 1.0 - groups_by_chance };
-    let gain = match of_siblings.found * of_others.expected > of_others.found * of_siblings.expected
-    {
-        true => of_siblings.gain() + of_others.gain() - of_all.gain(),
-        false => 0.0,
-    };
-    let edges = clusters.volume / 2.0;
-    edges * gain - clusters.node_count() as f64 * (groups.k as f64).ln() - edges.max(1.0).ln() / 2.0
-}
-
-/// The share of all edges that some pairs of nodes have, and the share that the degrees would give.
-#[derive(Clone, Copy)]
-pub struct Rate {
-    pub found: f64,
-    pub expected: f64,
-}
-
-impl Rate {
-    /// The log-likelihood, for each edge of the graph, that these pairs gain by a rate of their own.
-    pub fn gain(self) -> f64 {
-        match self.found > 0.0 && self.expected > 0.0 {
-            true => self.found * (self.found / self.expected).ln(),
-            false => 0.0,
-        }
-    }
+        .with_hubs_damped()
 }

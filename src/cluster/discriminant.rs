@@ -70,11 +70,3 @@ impl Discriminant {
         Some((directions.mapv(|entry| entry as f32), offsets.mapv(|offset| offset as f32)))
     }
 }
-
-/// The share of the variance that the clusters' means explain, for centred rows of unit length.
-pub fn explained_variance(rows: ArrayView2<'_, f32>, partition: &Partition) -> f64 {
-    let (sums, _) = sums_of(rows, &partition.clusters, partition.k);
-    let of_clusters = sums.outer_iter().zip(partition.sizes());
-    let explained = of_clusters.map(|(sum, size)| f64::from(sum.dot(&sum)) / size.max(1) as f64);
-    explained.sum::<f64>() / rows.nrows() as f64
-}

@@ -19,13 +19,12 @@ pub mod leiden;
 pub mod network;
 pub mod partition;
 pub mod points;
-mod stability;
 mod tally;
+pub mod tree;
 
 use std::cmp::Reverse;
 
 use ndarray::Array2;
-use serde::{Deserialize, Serialize};
 
 pub use kmedoids::kmedoids;
 use points::medoids;
@@ -36,6 +35,7 @@ use crate::graph::{Graph, MISSING, NodeId};
 use crate::message::{Setting, message};
 use crate::metrics::sizes;
 use crate::progress::Observer;
+use crate::settings::Clusterer;
 
 const KMEANS_TRIES: u32 = 10;
 
@@ -102,14 +102,6 @@ pub fn check_k(graph: &Graph, k: usize) -> Result<()> {
         format!("cannot make {k} clusters of {among}"),
         message!["Give a ", Setting::K, " from 1 to {linked}."],
     ))
-}
-
-/// A way to cluster an embedding directly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Clusterer {
-    Kmeans,
-    Kmedoids,
 }
 
 /// Clusters the vectors of the nodes that `is_seen` accepts; the others go by their attributes.

@@ -1,5 +1,6 @@
 //! A weighted graph as the optimisers see it. A node may stand for a whole cluster.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -42,12 +43,29 @@ impl Network {
         let is_dense = arc_count as f64 > DENSE * pairs;
         let dispersion = squares / sum - if is_dense { sum / pairs } else { 0.0 };
         let scale = dispersion.max(LEAST_DISPERSION * sum / arc_count as f64).recip();
+        Self::weighted(links, |arc| scale * weight(arc))
+    }
+
+    /// If the links have weights: each as the logarithm of 1 plus its ratio to their geometric mean.
+    pub fn of_contrasted_links(links: &Csr) -> Option<Self> {
+        let weights = links.weights()?;
+        let typical = weights.iter().map(|weight| weight.ln()).sum::<f64>() / weights.len() as f64;
+        let weight = |arc: usize| (weights[arc].ln() - typical).clamp(-20.0, 20.0).exp().ln_1p();
+        Some(Self::weighted(links, weight).with_hubs_damped())
+    }
+
+    /// The links, with weights in the ratios of the input's.
+    pub fn of_plain_links(links: &Csr) -> Self {
+        let heaviest = links.heaviest();
+        Self::weighted(links, |arc| (links.weight(arc) / heaviest).max(1e-30))
+    }
+
+    fn weighted(links: &Csr, weight: impl Fn(usize) -> f64 + Sync) -> Self {
         Self::from_rows(
             links.node_count(),
             || (),
             |(), node, arcs| {
-                let weighted = |arc: usize| (links.targets()[arc], (scale * weight(arc)) as f32);
-                arcs.extend(links.arcs(node).map(weighted));
+                arcs.extend(links.arcs(node).map(|arc| (links.targets()[arc], weight(arc) as f32)))
             },
         )
     }
@@ -72,6 +90,71 @@ impl Network {
                 arcs.extend(tally.drain().map(|(other, weight)| (other, weight as f32)));
             },
         )
+    }
+
+    /// What an edge's weight is multiplied by. Where the degrees would give two nodes like its larger end
+    /// over two edges, that end is a hub, which links to every group.
+    pub fn hub_damping(&self, ends: [NodeId; 2]) -> f32 {
+        let degree = self.arcs(ends[0]).len().max(self.arcs(ends[1]).len()) as f32;
+        (2.0 * self.arcs.entry_count() as f32 / degree.powi(2)).min(1.0)
+    }
+
+    pub fn with_hubs_damped(self) -> Self {
+        let has_hubs = self.nodes().any(|node| self.hub_damping([node; 2]) < 1.0);
+        if has_hubs { self.reweighted(|ends| self.hub_damping(ends)) } else { self }
+    }
+
+    /// With each node standing for so many `copies`. Two nodes are tied as often as both have a copy,
+    /// and the rest of a node's weight is a loop.
+    pub fn with_copies(self, copies: &[usize]) -> Self {
+        if copies.iter().all(|&count| count == 1) {
+            return self;
+        }
+        let mut tied = self.reweighted(|[a, b]| copies[a as usize].min(copies[b as usize]) as f32);
+        let strengths = self.strengths.iter().zip(copies);
+        // A much repeated row that is like no other is a group all the same.
+        let (fewest, distinct) = (
+            copies.iter().filter(|&&count| count > 0).min(),
+            copies.iter().filter(|&&count| count > 0).count(),
+        );
+        let strength = |(&strength, count): (&f64, &usize)| {
+            let is_lone = strength == 0.0 && Some(count) > fewest;
+            *count as f64 * if is_lone { self.volume / distinct as f64 } else { strength }
+        };
+        tied.strengths = strengths.map(strength).collect();
+        Self { volume: tied.strengths.iter().sum(), ..tied }
+    }
+
+    /// With each edge's weight times its `factor`, and without those for which that is 0.
+    fn reweighted(&self, factor: impl Fn([NodeId; 2]) -> f32 + Sync) -> Self {
+        Self::from_rows(
+            self.node_count(),
+            || (),
+            |(), node, arcs| {
+                let all = self
+                    .arcs(node)
+                    .iter()
+                    .map(|&(other, weight)| (other, weight * factor([node, other])));
+                arcs.extend(all.filter(|&(_, weight)| weight > 0.0));
+            },
+        )
+    }
+
+    /// With only the edges inside the clusters, and the same strengths.
+    pub fn inside(&self, partition: &Partition) -> Self {
+        let inside =
+            self.reweighted(|[a, b]| f32::from(partition.cluster_of(a) == partition.cluster_of(b)));
+        Self { strengths: self.strengths.clone(), volume: self.volume, ..inside }
+    }
+
+    /// With these edges too, which are too light to change the strengths.
+    pub fn with_edges(&self, edges: impl Iterator<Item = ([NodeId; 2], f32)>) -> Self {
+        let mut all = BTreeMap::from_iter(self.edges());
+        edges.for_each(|([a, b], weight)| *all.entry([a.min(b), a.max(b)]).or_default() += weight);
+        let joined = Self::from_edges(self.node_count(), &Vec::from_iter(all));
+        let strengths =
+            self.strengths.iter().zip(&joined.strengths).map(|(old, new)| old.max(*new));
+        Self { strengths: strengths.collect(), volume: self.volume.max(joined.volume), ..joined }
     }
 
     /// From edges between different nodes, each given once.
@@ -142,8 +225,19 @@ impl Network {
         self.among_by(nodes, |node| Some(indices[node as usize]).filter(|&index| index != MISSING))
     }
 
-    /// The same, where `index_of` finds a node among `nodes`.
-    pub fn among_by(
+    /// The graph among a cluster's `members`, which keep their strengths. `addresses` has each node's
+    /// cluster and its index there.
+    pub fn part(&self, cluster: u32, members: &[NodeId], addresses: &[[u32; 2]]) -> Self {
+        let inside = self.among_by(members, |node| {
+            let [its_cluster, index] = addresses[node as usize];
+            (its_cluster == cluster).then_some(index)
+        });
+        let strengths = Vec::from_iter(members.iter().map(|&node| self.strengths[node as usize]));
+        Self { volume: strengths.iter().sum(), strengths, ..inside }
+    }
+
+    /// The graph among `nodes`, where `index_of` finds a node among them.
+    fn among_by(
         &self,
         nodes: &[NodeId],
         index_of: impl Fn(NodeId) -> Option<NodeId> + Sync,
@@ -203,43 +297,69 @@ impl Network {
         })
     }
 
-    /// For each cluster: the share of all weight that lies inside it, and its share of the volume.
-    pub fn shares(&self, partition: &Partition) -> Vec<Shares> {
-        let inside = |node: NodeId| {
-            let cluster = partition.cluster_of(node);
-            let outward =
-                self.arcs(node).iter().filter(|arc| partition.cluster_of(arc.0) != cluster);
-            self.strengths[node as usize] - outward.map(|arc| f64::from(arc.1)).sum::<f64>()
+    /// The part of a node's strength that no arc carries.
+    pub fn loop_weight(&self, node: NodeId) -> f64 {
+        let outward: f64 = self.arcs(node).iter().map(|arc| f64::from(arc.1)).sum();
+        (self.strengths[node as usize] - outward).max(0.0)
+    }
+
+    pub fn weight_between(&self, [a, b]: [NodeId; 2]) -> f64 {
+        self.arcs(a).iter().find(|arc| arc.0 == b).map_or(0.0, |arc| arc.1.into())
+    }
+
+    /// The weight that two nodes' strengths would give the edge between them.
+    pub fn by_chance(&self, [a, b]: [NodeId; 2]) -> f64 {
+        self.strengths[a as usize] * self.strengths[b as usize] / self.volume
+    }
+
+    /// Each node with so many of the neighbours that it has most weight to for their strength. Each pair
+    /// comes once, the tightest first.
+    pub fn tightest_pairs(&self, count: usize) -> Vec<[NodeId; 2]> {
+        let tightest_first =
+            |a: &(f64, [NodeId; 2]), b: &(f64, _)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        let of_node = |node: NodeId| {
+            let mut pairs = Vec::from_iter(self.arcs(node).iter().map(|&(other, weight)| {
+                let pair = [node.min(other), node.max(other)];
+                (f64::from(weight) / self.by_chance(pair), pair)
+            }));
+            pairs.sort_by(tightest_first);
+            pairs.into_iter().take(count)
         };
-        let insides: Vec<f64> =
-            self.nodes().into_par_iter().with_min_len(2048).map(inside).collect();
-        let total = self.volume.max(f64::MIN_POSITIVE);
-        let sums = partition.sums(&insides).into_iter().zip(partition.sums(&self.strengths));
-        sums.map(|(inside, volume)| Shares {
-            inside: inside.max(0.0) / total,
-            volume: volume / total,
-        })
-        .collect()
+        let mut pairs = Vec::from_iter(self.nodes().flat_map(of_node));
+        pairs.sort_by(tightest_first);
+        pairs.dedup_by_key(|&mut (_, pair)| pair);
+        pairs.into_iter().map(|(_, pair)| pair).collect()
+    }
+
+    /// For each node, the weight of its arcs to other clusters.
+    fn outward(&self, partition: &Partition) -> Vec<f64> {
+        let outward = |node: NodeId| {
+            let arcs = self.arcs_to(node, &partition.clusters);
+            arcs.filter(|arc| arc.0 != partition.cluster_of(node)).map(|arc| arc.1).sum::<f64>()
+        };
+        self.nodes().into_par_iter().with_min_len(2048).map(outward).collect()
+    }
+
+    /// The share of each node's weight that stays in its cluster, or a half if it has none.
+    pub fn shares_inside(&self, partition: &Partition) -> Vec<f32> {
+        let share = |(outward, &strength): (f64, &f64)| {
+            if strength > 0.0 { (1.0 - outward / strength).max(0.0) as f32 } else { 0.5 }
+        };
+        self.outward(partition).into_iter().zip(&self.strengths).map(share).collect()
     }
 
     /// The share of all weight that lies inside clusters, and the share that would by chance.
     pub fn inside_and_chance(&self, partition: &Partition) -> [f64; 2] {
-        let shares = self.shares(partition);
-        [
-            shares.iter().map(|shares| shares.inside).sum(),
-            shares.iter().map(|shares| shares.volume.powi(2)).sum(),
-        ]
+        let outward = self.outward(partition);
+        let total = self.volume.max(f64::MIN_POSITIVE);
+        let shares =
+            partition.sums(&self.strengths).into_iter().map(|volume| (volume / total).powi(2));
+        [(self.volume - outward.iter().sum::<f64>()) / total, shares.sum()]
     }
 
     pub fn modularity(&self, partition: &Partition) -> f64 {
         let [inside, by_chance] = self.inside_and_chance(partition);
         inside - by_chance
-    }
-
-    /// The share of a cluster's weight that stays inside it, on average. The normalised cut makes it highest.
-    pub fn mean_retention(&self, partition: &Partition) -> f64 {
-        let retention = |shares: Shares| shares.inside / shares.volume.max(f64::MIN_POSITIVE);
-        self.shares(partition).into_iter().map(retention).sum::<f64>() / partition.k as f64
     }
 
     /// The connected pieces of the clusters.
@@ -256,10 +376,4 @@ impl Network {
         let (clusters, k) = components(self.node_count(), edges);
         Partition { clusters, k }
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Shares {
-    pub inside: f64,
-    pub volume: f64,
 }

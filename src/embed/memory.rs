@@ -66,22 +66,6 @@ impl Memory {
         Self { host: resident + (tables + training).max(clustering), gpu }
     }
 
-    /// For the last step of the fused method, which is also the largest of any method's.
-    pub fn to_cut(graph: &Graph, settings: &EmbedSettings, has_features: bool) -> u64 {
-        Self::estimate(graph, 0, settings, Backend::cpu()).host
-            + Self::of_views(graph, settings, has_features)
-    }
-
-    /// What the fused method holds beside that of [`Self::estimate`].
-    pub fn of_views(graph: &Graph, settings: &EmbedSettings, has_features: bool) -> u64 {
-        /// The last step's copies of the links, and its messages along them.
-        const BYTES_AN_ARC: u64 = 32;
-        let row = u64::from(settings.dimensions).max(crate::views::RANK as u64);
-        // The similar nodes take about as much as four more views.
-        let views = if has_features { 8 * row * graph.node_count() as u64 } else { 0 };
-        BYTES_AN_ARC * graph.links.targets().len() as u64 + views
-    }
-
     pub fn check(self, backend: Backend<'_>) -> Result<()> {
         if let Backend::Gpu(gpu) = backend {
             gpu.check_memory(self.gpu)?;

@@ -50,6 +50,12 @@ impl Csr {
         Self::new(nodes, &pairs, None)
     }
 
+    /// With only the edges between nodes that `is_kept` accepts, and without their weights.
+    pub(crate) fn among(&self, is_kept: impl Fn(NodeId) -> bool) -> Self {
+        let kept = self.edges().filter(|&(a, b, _)| is_kept(a) && is_kept(b));
+        Self::new(self.node_count(), &Vec::from_iter(kept.map(|(a, b, _)| [a, b])), None)
+    }
+
     pub fn node_count(&self) -> usize {
         self.offsets.len() - 1
     }

@@ -112,7 +112,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// If the attribute holds magnitudes: each fitted node's, as points on half circles.
-    pub fn half_circles(&self) -> Option<SparseRows> {
+    fn half_circles(&self) -> Option<SparseRows> {
         if let FeatureScales::Dense(_) = self.scales() {
             return Some(side_by_side(&[self.fitted(Weighting::Likeness)], self.nodes).0);
         }
@@ -121,6 +121,18 @@ impl<'a> Encoder<'a> {
             rows.push((0..).zip(on_half_circle(position)).filter(|_| !position.is_nan()));
         }
         Some(rows)
+    }
+
+    /// If the attribute holds magnitudes: each fitted node's, as a point whose distance from another
+    /// tells how unlike they are.
+    pub fn points(&self) -> Option<SparseRows> {
+        let straight = match (self.scales(), self.attribute) {
+            (FeatureScales::Dense(scales), Attribute::Features(features)) => {
+                scales.straight_rows(&features.rows)
+            }
+            _ => None,
+        };
+        straight.or_else(|| self.half_circles())
     }
 
     /// The fitted nodes as rows whose dot products tell how alike they are.

@@ -87,13 +87,10 @@ impl Graph {
         self.cleaning.edge_rows == 0 && self.links.edge_count() == 0
     }
 
-    /// Whether it is a plain table, and every attribute in use holds quantities.
-    pub(crate) fn is_table_of_measurements(&self) -> bool {
-        self.is_plain_table()
-            && self.attributes.used().all(|attribute| match attribute {
-                Attribute::Column(column) => column.schema.cuts().is_some(),
-                Attribute::Features(features) => features.are_dense(),
-            })
+    /// Whether it has two kinds of node, and four edges for each. With fewer, the links hold many small
+    /// groups, which a few axes cannot show.
+    pub(crate) fn is_dense_two_mode(&self) -> bool {
+        self.two_mode.is_some() && self.links.edge_count() >= 4 * self.links.linked_nodes().count()
     }
 
     /// A node's cell in the column of names, if there is one.

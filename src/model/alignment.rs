@@ -82,7 +82,7 @@ impl Space {
                 align_floats(&mut walks.embedding)
             }
             Trained::Som { embedding, .. } => align_floats(embedding),
-            Trained::SaCluster { .. } | Trained::Bagc { .. } => None,
+            Trained::SaCluster { .. } | Trained::Bagc { .. } | Trained::Leiden { .. } => None,
         };
         Ok(aligned.is_some())
     }

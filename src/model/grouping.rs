@@ -51,6 +51,7 @@ impl Grouping {
             clustering: clustering.clone(),
             names: names.clone(),
             next_number: *next_number,
+            resolution: None,
             // A given k leaves neither levels nor a cluster of the unplaced.
             is_picked: self.asked != K::Auto
                 && (self.levels.is_some() || clustering.unplaced().is_some()),

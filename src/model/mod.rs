@@ -5,6 +5,7 @@ mod assign;
 mod format;
 mod grouping;
 mod options;
+mod outcome;
 mod trained;
 
 use std::path::Path;
@@ -17,6 +18,8 @@ pub(crate) use alignment::Space;
 pub(crate) use format::FILE_NAME;
 pub(crate) use grouping::Grouping;
 pub use options::Wishes;
+pub(crate) use outcome::MapRecord;
+pub use outcome::{Devices, Outcome, Record};
 pub(crate) use trained::{FusedViews, Trained, Vectors, WalkEmbedding};
 
 use crate::cluster::fused::Source;
@@ -149,7 +152,9 @@ impl Model {
     /// The nodes whose vectors mean nothing, since no walk came by them and no attribute placed them.
     pub fn untrained_nodes(&self) -> Vec<NodeId> {
         let is_untrained = |&node: &NodeId| match self.settings.method {
-            Method::Deepwalk | Method::AaCluster => self.graph.links.degree(node) == 0,
+            Method::Deepwalk | Method::AaCluster | Method::Leiden => {
+                self.graph.links.degree(node) == 0
+            }
             Method::Fused => self
                 .trained()
                 .and_then(Trained::views)
@@ -212,7 +217,8 @@ impl Model {
     }
 
     pub(crate) fn as_previous(&self) -> Result<Previous> {
-        Ok(self.require_grouping()?.as_previous(&self.graph))
+        let resolution = self.settings.resolution;
+        Ok(Previous { resolution, ..self.require_grouping()?.as_previous(&self.graph) })
     }
 
     /// If the fused method chose the number of clusters: each node's cluster at every level, the
@@ -263,6 +269,7 @@ impl Model {
                 map.attributes.iter().any(|name| name.as_column() == attribute.as_column())
             }),
             Method::AaCluster | Method::SaCluster | Method::Bagc => true,
+            Method::Leiden => false,
         }
     }
 }

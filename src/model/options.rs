@@ -20,7 +20,9 @@ type Options = Map<String, Value>;
 const COLUMN_PARTS: [&str; 7] =
     ["categorical", "numeric", "text", "ignore", "describe", "label_column", "name_column"];
 /// Giving the first of a pair overrules the second.
-const RIVALS: [[&str; 2]; 6] = [
+const RIVALS: [[&str; 2]; 8] = [
+    ["k", "resolution"],
+    ["resolution", "k"],
     ["weight_column", "unweighted"],
     ["negative", "unweighted"],
     ["unweighted", "weight_column"],
@@ -30,7 +32,7 @@ const RIVALS: [[&str; 2]; 6] = [
 ];
 /// They say where a run is made, not what it is.
 const DEVICE: [&str; 4] = ["device", "adapter", "simd", "gpu_memory"];
-const CUTTING: [&str; 3] = ["clusterer", "min_size", "max_size"];
+const CUTTING: [&str; 4] = ["clusterer", "resolution", "min_size", "max_size"];
 const ALL: &str = "all";
 
 /// What a user has said about a run that follows a saved one. Options are named as `weight_column` is.

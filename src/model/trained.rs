@@ -26,6 +26,9 @@ pub enum Trained {
     Bagc {
         seed: u64,
     },
+    Leiden {
+        seed: u64,
+    },
     Som {
         map: SomMap,
         embedding: Vectors,
@@ -82,6 +85,7 @@ impl Trained {
             Self::Deepwalk(_) => Method::Deepwalk,
             Self::SaCluster { .. } => Method::SaCluster,
             Self::Bagc { .. } => Method::Bagc,
+            Self::Leiden { .. } => Method::Leiden,
             Self::Som { .. } => Method::Som,
         }
     }
@@ -93,7 +97,7 @@ impl Trained {
             Self::AaCluster(WalkEmbedding { embedding, .. })
             | Self::Deepwalk(WalkEmbedding { embedding, .. })
             | Self::Som { embedding, .. } => Some(Arc::clone(embedding)),
-            Self::SaCluster { .. } | Self::Bagc { .. } => None,
+            Self::SaCluster { .. } | Self::Bagc { .. } | Self::Leiden { .. } => None,
         }
     }
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::cut::{Cut, cut};
 use super::{Outcome, Run};
-use crate::cluster::fused::{Levels, Solution, Solver};
+use crate::cluster::fused::{Levels, Request, Solution, Solver};
 use crate::cluster::partition::Partition;
 use crate::compute::Backend;
-use crate::embed::{Memory, check_room};
+use crate::embed::check_room;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
@@ -17,6 +17,7 @@ use crate::profile::changes::Previous;
 use crate::profile::layout::NodeLayout;
 use crate::progress::{Observer, Stage};
 use crate::settings::{Clusterer, K, Recut, Settings, Sizes};
+use crate::views::memory_to_cut;
 use crate::words::count;
 
 /// What a model keeps from one cut to the next.
@@ -54,10 +55,14 @@ impl Run<'_> {
         let layout = layout.filter(|_| !trained.method().is_baseline());
         let how = how.into();
         // Bounds on the parts of one cluster are no bounds on all.
-        settings.sizes = if let Recut::Afresh(_, sizes) = how { sizes } else { Sizes::default() };
+        (settings.sizes, settings.resolution) = match how {
+            Recut::Afresh(_, sizes) => (sizes, None),
+            Recut::Resolution(resolution, sizes) => (sizes, Some(resolution)),
+            Recut::Level(_) | Recut::Within(..) => (Sizes::default(), None),
+        };
         settings.check()?;
         let has_features = trained.views().is_some_and(|views| views.similar.is_some());
-        check_room(Memory::to_cut(&graph, &settings.embed, has_features))?;
+        check_room(memory_to_cut(&graph, &settings.embed, has_features))?;
         if let (Recut::Within(..), Some(saved)) = (&how, &saved) {
             self.previous = Some(Arc::new(saved.as_previous(&graph)));
         }
@@ -65,6 +70,7 @@ impl Run<'_> {
         let basis = Basis { graph, settings, trained, layout, origin };
         match how {
             Recut::Afresh(k, _) => self.cluster(basis, k),
+            Recut::Resolution(..) => self.cluster(basis, K::Auto),
             Recut::Level(level) => {
                 basis.settings.require_fused_cut(Setting::Level)?;
                 self.cluster_by(basis, |basis, _, _, observer| {
@@ -85,9 +91,11 @@ impl Run<'_> {
         self.cluster_by(
             basis,
             |Basis { graph, settings, trained, .. }, previous, backend, observer| {
-                let cut = cut(graph, trained, &asked, settings.sizes, previous, backend, observer)?;
-                let keeps_level =
-                    cut.levels.is_some() && previous.is_some_and(|previous| previous.is_picked);
+                let cut = cut(graph, trained, settings, &asked, previous, backend, observer)?;
+                let keeps_level = cut.levels.is_some()
+                    && previous.is_some_and(|previous| {
+                        previous.is_picked && previous.has_scale_of(settings)
+                    });
                 let asked = if keeps_level {
                     K::Fixed(cut.clustering.placed_count())
                 } else {
@@ -163,14 +171,14 @@ impl Basis {
         observer: &dyn Observer,
     ) -> Result<(Cut, K)> {
         let fused = self.fused();
-        let solver = Solver::new(&self.graph, &fused.views, fused.seed, Backend::cpu(), observer);
+        let solver = Solver::new(&self.graph, &fused.views, fused.seed, Backend::cpu(), observer)?;
         let (shown, levels, support) = match saved {
             Some(Grouping { clustering, levels: Some(levels), support: Some(support), .. }) => {
                 (clustering, levels, support)
             }
             _ => {
-                super::cut::possible(&self.graph, self.settings.method, &K::Auto)?;
-                let found = solver.solve(&K::Auto, Sizes::default(), None)?;
+                super::cut::possible(&self.graph, &self.settings, &K::Auto)?;
+                let found = solver.solve(&Request::default(), None)?;
                 (found.clustering, found.levels.expect("no k was given"), found.support)
             }
         };
@@ -233,8 +241,9 @@ impl Basis {
         sizes.check_fit(k, members.len())?;
 
         let fused = self.fused();
-        let solver = Solver::new(&self.graph, &fused.views, fused.seed, Backend::cpu(), observer);
-        let (parts, mut support) = solver.divide(&members, k, sizes)?;
+        let solver = Solver::new(&self.graph, &fused.views, fused.seed, Backend::cpu(), observer)?;
+        let (parts, mut support) =
+            solver.divide(&members, &Request { k: k.clone(), sizes, resolution: None })?;
         observer.note(match parts.k {
             1 if *k != K::Auto || sizes != Sizes::default() => {
                 format!("found no parts of cluster {number} within the bounds, so it stays whole")

@@ -11,7 +11,7 @@ use crate::graph::Graph;
 use crate::metrics::Metrics;
 use crate::metrics::comparison::Trial;
 use crate::progress::{Event, Observer, Stage};
-use crate::settings::{K, Settings, Sizes};
+use crate::settings::{K, Settings};
 
 /// Each of `methods` at each of `ks`, which rise, and with so many seeds from its own on. The
 /// clusters are those that [`Run::compute`] would give.
@@ -46,8 +46,8 @@ impl Run<'_> {
                 let Cut { clustering, .. } = cut(
                     &graph,
                     &trained,
+                    run.settings,
                     &K::Fixed(k),
-                    Sizes::default(),
                     None,
                     Backend::cpu(),
                     &keeper,

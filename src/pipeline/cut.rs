@@ -6,9 +6,11 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use crate::best::best;
-use crate::cluster::baselines::{Baseline, bagc::bagc, sa_cluster::sa_cluster};
+use crate::cluster::baselines::{
+    Baseline, bagc::bagc, leiden::leiden_alone, sa_cluster::sa_cluster,
+};
 use crate::cluster::choose_k::{self, Candidate};
-use crate::cluster::fused::{Contribution, Earlier, Levels, Solution, Solver, Support};
+use crate::cluster::fused::{Contribution, Earlier, Levels, Request, Solution, Solver, Support};
 use crate::cluster::{self, Clustering, Placement, beliefs, points};
 use crate::compute::{Backend, dense};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,7 +20,7 @@ use crate::metrics::filled;
 use crate::model::{FusedViews, Trained, Vectors, WalkEmbedding};
 use crate::profile::changes::Previous;
 use crate::progress::Observer;
-use crate::settings::{K, Method, Sizes};
+use crate::settings::{K, Method, Settings, rival_of_resolution};
 use crate::som::SomMap;
 use crate::words::count;
 
@@ -63,8 +65,11 @@ impl Cut {
 }
 
 /// The numbers of clusters in `k` that the graph can have, or an error if there is none.
-pub fn possible(graph: &Graph, method: Method, k: &K) -> Result<RangeInclusive<usize>> {
-    let [least, most] = k.bounds();
+pub fn possible(graph: &Graph, settings: &Settings, k: &K) -> Result<RangeInclusive<usize>> {
+    let ([least, most], method) = (k.bounds(), settings.method);
+    if settings.resolution.is_some() && *k != K::Auto {
+        return Err(rival_of_resolution(Setting::K));
+    }
     let takes_all = method == Method::Som || method == Method::Fused && graph.is_plain_table();
     let limit = if takes_all {
         if !(1..=graph.node_count()).contains(&least) {
@@ -81,7 +86,7 @@ pub fn possible(graph: &Graph, method: Method, k: &K) -> Result<RangeInclusive<u
         cluster::check_k(graph, least)?;
         graph.links.linked_nodes().count()
     };
-    if method.is_baseline() && most > least {
+    if matches!(method, Method::SaCluster | Method::Bagc) && most > least {
         return Err(Error::input(
             message![
                 Setting::Method.set_to(method.name()),
@@ -110,23 +115,29 @@ pub fn check_range(k: &K) -> Result<()> {
 pub fn cut(
     graph: &Graph,
     trained: &Trained,
+    settings: &Settings,
     k: &K,
-    sizes: Sizes,
     previous: Option<&Previous>,
     backend: Backend<'_>,
     observer: &dyn Observer,
 ) -> Result<Cut> {
     let method = trained.method();
-    let cutter = Cutter { graph, range: possible(graph, method, k)?, previous, backend, observer };
-    sizes.check_fit(k, graph.node_count())?;
+    let cutter =
+        Cutter { graph, range: possible(graph, settings, k)?, previous, backend, observer };
+    settings.sizes.check_fit(k, graph.node_count())?;
     let least = *cutter.range.start();
     let cut = match trained {
-        Trained::Fused(fused) => cutter.cut_views(fused, k, sizes)?,
+        Trained::Fused(fused) => cutter.cut_views(fused, k, settings)?,
         Trained::AaCluster(walks) | Trained::Deepwalk(walks) => cutter.cut_embedding(walks)?,
         Trained::SaCluster { seed } => {
             cutter.complete(sa_cluster(graph, least, *seed, observer)?, method)
         }
         Trained::Bagc { seed } => cutter.complete(bagc(graph, least, *seed, observer)?, method),
+        Trained::Leiden { seed } => {
+            let (clustering, vectors) =
+                leiden_alone(graph, k, settings.resolution, *seed, observer)?;
+            Cut::plain(clustering, Vec::new(), Arc::new(vectors))
+        }
         Trained::Som { map, embedding } => cutter.cut_map(map, embedding, k)?,
     };
     let confidences = &cut.clustering.confidences;
@@ -151,17 +162,19 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    fn cut_views(&self, fused: &FusedViews, asked: &K, sizes: Sizes) -> Result<Cut> {
+    fn cut_views(&self, fused: &FusedViews, asked: &K, settings: &Settings) -> Result<Cut> {
         let &Self { graph, previous, backend, observer, .. } = self;
-        let solver = Solver::new(graph, &fused.views, fused.seed, backend, observer);
+        let solver = Solver::new(graph, &fused.views, fused.seed, backend, observer)?;
         let Some(clusterer) = fused.clusterer else {
+            let resolution = settings.resolution.filter(|&resolution| resolution != 1.0);
+            // Clusters of another scale are no start for these.
+            let previous = previous.filter(|previous| previous.has_scale_of(settings));
             let earlier = previous.map(|previous| {
-                previous
-                    .clusters_of(graph)
-                    .map(|clusters| Earlier { clusters, is_picked: previous.is_picked })
+                let is_picked = previous.is_picked || resolution.is_some();
+                previous.clusters_of(graph).map(|clusters| Earlier { clusters, is_picked })
             });
-            let earlier = earlier.transpose()?;
-            let solution = solver.solve(asked, sizes, earlier.as_ref())?;
+            let request = Request { k: asked.clone(), sizes: settings.sizes, resolution };
+            let solution = solver.solve(&request, earlier.transpose()?.as_ref())?;
             drop(solver);
             return Ok(Cut::of_solution(solution, fused));
         };

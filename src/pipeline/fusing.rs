@@ -14,7 +14,7 @@ use crate::model::{FusedViews, Trained};
 use crate::progress::Stage;
 use crate::settings::Settings;
 use crate::views::check::{QUICK_CHECK, check_views};
-use crate::views::{RANK, Spread, UntrainedViews, has_two_mode_view, nearest_nodes, similar_count};
+use crate::views::{RANK, Spread, UntrainedViews, memory_of_views, similar_nodes};
 use crate::weigh::{Balance, Steps, Transitions};
 use crate::words::{count, quoted_list};
 
@@ -29,7 +29,7 @@ impl Run<'_> {
     pub(super) fn train_views(&mut self, graph: &Graph) -> Result<(Trained, u32)> {
         let (settings, observer) = (self.settings, self.observer);
         let has_features = graph.is_plain_table()
-            || has_two_mode_view(graph)
+            || graph.is_dense_two_mode()
             || graph.attributes.used().any(|used| used.kind() == AttributeKind::Features);
         let may_coarsen = settings.may_coarsen(graph);
         let budget = |nodes| Budget::new(&settings.embed, nodes, may_coarsen);
@@ -96,7 +96,7 @@ impl Run<'_> {
         self.on_device(|device| {
             let backend = device.backend();
             let mut memory = Memory::estimate(graph, budget.nodes, &budget.settings, backend);
-            memory.host += Memory::of_views(graph, &budget.settings, has_features);
+            memory.host += memory_of_views(graph, &budget.settings, has_features);
             if let Backend::Gpu(_) = backend {
                 // Smoothing holds three tables of floats, and the steps.
                 memory.gpu = memory.gpu.max(12 * row * nodes + 8 * arcs + 20 * nodes);
@@ -120,14 +120,10 @@ impl Run<'_> {
             self.note_balance(&untrained.balance);
         }
         if let Some(features) = &untrained.features {
+            let links_count = untrained.balance.attribute_weight < 1.0;
             let search = |device: &Device| {
-                nearest_nodes(
-                    features,
-                    similar_count(graph),
-                    embed.seed,
-                    device.backend(),
-                    observer,
-                )
+                let is_linked = |node| links_count && graph.links.degree(node) > 0;
+                similar_nodes(features, is_linked, embed.seed, device.backend(), observer)
             };
             untrained.similar = Some(self.on_device(search)?);
             self.devices.neighbours = Some(self.device.kind());

@@ -9,7 +9,7 @@ mod folder;
 mod following;
 mod fusing;
 mod mapping;
-mod outcome;
+mod record;
 mod training;
 mod walking;
 
@@ -19,12 +19,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use compare::compare;
-pub use outcome::{Devices, Outcome, Record};
 
+pub use crate::model::{Devices, Outcome, Record};
 pub use crate::profile::{Findings, Profile, Trait};
 
 use crate::device::Device;
-use crate::embed::{Memory, check_room};
+use crate::embed::check_room;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
@@ -33,6 +33,7 @@ use crate::profile::changes::Previous;
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings, Reading};
 use crate::settings::{K, Method, Settings};
+use crate::views::memory_to_cut;
 use crate::words::count;
 use crate::write::EditedNames;
 use clustering::Basis;
@@ -206,7 +207,7 @@ impl<'a> Run<'a> {
     fn train(&mut self, graph: &mut Graph, goal: &Goal) -> Result<(Trained, u32)> {
         let mut least = 1;
         if let Goal::Clusters(k) = goal {
-            least = *possible(graph, self.settings.method, k)?.start();
+            least = *possible(graph, self.settings, k)?.start();
             self.settings.sizes.check_fit(k, graph.node_count())?;
         }
         self.timed(Stage::Weigh, |run| run.form_block(graph));
@@ -217,6 +218,7 @@ impl<'a> Run<'a> {
             Method::Deepwalk => self.train_walks(graph).map(Trained::Deepwalk),
             Method::SaCluster => self.prepare_baseline(graph).map(|()| Trained::SaCluster { seed }),
             Method::Bagc => self.prepare_baseline(graph).map(|()| Trained::Bagc { seed }),
+            Method::Leiden => self.prepare_baseline(graph).map(|()| Trained::Leiden { seed }),
             Method::Som => self.train_map(graph, least),
         };
         Ok((trained?, self.settings.embed.walks_a_node()))
@@ -227,8 +229,8 @@ impl<'a> Run<'a> {
         graph.attributes.forget_ignored(graph.node_count());
         self.edited.iter().try_for_each(|edited| edited.require_in(saved.grouping()))?;
         // Each graph, with its embedding and a copy of unit length.
-        let held = [&*saved.graph, &graph]
-            .map(|graph| Memory::to_cut(graph, &saved.settings.embed, false));
+        let held =
+            [&*saved.graph, &graph].map(|graph| memory_to_cut(graph, &saved.settings.embed, false));
         check_room(held[0] + held[1] * 2 / 3)?;
         let model = self.stage(Stage::Cluster, |run| saved.assign(graph, run.observer))?;
         let known = model.graph.node_count() - model.new_nodes().map_or(0, <[_]>::len);

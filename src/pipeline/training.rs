@@ -73,7 +73,9 @@ impl Run<'_> {
                 None
             }
             Method::AaCluster => Some(weigh::similarities(graph, hops, embed.seed, self.observer)?),
-            Method::Deepwalk | Method::SaCluster | Method::Bagc | Method::Som => None,
+            Method::Deepwalk | Method::SaCluster | Method::Bagc | Method::Leiden | Method::Som => {
+                None
+            }
         };
         let steps = Steps::along(&graph.links, similarities.as_deref()).directed_as(graph);
         Ok(Transitions::biased(&steps, bias))

@@ -10,6 +10,7 @@ use super::Name;
 use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::graph::{Graph, MISSING, NodeId};
+use crate::settings::Settings;
 use crate::words::{count, grouped, quoted};
 
 /// What is needed of an earlier run.
@@ -22,6 +23,8 @@ pub struct Previous {
     pub next_number: u32,
     /// The user picked its clusters as a level, or by dividing one, and gave no k.
     pub is_picked: bool,
+    /// That of its settings.
+    pub resolution: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -79,6 +82,10 @@ fn as_count<S: serde::Serializer>(
 }
 
 impl Previous {
+    pub fn has_scale_of(&self, settings: &Settings) -> bool {
+        self.resolution.unwrap_or(1.0) == settings.resolution.unwrap_or(1.0)
+    }
+
     /// The index of the cluster that each node of `graph` was placed in, or [`MISSING`].
     pub fn clusters_of(&self, graph: &Graph) -> Result<Vec<u32>> {
         let cluster = |node: Option<NodeId>| {

@@ -1,6 +1,8 @@
 //! What a cluster can be described by. Each subject gives a node some codes, and each code its words.
 
 use super::ranges::Bins;
+use std::ops::RangeInclusive;
+
 use crate::compute::rng::spaced;
 use crate::graph::{Attribute, Column, Features, Graph, NodeId, TwoMode, amount_in};
 use crate::words::shortened;
@@ -53,7 +55,7 @@ impl<'a> Subject<'a> {
             Attribute::Column(column) => {
                 Bins::of(column).map_or(Self::Column(column), |bins| Self::Bins(column, bins))
             }
-            Attribute::Features(features) if features.are_dense() => {
+            Attribute::Features(features) if features.are_measurements() => {
                 Self::Extremes(features, quartiles(features))
             }
             Attribute::Features(features) => Self::Features(features),
@@ -117,7 +119,7 @@ impl<'a> Subject<'a> {
 
     /// Gives `take` a node's codes, and returns whether its cell is filled.
     #[inline]
-    pub fn codes(&self, node: NodeId, mut take: impl FnMut(u32)) -> bool {
+    pub fn codes(&self, node: NodeId, take: impl FnMut(u32)) -> bool {
         let attribute = match *self {
             Self::Column(column) | Self::Bins(column, _) | Self::Text(column) => {
                 Attribute::Column(column)
@@ -125,12 +127,8 @@ impl<'a> Subject<'a> {
             Self::Features(features) => Attribute::Features(features),
             Self::Extremes(features, ref quartiles) => {
                 let row = features.rows.row(node);
-                for (feature, &[low, high]) in (0..).zip(quartiles).filter(|_| !row.is_empty()) {
-                    let amount = amount_in(row, feature) as f32;
-                    if amount < low || amount > high {
-                        take(2 * feature + u32::from(amount > high));
-                    }
-                }
+                let all = (0..quartiles.len() as u32).filter(|_| !row.is_empty());
+                all.filter_map(|feature| extreme(row, feature, quartiles)).for_each(take);
                 return !row.is_empty();
             }
             Self::Side(graph, two_mode, side) => {
@@ -147,6 +145,18 @@ impl<'a> Subject<'a> {
         };
         attribute.codes(node).for_each(take);
         attribute.entries(node).next().is_some()
+    }
+
+    /// Whether a node has one of some `codes`; `None` if its cell is empty.
+    pub fn has(&self, node: NodeId, codes: RangeInclusive<u32>) -> Option<bool> {
+        if let Self::Extremes(features, quartiles) = self {
+            let row = Some(features.rows.row(node)).filter(|row| !row.is_empty())?;
+            return Some(
+                codes.into_iter().any(|code| extreme(row, code / 2, quartiles) == Some(code)),
+            );
+        }
+        let mut has = false;
+        self.codes(node, |code| has |= codes.contains(&code)).then_some(has)
     }
 
     /// Whether a node has many values, so that their shares do not add up.
@@ -211,4 +221,10 @@ fn quartiles(features: &Features) -> Vec<[f32; 2]> {
         [1, 3].map(|quarters| amounts.get(quarters * amounts.len() / 4).copied().unwrap_or(0.0))
     };
     (0..features.rows.width() as u32).map(of_feature).collect()
+}
+
+/// The code of a feature's low or high end, if a row's amount lies beyond its quartiles.
+fn extreme(row: &[(u32, f32)], feature: u32, quartiles: &[[f32; 2]]) -> Option<u32> {
+    let (amount, [low, high]) = (amount_in(row, feature) as f32, quartiles[feature as usize]);
+    (amount < low || amount > high).then(|| 2 * feature + u32::from(amount > high))
 }

@@ -216,9 +216,11 @@ impl Fitted {
         sizes: &str,
         level: Option<usize>,
         within: Option<u32>,
+        resolution: Option<f64>,
     ) -> PyResult<Self> {
         let saved = Arc::clone(&self.0);
-        let how = Recut::new(k.resolve(K::Auto)?, parse(sizes)?, level, within)?;
+        let how = Recut::new(k.resolve(K::Auto)?, parse(sizes)?, level, within)?
+            .at_resolution(resolution)?;
         Self::untrained(&job, move |run| {
             Ok(Self(Arc::new(run.recluster(saved.model.clone(), how)?)))
         })

@@ -33,9 +33,8 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | Ignore | LabelColumn | LayerColumn | Method | Negatives | Nodes | NumWalks | Numeric
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
         | Format | NameColumn | Negative | Text | WalkLength | WeightColumn | WindowSize
-        | Forget | Objective | Schedule | Topology | Level | MaxSize | MinSize | Within => {
-            setting.name('_')
-        }
+        | Forget | Objective | Schedule | Topology | Level | MaxSize | MinSize | Within
+        | Resolution => setting.name('_'),
         ClusterColumn | ColumnNoise | Columns | Comments | Decimal | Delimiter | Edges
         | NodeHeader | Encoding | Header | HubDegree | LinkNoise | Only | Output | Separator => {
             return format!("the command line's {}", as_option(setting, value));

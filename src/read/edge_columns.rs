@@ -1,7 +1,7 @@
 //! Decides which columns of an edge table hold the ends and the weight.
 
 use super::ReadSettings;
-use super::layout::{check_named_ends, is_timestamp};
+use super::layout::{check_named_ends, is_timestamp, knows_names};
 use super::table::{Expected, Row, Table, cells, names};
 use super::text::Bytes;
 use crate::error::{Error, Result};
@@ -32,12 +32,6 @@ pub fn open(bytes: Bytes, settings: &ReadSettings) -> Result<Table> {
         settings,
         &Expected { least_width: 2, header, knows_names, is_header: &is_header },
     )
-}
-
-pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
-    let given = [&settings.source_column, &settings.target_column];
-    let is_named = |name: &String| !is_number(name) && names::find_given(header, name).is_some();
-    names::ends(header).is_some() || given.iter().all(|name| name.as_ref().is_some_and(is_named))
 }
 
 /// Whether a first row with unknown names is a header.

@@ -1,29 +1,12 @@
 //! Rows that give a node and all its neighbours: adjacency lists, and Cytoscape's SIF.
 
 use super::ReadSettings;
-use super::layout::Layout;
-use super::table::{Row, Table};
+use super::layout::{Layout, items, owner};
+use super::table::Table;
 use super::two_mode::SideFinder;
 use crate::error::{Error, Result};
 use crate::graph::{EdgeKind, GraphBuilder, Source};
 use crate::message::{Message, Setting, message};
-
-/// The node that a row is about. Some files put a colon after it.
-pub fn owner(row: &Row) -> &str {
-    row.get(0).strip_suffix(':').unwrap_or(row.get(0))
-}
-
-/// The ids in `a;b`, `a, b`, `['a', 'b']` or `1 2`.
-pub fn items(cell: &str) -> impl Iterator<Item = &str> {
-    let inside = cell
-        .strip_prefix(['[', '{'])
-        .and_then(|cell| cell.strip_suffix([']', '}']))
-        .unwrap_or(cell);
-    let separator = [';', '|', ','].into_iter().find(|&mark| inside.contains(mark));
-    let is_spaced = inside.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ');
-    let items = inside.split(separator.unwrap_or(if is_spaced { ' ' } else { '\n' }));
-    items.map(|item| item.trim().trim_matches(['\'', '"'])).filter(|item| !item.is_empty())
-}
 
 /// Reads the rows into `builder`, and says how the file was understood.
 pub fn read(

@@ -41,6 +41,14 @@ impl From<RangeInclusive<usize>> for K {
     }
 }
 
+/// A way to cluster an embedding directly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Clusterer {
+    Kmeans,
+    Kmedoids,
+}
+
 /// Bounds on the number of nodes in a cluster.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -127,10 +135,12 @@ impl Sizes {
 }
 
 /// How to cut a saved run again.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Recut {
     /// As a fresh run with these would.
     Afresh(K, Sizes),
+    /// As a fresh run with this resolution would.
+    Resolution(f64, Sizes),
     /// Takes one of the run's levels, counted from 0 and from the coarsest.
     Level(usize),
     /// Divides the cluster of this number into parts, and keeps the others.
@@ -160,6 +170,25 @@ impl Recut {
             )),
         }
     }
+
+    /// The same at a resolution, if one is given.
+    pub fn at_resolution(self, resolution: Option<f64>) -> Result<Self> {
+        let Some(resolution) = resolution else { return Ok(self) };
+        match self {
+            Self::Afresh(K::Auto, sizes) | Self::Resolution(_, sizes) => {
+                Ok(Self::Resolution(resolution, sizes))
+            }
+            Self::Afresh(..) => Err(rival_of_resolution(Setting::K)),
+            Self::Level(_) => Err(rival_of_resolution(Setting::Level)),
+            Self::Within(..) => Err(rival_of_resolution(Setting::Within)),
+        }
+    }
+}
+
+pub(crate) fn rival_of_resolution(other: Setting) -> Error {
+    let problem =
+        message![Setting::Resolution, " and ", other, " each say how fine the clusters are"];
+    Error::input(problem, "Leave out one of the two.")
 }
 
 impl From<K> for Recut {

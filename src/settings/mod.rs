@@ -4,9 +4,9 @@ mod cutting;
 
 use serde::{Deserialize, Serialize};
 
-pub use cutting::{K, Recut, Sizes};
+pub(crate) use cutting::rival_of_resolution;
+pub use cutting::{Clusterer, K, Recut, Sizes};
 
-pub use crate::cluster::Clusterer;
 pub use crate::device::{DeviceChoice, DeviceSettings};
 pub use crate::embed::{EmbedSettings, Objective};
 use crate::error::{Error, Result, check_range};
@@ -32,18 +32,21 @@ pub enum Method {
     SaCluster,
     /// A Bayesian block model.
     Bagc,
+    /// The Leiden algorithm alone, on the links and their plain weights.
+    Leiden,
     /// The multiple-kernel self-organising map.
     Som,
 }
 
 impl Method {
     /// Those of `cluster`.
-    pub(crate) const NAMED: [(&str, Self); 5] = [
+    pub(crate) const NAMED: [(&str, Self); 6] = [
         Self::Fused.named(),
         Self::AaCluster.named(),
         Self::Deepwalk.named(),
         Self::SaCluster.named(),
         Self::Bagc.named(),
+        Self::Leiden.named(),
     ];
 
     /// Those that train an embedding on walks.
@@ -60,14 +63,15 @@ impl Method {
             Self::Deepwalk => "deepwalk",
             Self::SaCluster => "sa-cluster",
             Self::Bagc => "bagc",
+            Self::Leiden => "leiden",
             Self::Som => "som",
         }
     }
 
-    /// It goes from the graph straight to a given number of clusters.
+    /// It goes from the graph straight to clusters, and trains nothing.
     pub fn is_baseline(self) -> bool {
         match self {
-            Self::SaCluster | Self::Bagc => true,
+            Self::SaCluster | Self::Bagc | Self::Leiden => true,
             Self::Fused | Self::AaCluster | Self::Deepwalk | Self::Som => false,
         }
     }
@@ -75,9 +79,12 @@ impl Method {
     pub fn default_objective(self) -> Objective {
         match self {
             Self::AaCluster => Objective::Hierarchical,
-            Self::Fused | Self::Deepwalk | Self::SaCluster | Self::Bagc | Self::Som => {
-                Objective::Negative
-            }
+            Self::Fused
+            | Self::Deepwalk
+            | Self::SaCluster
+            | Self::Bagc
+            | Self::Leiden
+            | Self::Som => Objective::Negative,
         }
     }
 }
@@ -93,6 +100,9 @@ pub struct Settings {
     pub clusterer: Option<Clusterer>,
     /// For the fused method: 0 is the links alone and 1 the attributes alone.
     pub attribute_weight: Option<f64>,
+    /// Higher gives finer clusters. For the fused method, 1 is its own choice; for Leiden, it is modularity's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolution: Option<f64>,
     /// For [`Method::Som`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub map: Option<MapSettings>,
@@ -122,6 +132,16 @@ impl Settings {
             let given =
                 if self.sizes.min_size.is_some() { Setting::MinSize } else { Setting::MaxSize };
             self.require_fused_cut(given)?;
+        }
+        if let Some(resolution) = self.resolution {
+            if !(resolution > 0.0 && resolution.is_finite()) {
+                return Err(Error::input(
+                    message![Setting::Resolution, " cannot be {resolution}"],
+                    "Give a number above 0. The default is 1, and higher is finer.",
+                ));
+            } else if self.method != Method::Leiden {
+                self.require_fused_cut(Setting::Resolution)?;
+            }
         }
         if self.method.is_baseline() && self.clusterer.is_some() {
             let method = self.method.name();
@@ -153,9 +173,14 @@ impl Settings {
             (Method::Fused, None) => return Ok(()),
             (Method::Fused, Some(_)) => message![Setting::Clusterer],
             (Method::Som, _) => message!["a map"],
-            (Method::AaCluster | Method::Deepwalk | Method::SaCluster | Method::Bagc, _) => {
-                Setting::Method.set_to(self.method.name())
-            }
+            (
+                Method::AaCluster
+                | Method::Deepwalk
+                | Method::SaCluster
+                | Method::Bagc
+                | Method::Leiden,
+                _,
+            ) => Setting::Method.set_to(self.method.name()),
         };
         Err(Error::input(
             message![setting, " does not go with ", other],
@@ -174,6 +199,7 @@ impl Settings {
             hops: 1,
             clusterer: None,
             attribute_weight: None,
+            resolution: None,
             map: None,
             sizes: Sizes::default(),
             bias: Bias::default(),

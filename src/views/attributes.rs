@@ -121,7 +121,7 @@ fn gram_operator(matrix: &SparseRows, rank: usize) -> Operator<'_> {
 
 /// One attribute's part of the rows.
 enum Part<'a> {
-    /// Magnitudes, as points on half circles, so that near values are alike.
+    /// Magnitudes, as points, so that near values are alike.
     Quantities(SparseRows),
     /// For each value that several nodes share, its column and its weight. Rare ones weigh more.
     Shared(Attribute<'a>, Vec<Option<(u32, f64)>>),
@@ -133,7 +133,7 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
         graph.attributes.used().zip(weights).filter(|(_, weight)| **weight > 0.0)
     {
         let (encoder, first_column) = (Encoder::fit(attribute, graph.node_count()), width);
-        let part = match encoder.half_circles() {
+        let part = match encoder.points() {
             Some(points) => {
                 width += points.width() as u32;
                 Part::Quantities(points)
@@ -166,7 +166,10 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
                     }))
                 }
             }
-            let square: f64 = entries.iter().map(|(_, amount)| amount * amount).sum();
+            let square: f64 = match part {
+                Part::Quantities(_) => 1.0,
+                Part::Shared(..) => entries.iter().map(|(_, amount)| amount * amount).sum(),
+            };
             let scale = (weight / square.max(f64::MIN_POSITIVE)).sqrt();
             row.extend(
                 entries

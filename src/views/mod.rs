@@ -5,17 +5,16 @@ mod attributes;
 pub mod check;
 pub mod landmarks;
 pub mod map;
+mod memory;
 mod neighbours;
 mod two_mode;
 mod walks;
 
-use std::sync::OnceLock;
-
 use ndarray::Array2;
 
 pub use attributes::{RANK, attribute_view};
-pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_nodes, similar_count};
-pub use two_mode::has_two_mode_view;
+pub use memory::{memory_of_views, memory_to_cut};
+pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_nodes, similar_nodes};
 pub use walks::Spread;
 
 use crate::compute::compact::{self, Compact};
@@ -64,15 +63,16 @@ pub struct Views {
     pub balance: Balance,
     /// The parts side by side, on their principal components.
     pub embedding: Compact,
-    /// If features count: the smoothed features and the walks, which propose clusters of their own.
-    pub proposers: Vec<Compact>,
     pub similar: Option<Csr>,
-    /// It is cheap to make, so no file holds it.
-    columns: OnceLock<Option<Compact>>,
 }
 
 /// `None` if no attribute of this kind counts, or if they are the same for all nodes.
-fn view_of(graph: &Graph, balance: &Balance, kind: AttributeKind, seed: u64) -> Option<Compact> {
+pub fn view_of(
+    graph: &Graph,
+    balance: &Balance,
+    kind: AttributeKind,
+    seed: u64,
+) -> Option<Compact> {
     let view = balance.counts(kind).then(|| compact_view(graph, &balance.weights_of(kind), seed));
     view.filter(|view| !graph.links.nodes().all(|node| view.is_zero(node)))
 }
@@ -87,7 +87,8 @@ impl<'a> UntrainedViews<'a> {
                 }
                 view
             });
-        if graph.is_plain_table() && columns.is_some() {
+        let has_only_attributes = balance.attribute_weight == 1.0 && features.is_some();
+        if (graph.is_plain_table() || has_only_attributes) && columns.is_some() {
             let weights =
                 Vec::from_iter(balance.attributes.iter().map(|attribute| attribute.weight));
             let of_all = features.map(|_| compact_view(graph, &weights, seed));
@@ -150,10 +151,7 @@ impl<'a> UntrainedViews<'a> {
         let has_features = self.features.is_some();
         let embedding =
             parts.joined(has_features, self.columns.as_ref(), &self.balance, dimensions);
-        Views {
-            columns: self.columns.into(),
-            ..Views::new(self.balance, embedding, parts.into_proposers(has_features), self.similar)
-        }
+        Views { balance: self.balance, embedding, similar: self.similar }
     }
 }
 
@@ -175,35 +173,6 @@ impl Parts {
         weighted.extend(self.smoothed.iter().map(|view| (view, for_smoothed)));
         weighted.extend(columns.filter(|_| has_features).map(|view| (view, 0.5 * attributes)));
         compact::join(&weighted, dimensions)
-    }
-
-    /// Without features, the embedding is mostly the walks, and proposes what they would.
-    pub fn into_proposers(self, has_features: bool) -> Vec<Compact> {
-        match self.smoothed.filter(|_| has_features) {
-            Some(smoothed) => vec![smoothed, self.walks],
-            None => Vec::new(),
-        }
-    }
-}
-
-impl Views {
-    pub fn new(
-        balance: Balance,
-        embedding: Compact,
-        proposers: Vec<Compact>,
-        similar: Option<Csr>,
-    ) -> Self {
-        Self { balance, embedding, proposers, similar, columns: OnceLock::new() }
-    }
-
-    /// The view of the columns that count, for the graph and the seed of the training.
-    pub fn columns(&self, graph: &Graph, seed: u64) -> Option<&Compact> {
-        let make = || view_of(graph, &self.balance, AttributeKind::Column, seed);
-        // Not `get_or_init`: a thread that waits for its own tasks could take up a second caller's.
-        if self.columns.get().is_none() {
-            drop(self.columns.set(make()));
-        }
-        self.columns.get()?.as_ref()
     }
 }
 

@@ -12,11 +12,10 @@ use crate::compute::compact::Compact;
 use crate::compute::nearest::{Match, Matches, nearest_others};
 use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
-use crate::graph::{Csr, Graph, NodeId};
+use crate::graph::{Csr, NodeId};
 use crate::progress::Observer;
 
-pub const NEIGHBOURS: usize = 20;
-const FEWEST_NEIGHBOURS: usize = 5;
+pub const NEIGHBOURS: usize = 10;
 const EXACT_NODES: usize = 16_384;
 /// From here on, the search gets rougher: it would soon take longer than all else.
 const MANY_NODES: usize = 1 << 15;
@@ -26,14 +25,27 @@ const SPLIT_SAMPLE: usize = 256;
 /// The rows of so many leaves are floats at a time.
 const SEARCHED_LEAVES: usize = 128;
 
-/// The number of similar nodes that each node of a graph gets.
-pub fn similar_count(graph: &Graph) -> usize {
-    match graph.node_count() {
-        nodes if nodes > LARGE => FEWEST_NEIGHBOURS,
-        // More would reach across the gaps between a table's groups.
-        nodes if nodes > MANY_NODES || graph.is_table_of_measurements() => NEIGHBOURS / 2,
-        _ => NEIGHBOURS,
+/// Joins each distinct row of `view` to its nearest. Equal rows would form cliques, so only the first of
+/// them takes part; a later one is joined to that alone, unless it `is_linked` and needs no such tie.
+pub fn similar_nodes(
+    view: &Compact,
+    is_linked: impl Fn(NodeId) -> bool,
+    seed: u64,
+    backend: Backend<'_>,
+    observer: &dyn Observer,
+) -> Result<Csr> {
+    let (mut firsts, mut distinct, mut pairs) = (hashbrown::HashMap::new(), Vec::new(), Vec::new());
+    for node in seen_nodes(view) {
+        match *firsts.entry(view.row(node as usize).0).or_insert(node) {
+            first if first == node => distinct.push(node),
+            first => pairs.extend((!is_linked(node)).then_some([first, node])),
+        }
     }
+    // More would reach across the gaps between the groups of a small table, and take long in a large one.
+    let affordable = if distinct.len() > LARGE { NEIGHBOURS / 2 } else { NEIGHBOURS };
+    let count = (distinct.len() / 2).isqrt().clamp(1, affordable);
+    pairs.extend(nearest_pairs(view, distinct, count, seed, backend, observer)?);
+    Ok(Csr::from_pairs(view.row_count(), pairs))
 }
 
 /// A graph that joins each node to so many of its nearest nodes in `view`.
@@ -44,8 +56,23 @@ pub fn nearest_nodes(
     backend: Backend<'_>,
     observer: &dyn Observer,
 ) -> Result<Csr> {
+    let pairs = nearest_pairs(view, seen_nodes(view).collect(), count, seed, backend, observer)?;
+    Ok(Csr::from_pairs(view.row_count(), pairs))
+}
+
+fn seen_nodes(view: &Compact) -> impl Iterator<Item = NodeId> {
+    (0..view.row_count() as NodeId).filter(|&node| !view.is_zero(node))
+}
+
+fn nearest_pairs(
+    view: &Compact,
+    mut nodes: Vec<NodeId>,
+    count: usize,
+    seed: u64,
+    backend: Backend<'_>,
+    observer: &dyn Observer,
+) -> Result<Vec<[NodeId; 2]>> {
     let all = view.row_count();
-    let mut nodes = Vec::from_iter((0..all as NodeId).filter(|&node| !view.is_zero(node)));
     let (trees, leaf_nodes) = match nodes.len() {
         count if count > LARGE => (TREES / 3, LEAF_NODES / 2),
         count if count > MANY_NODES => (TREES / 2, LEAF_NODES / 2),
@@ -78,7 +105,7 @@ pub fn nearest_nodes(
     }
     let pairs_of =
         |node: NodeId| nearest.of(node as usize).iter().map(move |found| [node, found.row]);
-    Ok(Csr::from_pairs(all, (0..all as NodeId).flat_map(pairs_of).collect()))
+    Ok((0..all as NodeId).flat_map(pairs_of).collect())
 }
 
 /// Where each leaf lies once they are put end to end.

@@ -12,17 +12,9 @@ const RANK: usize = 32;
 /// Every node counts as if it had this share of its side's mean weight more. Otherwise the rarest
 /// items would lead.
 const REGULARISATION: f64 = 0.3;
-/// With fewer edges a node, the links hold many small groups, which so few axes cannot show.
-const LEAST_DENSITY: usize = 4;
-
-/// Whether the graph has such a view.
-pub fn has_two_mode_view(graph: &Graph) -> bool {
-    graph.two_mode.is_some()
-        && graph.links.edge_count() >= LEAST_DENSITY * graph.links.linked_nodes().count()
-}
 
 pub fn two_mode_view(graph: &Graph, seed: u64) -> Option<Compact> {
-    let two_mode = graph.two_mode.as_ref().filter(|_| has_two_mode_view(graph))?;
+    let two_mode = graph.two_mode.as_ref().filter(|_| graph.is_dense_two_mode())?;
     let (links, sizes) = (graph.links.tempered(), two_mode.sizes());
     let strength = |node| links.arcs(node).map(|arc| links.weight(arc)).sum::<f64>();
     let strengths = Vec::from_iter(links.nodes().map(strength));

@@ -5,7 +5,6 @@ use std::cell::LazyCell;
 use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
 use super::repeats::{Variable, originals};
 use crate::graph::{Attribute, AttributeKind, AttributeName, Graph};
-use crate::views::has_two_mode_view;
 
 /// For an attribute that weak links cannot vouch for, beside one that they can.
 const DOUBTFUL_WEIGHT: f32 = 0.05;
@@ -33,8 +32,8 @@ pub struct Balance {
 
 impl Balance {
     /// Attributes that have nothing to do with the links are dropped: they describe another
-    /// grouping, if any. But links that look random are no judge of that. A column in which linked
-    /// nodes differ is dropped too: its groups would be those that the links avoid.
+    /// grouping, if any. But links that look random are no judge of that. Nor do they vouch for a
+    /// column in which linked nodes differ: its groups would be those that the links avoid.
     pub fn new(graph: &Graph, attribute_weight: Option<f64>, seed: u64) -> Self {
         let heavy = heavy_links(&graph.links).filter(|_| graph.attributes.count() > 0);
         let along = |links| assortativities(graph, graph.attributes.used().collect(), links, seed);
@@ -45,16 +44,12 @@ impl Balance {
                 *on_all = on_heavy;
             }
         }
-        let is_column =
-            graph.attributes.used().map(|attribute| attribute.kind() == AttributeKind::Column);
-        let tells_sides = Vec::from_iter(is_column.zip(&measured).map(|(is_column, measure)| {
-            is_column && measure.is_significant && measure.value < 0.0
-        }));
-        let significant = measured
-            .iter()
-            .zip(&tells_sides)
-            .filter(|(measure, sides)| measure.is_significant && !**sides);
-        let strongest = significant.map(|(measure, _)| measure.value.abs()).fold(0.0, f64::max);
+        for (attribute, measure) in graph.attributes.used().zip(&mut measured) {
+            measure.is_significant &=
+                attribute.kind() != AttributeKind::Column || measure.value > 0.0;
+        }
+        let significant = measured.iter().filter(|measure| measure.is_significant);
+        let strongest = significant.map(|measure| measure.value.abs()).fold(0.0, f64::max);
         // The test is slow, and only an attribute in doubt needs it.
         let links_have_structure = LazyCell::new(|| {
             heavy
@@ -62,18 +57,14 @@ impl Balance {
                 .chain([&graph.links])
                 .any(|links| links.edge_count() > 0 && has_structure(links, seed))
         });
-        let weigh = |measure: &Assortativity, tells_sides: bool| match attribute_weight {
+        let weigh = |measure: &Assortativity| match attribute_weight {
             Some(given) => f32::from(given > 0.0),
-            None if tells_sides => 0.0,
             None if measure.is_significant => (measure.value.abs() / strongest) as f32,
             None if *links_have_structure => 0.0,
             None if strongest > 0.0 => DOUBTFUL_WEIGHT,
             None => 1.0,
         };
-        let measures = measured
-            .iter()
-            .zip(tells_sides)
-            .map(|(measure, sides)| (weigh(measure, sides), measure.value));
+        let measures = measured.iter().map(|measure| (weigh(measure), measure.value));
         let attribute_weight = attribute_weight.unwrap_or(if strongest == 0.0 { 1.0 } else { 0.5 });
         Self::from_measures(graph, measures, attribute_weight)
     }
@@ -151,7 +142,7 @@ impl Balance {
     /// What the similar nodes count for beside the links. Those of a two-mode graph come from its
     /// links, and so count whatever the attributes do.
     pub fn similar_weight(&self, graph: &Graph) -> f64 {
-        if has_two_mode_view(graph) {
+        if graph.is_dense_two_mode() {
             self.attribute_weight.max(TWO_MODE_WEIGHT)
         } else {
             self.attribute_weight

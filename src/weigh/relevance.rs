@@ -144,7 +144,7 @@ impl Moments {
     }
 }
 
-/// Whether the links hold more structure than a random graph's. In one, the second eigenvalue
+/// Whether the links hold groups, as a random graph's do not. In one, the second eigenvalue
 /// of the non-backtracking walk is at most the square root of the first. That cannot tell in a
 /// graph with hardly any cycles, which counts as structured if it joins most nodes into large trees.
 pub fn has_structure(links: &Csr, seed: u64) -> bool {
@@ -152,19 +152,25 @@ pub fn has_structure(links: &Csr, seed: u64) -> bool {
     let start = |node: NodeId| [1.0, f64::from(unit(key.draw(node, 0))) - 0.5];
     // For each node, two vectors: now, and one round ago. Orthogonal iteration gives their growth.
     let mut now: Vec<[f64; 2]> = links.nodes().map(start).collect();
-    let (mut before, mut log_lengths) = (vec![[0.0; 2]; now.len()], Vec::new());
+    let (mut before, mut log_lengths): (Vec<[f64; 2]>, _) = (vec![[0.0; 2]; now.len()], Vec::new());
     // A finite random graph overshoots the bound, and a small one by more.
     let margin = 1.03 + (links.node_count() as f64).sqrt().recip();
+    // Links that join two sides give an eigenvalue far below 0, which a walk that may stay does not notice.
+    let onward = links
+        .nodes()
+        .map(|node| (links.degree(node) * links.degree(node).saturating_sub(1)) as f64);
+    let stay = onward.sum::<f64>() / links.targets().len() as f64 / 2.0;
     loop {
-        let nodes = before.par_iter_mut().zip(links.nodes()).with_min_len(1024);
-        nodes.for_each(|(before, node)| {
+        let step = |node: NodeId| {
             let add =
                 |sum: [f64; 2], &other: &NodeId| [0, 1].map(|at| sum[at] + now[other as usize][at]);
             let around = links.neighbours(node).iter().fold([0.0; 2], add);
             let backward = links.degree(node).saturating_sub(1) as f64;
-            *before = [0, 1].map(|at| around[at] - backward * before[at]);
-        });
-        std::mem::swap(&mut now, &mut before);
+            let (now, before) = (now[node as usize], before[node as usize]);
+            let next = [0, 1].map(|at| around[at] - backward * before[at] + stay * now[at]);
+            (next, [0, 1].map(|at| now[at] + stay * before[at]))
+        };
+        (now, before) = links.nodes().into_par_iter().with_min_len(1024).map(step).unzip();
         let [first, overlap, second] = now
             .iter()
             .chain(&before)
@@ -177,8 +183,9 @@ pub fn has_structure(links: &Csr, seed: u64) -> bool {
         log_lengths.push(lengths.map(f64::ln));
 
         let later = &log_lengths[log_lengths.len() / 2..];
-        let growth =
-            |at: usize| (later.iter().map(|logs| logs[at]).sum::<f64>() / later.len() as f64).exp();
+        let growth = |at: usize| {
+            (later.iter().map(|logs| logs[at]).sum::<f64>() / later.len() as f64).exp() - stay
+        };
         let (branches, bound) = (growth(0) > LEAST_BRANCHING, margin * growth(0).sqrt());
         if log_lengths.len() >= EARLY_ROUNDS && branches && growth(1) > FAR_ABOVE * bound {
             return true;

@@ -50,9 +50,9 @@ impl Variable {
             Self::Categories(codes) => {
                 Sampled::Categories(nodes.iter().map(|&node| codes[node]).collect())
             }
-            Self::Quantity(positions) => {
-                Sampled::Points(nodes.iter().map(|&node| on_half_circle(positions[node])).collect())
-            }
+            Self::Quantity(positions) => Sampled::Points(
+                nodes.iter().map(|&node| on_half_circle(positions[node].clamp(0.0, 1.0))).collect(),
+            ),
             Self::Several => Sampled::Categories(vec![MISSING; nodes.len()]),
         }
     }

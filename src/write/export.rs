@@ -9,8 +9,8 @@ use super::{Draft, graph_xml, parquet, tables};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
+use crate::model::Outcome;
 use crate::picture::dots::Dots;
-use crate::pipeline::Outcome;
 use crate::words::quoted;
 
 /// A file that a run's folder holds only on request.

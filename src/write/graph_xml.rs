@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::results::{self, Cells};
 use crate::graph::{Column, ColumnType, NodeId, Values};
-use crate::pipeline::Outcome;
+use crate::model::Outcome;
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 

@@ -12,7 +12,7 @@ use parquet::schema::parser::parse_message_type;
 
 use super::results::{self, Cells};
 use crate::graph::MISSING;
-use crate::pipeline::Outcome;
+use crate::model::Outcome;
 
 const GROUP_ROWS: usize = 1 << 15;
 

@@ -6,7 +6,7 @@ use crate::graph::{
     CLUSTER, CONFIDENCE, IS_NEW, MISSING, NodeId, OUTLIER, PLACED_BY, RUNNER_UP, SIDE, SIDE_ID,
     UNIT,
 };
-use crate::pipeline::Outcome;
+use crate::model::Outcome;
 
 pub enum Cells<'a> {
     /// [`MISSING`] is an empty cell.
@@ -44,7 +44,7 @@ impl Cell<'_> {
         text.clear();
         match self {
             Self::Whole(MISSING) => {}
-            Self::Whole(number) => write!(text, "{number}").expect("a string takes any text"),
+            Self::Whole(number) => text.push_str(itoa::Buffer::new().format(number)),
             Self::Word(word) => text.push_str(word),
             Self::Decimal(number) => write_decimal(number, text),
         }

@@ -11,8 +11,8 @@ use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::generate::Generated;
 use crate::graph::{CLUSTER, Graph, NodeId};
+use crate::model::Outcome;
 use crate::picture::dots::Dots;
-use crate::pipeline::Outcome;
 use crate::profile::changes::Changes;
 use crate::spreadsheet;
 

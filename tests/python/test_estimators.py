@@ -175,6 +175,11 @@ def test_levels_within_and_sizes():
     assert coarse.recluster(2, within=1).n_clusters_ == 4
     assert model.recluster(3).levels_ is None
 
+    coarser = model.recluster(resolution=0.1)
+    assert coarser.n_clusters_ < model.n_clusters_ and coarser.resolution == 0.1
+    assert (kithmap.Cluster(resolution=0.1).fit(graph).labels_ == coarser.labels_).all()
+    assert coarser.recluster().resolution is None
+    assert kithmap.Cluster(method="leiden", resolution=8).fit(graph).n_clusters_ > 6
     bounded = kithmap.Cluster(min_size=30, max_size=40).fit(graph)
     assert all(30 <= size <= 40 for size in np.bincount(bounded.labels_))
     again = model.recluster(min_size=30, max_size=40)

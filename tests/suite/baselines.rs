@@ -55,9 +55,12 @@ fn compare_gives_each_methods_own_results() {
         "method,k,seed,density,entropy,nmi,modularity,largest_share,time,training_time,notes\n"
     ));
     let table = rows(&scratch.text("all/compare.csv"));
-    assert_eq!(table.len(), 5 * 3 * 2);
+    assert_eq!(table.len(), 6 * 3 * 2);
     assert!(
-        table[23][10].contains("at k = 5, a link weighs") && table[0][10].is_empty(),
+        table
+            .iter()
+            .any(|row| row[0] == "sa-cluster" && row[10].contains("at k = 5, a link weighs"))
+            && table[0][10].is_empty(),
         "{table:?}"
     );
     for trials in table.chunks(3).skip(1).step_by(2) {

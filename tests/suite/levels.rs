@@ -40,6 +40,13 @@ fn sizes(scratch: &Scratch, run: &str) -> Vec<usize> {
     sizes.into_values().collect()
 }
 
+/// The level of `run` that has so many clusters.
+pub fn level_of(scratch: &Scratch, count: usize) -> usize {
+    let levels = &scratch.json("run/run.json")["levels"];
+    let found = levels.as_array().unwrap().iter().position(|level| *level == count);
+    found.unwrap_or_else(|| panic!("no level of {levels} has {count} clusters"))
+}
+
 /// Checks that the levels nest, are as `run.json` says, and hold the run's clusters.
 fn assert_levels(scratch: &Scratch, run: &str) {
     let record = scratch.json(&format!("{run}/run.json"));
@@ -62,12 +69,12 @@ fn assert_levels(scratch: &Scratch, run: &str) {
 #[test]
 fn a_run_without_k_has_nested_levels_and_recluster_takes_each() {
     let scratch = with_nested_run();
-    assert!(scratch.text("run/levels.csv").starts_with("id,level_0,level_1\n"));
-    assert_eq!(scratch.json("run/run.json")["levels"], serde_json::json!([4, 13]));
+    assert!(scratch.text("run/levels.csv").starts_with("id,level_0,level_1,"));
+    let [coarse, fine] = [4, 13].map(|count| level_of(&scratch, count));
     assert_levels(&scratch, "run");
     scratch.run("recluster run -k 3 -o given");
     assert!(!scratch.path("given/levels.csv").exists());
-    for (from, level) in [("run", 0), ("run", 1), ("given", 0)] {
+    for (from, level) in [("run", coarse), ("run", fine), ("given", coarse)] {
         scratch.run(&format!("recluster {from} --level {level} -o out --force"));
         assert_levels(&scratch, "out");
         assert_eq!(
@@ -77,7 +84,7 @@ fn a_run_without_k_has_nested_levels_and_recluster_takes_each() {
         assert_eq!(column(&scratch, "out/profiles.csv", 1).last().unwrap(), "unplaced");
     }
     assert_eq!(sizes(&scratch, "out"), [160, 160, 160, 20]);
-    scratch.refuses("recluster run --level 2 -o bad", "one of: 0 (4 clusters), 1 (13 clusters)");
+    scratch.refuses("recluster run --level 12 -o bad", "one of: 0 (4 clusters), 1 (");
     scratch.refuses("recluster run --level 0 -k 3 -o bad", "does not go with -k");
     scratch.run("cluster edges.csv --dimensions 16 --method deepwalk -k 3 -o walks");
     scratch.refuses("recluster walks --level 0 -o bad", "does not go with --method deepwalk");
@@ -99,7 +106,7 @@ fn within_divides_one_cluster_and_keeps_the_others() {
         assert_eq!(BTreeSet::from_iter(divided).len(), parts, "{options}");
         assert!(scratch.text("out/profiles.csv").contains("\n2,Mine,"));
     }
-    scratch.run("recluster run --level 1 -o fine");
+    scratch.run(&format!("recluster run --level {} -o fine", level_of(&scratch, 13)));
     scratch.run("recluster fine --within 0 -o whole");
     assert_eq!(column(&scratch, "whole/clusters.csv", 1), column(&scratch, "fine/clusters.csv", 1));
     scratch.refuses("recluster coarse --within 9 -o bad", "no cluster 9");
@@ -202,7 +209,7 @@ fn assign_places_every_node_that_has_a_link_to_a_cluster() {
 #[test]
 fn a_picked_level_stands_in_later_runs_and_no_level_is_forced() {
     let scratch = with_nested_run();
-    for level in [0, 1] {
+    for level in [4, 13].map(|count| level_of(&scratch, count)) {
         scratch.run(&format!("recluster run --level {level} -o line --force"));
         let picked = sizes(&scratch, "line");
         for seed in [1, 2] {
@@ -218,4 +225,79 @@ fn a_picked_level_stands_in_later_runs_and_no_level_is_forced() {
     scratch.run("recluster run --level 0 -o coarse");
     scratch.run("recluster coarse --within 0 -k 1 -o whole");
     assert_eq!(scratch.text("whole/levels.csv"), scratch.text("run/levels.csv"));
+}
+
+#[test]
+fn levels_run_from_a_few_clusters_to_small_groups_in_even_steps() {
+    let scratch = Scratch::new();
+    scratch.run("generate --nodes 6000 --edges 30000 -k 40 -o g");
+    scratch.run("cluster g/edges.csv --dimensions 16 -o run");
+    assert_levels(&scratch, "run");
+    let counts: Vec<f64> =
+        serde_json::from_value(scratch.json("run/run.json")["levels"].take()).unwrap();
+    assert!(
+        counts.len() <= 12 && counts[0] <= 4.0 && counts[counts.len() - 1] >= 500.0,
+        "{counts:?}"
+    );
+    assert!(counts.windows(2).all(|pair| (1.45..3.6).contains(&(pair[1] / pair[0]))), "{counts:?}");
+}
+
+#[test]
+fn a_higher_resolution_is_finer_and_later_runs_keep_it() {
+    let scratch = with_nested_run();
+    let counts = [0.05, 1.0, 4.0].map(|resolution| {
+        scratch.run(&format!("recluster run --resolution {resolution} -o at{resolution}"));
+        assert_levels(&scratch, &format!("at{resolution}"));
+        sizes(&scratch, &format!("at{resolution}")).len()
+    });
+    assert!(counts.is_sorted_by(|a, b| a < b), "{counts:?}");
+    assert_eq!(scratch.text("at1/clusters.csv"), scratch.text("run/clusters.csv"));
+    let fresh = |options: &str| {
+        scratch.run(&format!("cluster edges.csv --dimensions 16 {options} -o out --force"));
+        sizes(&scratch, "out").len()
+    };
+    fresh("--resolution 4");
+    assert_eq!(scratch.text("out/clusters.csv"), scratch.text("at4/clusters.csv"));
+    assert_eq!(fresh("--previous at0.05 --seed 1"), counts[0]);
+    assert_eq!(scratch.json("out/run.json")["settings"]["resolution"], 0.05);
+    assert_eq!(fresh("--previous run --resolution 4"), counts[2]);
+    assert_eq!(fresh("--previous at4 --forget resolution"), counts[1]);
+    assert_eq!(fresh("--previous at4 -k 3"), 3);
+    for (command, words) in [
+        ("cluster edges.csv --resolution 2 -k 3", "--resolution and -k each say"),
+        ("recluster run --resolution 2 --level 0", "--resolution and --level each say"),
+        ("recluster run --resolution 0", "--resolution cannot be 0"),
+        (
+            "cluster edges.csv --resolution 2 --method deepwalk",
+            "does not go with --method deepwalk",
+        ),
+    ] {
+        scratch.refuses(&format!("{command} -o bad"), words);
+    }
+}
+
+#[test]
+fn leiden_alone_follows_the_plain_weights_and_its_resolution() {
+    let scratch = with_nested_run();
+    scratch.run("cluster edges.csv --method leiden -o leiden");
+    let record = scratch.json("leiden/run.json");
+    assert!(record["tokens"] == 0 && record["metrics"]["modularity"].as_f64().unwrap() > 0.64);
+    for (options, count) in [("--resolution 0.3", 13), ("--resolution 3", 22), ("-k 30", 30)] {
+        scratch.run(&format!("recluster leiden {options} -o out --force"));
+        assert_eq!(sizes(&scratch, "out").len(), count, "{options}");
+        assert_eq!(scratch.json("out/run.json")["settings"]["method"], "leiden");
+    }
+    // Two heavy edges outweigh the cliques that their ends are in.
+    let cliques = (clique(0..5) + &clique(5..10)).replace('\n', ",1\n");
+    scratch.file("heavy.csv", format!("source,target,weight\n{cliques}0,5,1000\n1,6,1000\n"));
+    scratch.file(
+        "nodes.csv",
+        String::from_iter(
+            ["id\nalone\n".to_owned()].into_iter().chain((0..10).map(|id| format!("{id}\n"))),
+        ),
+    );
+    scratch.run("cluster heavy.csv --nodes nodes.csv --method leiden -o heavy");
+    let (clusters, placed_by) =
+        (column(&scratch, "heavy/clusters.csv", 1), column(&scratch, "heavy/clusters.csv", 2));
+    assert!(clusters[1] == clusters[6] && clusters[1] != clusters[2] && placed_by[0] == "none");
 }

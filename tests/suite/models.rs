@@ -35,7 +35,9 @@ fn encoded(file: &[u8], model: &Value) -> Vec<u8> {
 
 /// The value at a path such as `graph.links`.
 fn field<'a>(model: &'a mut Value, path: &str) -> &'a mut Value {
-    path.split('.').fold(model, |value, name| {
+    // Format 3 holds the parts of format 2 in `base`.
+    let is_nested = model.as_map().unwrap().iter().any(|(key, _)| key.as_text() == Some("base"));
+    is_nested.then_some("base").into_iter().chain(path.split('.')).fold(model, |value, name| {
         let mut fields = value.as_map_mut().unwrap().iter_mut();
         fields.find_map(|(key, field)| (key.as_text() == Some(name)).then_some(field)).expect(name)
     })

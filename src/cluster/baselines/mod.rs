@@ -1,6 +1,7 @@
-//! The two methods that the AA-Cluster paper compares itself with, and that train no embedding.
+//! The methods that train no embedding: Leiden, and the two that the AA-Cluster paper compares itself with.
 
 pub mod bagc;
+pub mod leiden;
 mod likelihood;
 pub mod sa_cluster;
 

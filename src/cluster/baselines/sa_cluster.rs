@@ -9,7 +9,7 @@ use rand::seq::index;
 use rayon::iter::Either;
 
 use super::Baseline;
-use super::likelihood::{ColumnEvidence, Links};
+use super::likelihood::gain;
 use crate::best::{best, highest};
 use crate::compute::rng::{Purpose, sequence};
 use crate::compute::{dense, sparse};
@@ -249,10 +249,7 @@ impl<'a> Augmented<'a> {
 /// no cluster count as one more.
 fn likelihood(graph: &Graph, clusters: &[u32], k: usize) -> f64 {
     let clusters = Vec::from_iter(clusters.iter().map(|&cluster| cluster.min(k as u32)));
-    let attributes =
-        graph.attributes.used().map(|attribute| ColumnEvidence::of(attribute, clusters.len()));
-    Links::new(&graph.links).gain(&clusters, k + 1)
-        + attributes.map(|evidence| evidence.gain(&clusters, k + 1)).sum::<f64>()
+    gain(graph, &clusters, k + 1)
 }
 
 /// With every link as heavy as an attribute, the links alone decide in all but the sparsest graphs,

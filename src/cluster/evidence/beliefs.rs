@@ -25,10 +25,8 @@ pub struct Odds {
 }
 
 impl Belief {
-    pub fn leaning(cluster: u32, excess: f32) -> Self {
-        let mut belief = Self::default();
-        belief.0[0] = cluster << EXCESS_BITS | (excess * FULL as f32) as u32;
-        belief
+    pub fn certain(cluster: u32) -> Self {
+        Self([cluster << EXCESS_BITS | FULL, 0, 0, 0])
     }
 
     /// From the odds of some clusters, which this reorders, and those of all others together.

@@ -4,177 +4,152 @@
 use rayon::prelude::*;
 
 use super::Evidence;
-use super::draws::{ln_gamma, summed};
-use crate::best::best;
-use crate::cluster::chance::Rate;
-use crate::cluster::dendrogram::{Dendrogram, Linkage};
-use crate::cluster::network::{Network, Shares};
+use super::draws::{DrawKind, gain, ln_gamma, summed};
+use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 use crate::graph::SparseRows;
 
-/// A large graph has more nodes and edges than this.
-const LARGE: usize = 1 << 17;
-/// Clusters are beyond doubt if they save this share of their cost again.
-const SAFE_SAVING: f64 = 0.25;
-/// A merger that saves less than this share more has changed little.
-const SLIGHT: f64 = 0.005;
+/// For one border, the cost of the members is a bound that chance's links fall short of, and that values
+/// meet exactly wherever the clusters follow one column. So links count this much more, and values less.
+const LENIENCY: f64 = 1.3;
 
 /// All that the description of a partition, or of any grouping of its clusters, depends on.
 pub struct Summary<'a> {
-    evidence: &'a Evidence<'a>,
-    sizes: Vec<f64>,
+    evidence: &'a Evidence,
+    pub sizes: Vec<f64>,
     links: Network,
+    /// For each cluster, twice the weight inside it.
+    insides: Vec<f64>,
     /// For each attribute.
     counts: Vec<SparseRows>,
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(evidence: &'a Evidence<'a>, partition: &Partition) -> Self {
-        Self {
-            evidence,
-            sizes: partition.sizes().into_iter().map(|size| size as f64).collect(),
-            links: evidence.links.aggregated(partition),
-            counts: evidence
-                .attributes
-                .par_iter()
-                .map(|draws| summed(&draws.rows, partition))
-                .collect(),
-        }
+    /// `links` is the graph of the clusters. `observed` has each node's cluster, or
+    /// [`MISSING`](crate::graph::MISSING) if its values do not count.
+    pub fn new(evidence: &'a Evidence, links: Network, observed: &[u32]) -> Self {
+        let k = links.node_count();
+        let sizes = crate::metrics::sizes(observed, k).into_iter().map(|size| size as f64);
+        let counts = evidence.attributes.par_iter().map(|draws| summed(&draws.rows, observed, k));
+        Self::of_clusters(evidence, sizes.collect(), links, counts.collect())
     }
 
-    pub fn cluster_count(&self) -> usize {
-        self.sizes.len()
-    }
-
-    /// The log-likelihood that the links gain by the clusters, and that each attribute does.
-    pub fn gains(&self, grouping: &Partition) -> (f64, Vec<f64>) {
-        let edges = self.evidence.link_weight * self.links.volume / 2.0;
-        let attributes = self.evidence.attributes.iter().zip(&self.counts);
-        let of_attributes = attributes.map(|(draws, counts)| draws.gain(&summed(counts, grouping)));
-        (edges * gain_of_an_edge(&self.links.shares(grouping)), of_attributes.collect())
-    }
-
-    /// How much shorter the description is with the clusters so grouped than with one cluster, as
-    /// a natural logarithm.
-    pub fn saving(&self, grouping: &Partition) -> f64 {
-        let (of_links, of_attributes) = self.gains(grouping);
-        of_links + of_attributes.iter().sum::<f64>() - self.cost(grouping)
-    }
-
-    /// Whether the graph is large, and its description far shorter with these clusters.
-    pub fn is_beyond_doubt(&self) -> bool {
-        let each = Partition::singletons(self.sizes.len());
-        self.evidence.is_large() && self.saving(&each) > SAFE_SAVING * self.cost(&each)
+    fn of_clusters(
+        evidence: &'a Evidence,
+        sizes: Vec<f64>,
+        links: Network,
+        counts: Vec<SparseRows>,
+    ) -> Self {
+        let insides = links.nodes().map(|cluster| links.loop_weight(cluster)).collect();
+        Self { evidence, sizes, links, insides, counts }
     }
 
     /// That of the clusters so grouped.
-    fn grouped(&self, grouping: &Partition) -> Self {
-        Self {
-            evidence: self.evidence,
-            sizes: grouping.sums(&self.sizes),
-            links: self.links.aggregated(grouping),
-            counts: self.counts.iter().map(|counts| summed(counts, grouping)).collect(),
-        }
+    pub fn grouped(&self, grouping: &Partition) -> Self {
+        let counts =
+            self.counts.iter().map(|counts| summed(counts, &grouping.clusters, grouping.k));
+        Self::of_clusters(
+            self.evidence,
+            grouping.sums(&self.sizes),
+            self.links.aggregated(grouping),
+            counts.collect(),
+        )
     }
 
-    pub fn modularity(&self) -> f64 {
-        self.links.modularity(&Partition::singletons(self.sizes.len()))
+    /// The log-likelihood that the links gain by the clusters.
+    pub fn gain_of_links(&self) -> f64 {
+        let gain = gain_of_clusters(&self.insides, &self.links.strengths, self.links.volume);
+        self.evidence.link_weight * gain / 2.0
     }
 
-    /// What it takes to say who is in which group.
-    pub fn cost(&self, grouping: &Partition) -> f64 {
-        let ln_factorial = |count: f64| ln_gamma(count + 1.0);
-        let sizes = grouping.sums(&self.sizes);
-        let membership =
-            ln_factorial(sizes.iter().sum()) - sizes.into_iter().map(ln_factorial).sum::<f64>();
-        membership + self.evidence.cost_of_clusters(grouping.k)
+    /// The same for each attribute.
+    pub fn gains_of_attributes(&self) -> Vec<f64> {
+        let attributes = self.evidence.attributes.par_iter().zip(&self.counts);
+        attributes
+            .map(|(draws, counts)| f64::from(draws.weight) * gain(&Vec::from_iter(counts.rows())))
+            .collect()
     }
 
-    /// The cut of `dendrogram` that saves most, and what it saves.
-    fn best_cut(&self, dendrogram: &Dendrogram) -> (Partition, f64) {
-        let best_of = |ks: Vec<usize>| {
-            let savings: Vec<_> =
-                ks.into_par_iter().map(|k| (k, self.saving(&dendrogram.cut(k)))).collect();
-            best(savings, |&(_, saving)| saving).expect("there is a cut")
-        };
-        let (most, stride) = (self.sizes.len(), (self.sizes.len() / 8).isqrt().max(1));
-        let (mut k, mut saving) = best_of((1..most).step_by(stride).chain([most]).collect());
-        if stride > 1 {
-            (k, saving) =
-                best_of((k.saturating_sub(stride) + 1..most.min(k + stride - 1) + 1).collect());
-        }
-        (dendrogram.cut(k), saving)
+    /// How much shorter the description is with these clusters than with one, as a natural logarithm.
+    pub fn saving(&self) -> f64 {
+        let attributes = self.evidence.attributes.iter().zip(self.gains_of_attributes());
+        let of_values: f64 = attributes
+            .filter(|(draws, _)| draws.kind != DrawKind::Measurements)
+            .map(|(_, gain)| gain)
+            .sum();
+        self.gain_of_links() + of_values
+            - cost_of_members(&self.sizes)
+            - self.evidence.cost_of_clusters(self.sizes.len())
+    }
+
+    /// Whether two clusters, as a data set of their own, have a shorter description apart than as one.
+    pub fn saves_apart(&self, pair: [u32; 2]) -> bool {
+        let insides = pair.map(|cluster| self.insides[cluster as usize]);
+        let of_links = gain_apart(insides, self.links.weight_between(pair));
+        let mut saving = LENIENCY * self.evidence.link_weight * of_links - self.cost_apart(pair);
+        // No attribute loses, so the rest need no look once the pair saves.
+        let attributes = self.evidence.attributes.iter().zip(&self.counts);
+        saving > 0.0
+            || attributes.filter(|(draws, _)| draws.kind == DrawKind::Values).any(
+                |(draws, counts)| {
+                    saving += f64::from(draws.weight)
+                        * gain(&pair.map(|cluster| counts.row(cluster)))
+                        / LENIENCY;
+                    saving > 0.0
+                },
+            )
+    }
+
+    /// The same by the graph of the `clusters` in another network, which counts as so many `links` a node.
+    pub fn saves_apart_in(&self, clusters: &Network, links: f64, pair: [u32; 2]) -> bool {
+        let gain = gain_apart(
+            pair.map(|cluster| clusters.loop_weight(cluster)),
+            clusters.weight_between(pair),
+        );
+        let nodes: f64 = pair.iter().map(|&cluster| self.sizes[cluster as usize]).sum();
+        let strength: f64 = pair.iter().map(|&cluster| clusters.strengths[cluster as usize]).sum();
+        gain * links * nodes / strength > self.cost_apart(pair)
+    }
+
+    fn cost_apart(&self, pair: [u32; 2]) -> f64 {
+        let sizes = pair.map(|cluster| self.sizes[cluster as usize]);
+        cost_of_members(&sizes) + (sizes[0] + sizes[1]).ln_1p()
     }
 }
 
-/// A degree-corrected block model, with a rate of edges inside each cluster and one between any two,
-/// against the degrees alone. Links that avoid a cluster do not count for it.
-fn gain_of_an_edge(clusters: &[Shares]) -> f64 {
-    let (mut inside, mut inside_by_chance, mut sum) = (0.0, 0.0, 0.0);
-    for shares in clusters.iter().filter(|shares| shares.inside > shares.volume.powi(2)) {
-        inside += shares.inside;
-        inside_by_chance += shares.volume.powi(2);
-        sum += Rate { found: shares.inside, expected: shares.volume.powi(2) }.gain();
+/// The log-likelihood that some arcs gain by clusters with so much weight inside, and these strengths.
+/// The model is a degree-corrected block model, with a rate inside each cluster and one between any two.
+pub fn gain_of_clusters(insides: &[f64], strengths: &[f64], volume: f64) -> f64 {
+    let (mut inside, mut by_chance, mut gain) = (0.0, 0.0, 0.0);
+    for (&found, strength) in insides.iter().zip(strengths) {
+        let expected = strength * strength / volume;
+        // Links that avoid a cluster do not count for it.
+        if found > expected {
+            (inside, by_chance) = (inside + found, by_chance + expected);
+            gain += gain_of_rate(found, expected);
+        }
     }
-    sum + Rate { found: 1.0 - inside, expected: 1.0 - inside_by_chance }.gain()
+    gain + gain_of_rate(volume - inside, volume - by_chance)
 }
 
-impl Evidence<'_> {
-    /// What the size and the rate of each further cluster cost to state.
-    pub fn cost_of_clusters(&self, k: usize) -> f64 {
-        let observations = self.node_count() as f64 * self.links.edge_count().max(1) as f64;
-        k.saturating_sub(1) as f64 * observations.ln() / 2.0
-    }
+/// The log-likelihood that the links of two clusters gain by their border, as a graph of their own.
+fn gain_apart(insides: [f64; 2], between: f64) -> f64 {
+    let [first, second] = insides.map(|inside| inside + between);
+    let by_chance = |a: f64, b: f64| a * b / (first + second);
+    let inside = gain_of_rate(insides[0], by_chance(first, first))
+        + gain_of_rate(insides[1], by_chance(second, second));
+    let across = by_chance(first, second);
+    if between < across { inside / 2.0 + gain_of_rate(between, across) } else { 0.0 }
+}
 
-    /// How much shorter the description is with these clusters than with one.
-    pub fn saving(&self, partition: &Partition) -> f64 {
-        Summary::new(self, partition).saving(&Partition::singletons(partition.k))
-    }
+/// What it takes to say who is in which cluster.
+fn cost_of_members(sizes: &[f64]) -> f64 {
+    let ln_factorial = |count: f64| ln_gamma(count + 1.0);
+    ln_factorial(sizes.iter().sum()) - sizes.iter().copied().map(ln_factorial).sum::<f64>()
+}
 
-    /// On such a graph, a long search would take much of the user's time.
-    fn is_large(&self) -> bool {
-        self.node_count() + self.links.edge_count() > LARGE
-    }
-
-    /// Whether a long search would change few nodes: the clusters are beyond doubt, and chance
-    /// explains next to none of their borders.
-    pub fn is_settled_by(&self, partition: &Partition) -> bool {
-        self.is_large() && {
-            let summary = Summary::new(self, partition);
-            let saving = summary.saving(&Partition::singletons(partition.k));
-            summary.is_beyond_doubt()
-                && self.merge_from(summary, partition).1 < (1.0 + SLIGHT) * saving
-        }
-    }
-
-    /// The part of that which the links would save on their own.
-    pub fn saving_by_links(&self, partition: &Partition) -> f64 {
-        let summary = Summary::new(self, partition);
-        let each = Partition::singletons(partition.k);
-        summary.gains(&each).0 - summary.cost(&each)
-    }
-
-    /// Merges the clusters whose difference chance explains. Returns the rest, and what they save.
-    pub fn merge_by_chance(&self, partition: &Partition) -> (Partition, f64) {
-        self.merge_from(Summary::new(self, partition), partition)
-    }
-
-    fn merge_from(&self, mut summary: Summary<'_>, partition: &Partition) -> (Partition, f64) {
-        let (mut merged, mut saving) = (partition.clone(), 0.0);
-        for linkage in [Linkage::Ratio, Linkage::Modularity] {
-            if merged.k == 1 {
-                break;
-            }
-            let dendrogram = match &self.joint {
-                Some(joint) => Dendrogram::new(&joint.aggregated(&merged), linkage),
-                None => Dendrogram::new(&summary.links, linkage),
-            };
-            let grouping;
-            (grouping, saving) = summary.best_cut(&dendrogram);
-            let regrouped = merged.grouped(&grouping);
-            summary = summary.grouped(&merged.grouping_in(&regrouped));
-            merged = regrouped;
-        }
-        (merged, saving)
-    }
+/// The log-likelihood that some pairs of nodes gain by a rate of their own, where they have the
+/// weight `found`, and the degrees would give `expected`.
+fn gain_of_rate(found: f64, expected: f64) -> f64 {
+    if found > 0.0 && expected > 0.0 { found * (found / expected).ln() } else { 0.0 }
 }

@@ -4,7 +4,7 @@
 use ndarray::{Array1, Array2, Axis};
 
 use super::beliefs::Belief;
-use super::draws::Draws;
+use super::draws::{Draws, gain};
 use super::update::Candidates;
 use crate::best::highest;
 use crate::graph::{NodeId, SparseRows};
@@ -54,7 +54,7 @@ impl<'a> Lifts<'a> {
                 .map(|(value, count)| (value, count - self.attribute.prior(value as usize)));
             counts.push(observed.filter(|entry| entry.1 > 1e-3));
         }
-        self.attribute.gain(&counts)
+        f64::from(self.attribute.weight) * gain(&Vec::from_iter(counts.rows()))
     }
 
     /// Has the clusters weighed that the node's values point to.

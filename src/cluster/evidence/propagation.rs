@@ -8,48 +8,23 @@
 
 use rayon::prelude::*;
 
-use super::Evidence;
 use super::beliefs::{Belief, MOST_CLUSTERS};
 use super::lifts::Lifts;
 use super::update::{Scratch, Turn};
+use super::{Draws, Evidence};
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 use crate::compute::pool::Pool;
 use crate::compute::simd::zeroed_on_huge_pages;
 use crate::graph::{MISSING, NodeId};
 
-/// Small graphs can afford more rounds.
-const ROUNDS: [usize; 2] = [10, 30];
-const EDGES_IN_ALL_ROUNDS: usize = 1 << 20;
 /// Nodes are updated in this many turns a round. All at once, they would oscillate.
 const TURNS: usize = 7;
-/// A turn is about so many tasks, within these bounds on their size.
-const TASKS: usize = 64;
-const NODES_A_TASK: [usize; 2] = [64, 512];
-/// Attributes take a count for each value and cluster, and are left out beyond this many.
+/// Attributes take a count for each value and cluster. Beyond this many, only their commonest values count.
 const MOST_COUNTS: usize = 1 << 24;
 /// Rounded and unsettled beliefs make up to this much evidence for each edge of a random graph.
 const ROUNDING: f64 = 1.2e-3;
 const AFFINITIES: [f64; 2] = [1e-3, 0.999];
-
-#[derive(Clone, Copy)]
-pub struct Pace {
-    /// The fewest that may settle it, and the most.
-    rounds: [usize; 2],
-    /// How sure each node starts of its cluster.
-    first_belief: f32,
-    /// The rounds end early once a node's belief in its cluster moves by less than this, on average.
-    settled: f64,
-}
-
-impl Pace {
-    /// From clusters that are beyond doubt. Certain messages are the quickest to weigh.
-    pub const BRIEF: Self = Self { rounds: [1, 4], first_belief: 1.0, settled: 0.02 };
-
-    pub const fn at_most(rounds: usize) -> Self {
-        Self { rounds: [2, rounds], first_belief: 0.9, settled: 0.004 }
-    }
-}
 
 pub struct Posterior {
     /// Each node's likeliest cluster. Some clusters may have no node.
@@ -57,7 +32,8 @@ pub struct Posterior {
     beliefs: Vec<Belief>,
     volumes: Vec<f32>,
     /// The logarithm of how much likelier the data are with clusters than without, summed over all
-    /// ways to assign the nodes (the Bethe approximation), less what the clusters cost to state.
+    /// ways to assign the nodes (the Bethe approximation), less what the clusters cost to state,
+    /// and what rounding can give.
     pub log_evidence: f64,
 }
 
@@ -130,30 +106,31 @@ fn deliver<'n>(
     );
 }
 
-impl Evidence<'_> {
-    /// A posterior's evidence must be above this to tell of any groups.
-    pub fn least_evidence(&self) -> f64 {
-        ROUNDING * self.link_weight * self.links.volume / 2.0
-    }
-
-    /// The pace at which belief propagation settles, from a start that may be far off.
-    pub fn thorough_pace(&self) -> Pace {
-        let work = self.links.edge_count() + self.node_count();
-        Pace::at_most((EDGES_IN_ALL_ROUNDS / work.max(1)).clamp(ROUNDS[0], ROUNDS[1]))
-    }
-
+impl Evidence {
     /// `start` is [`MISSING`] for a node without a cluster. Each other node favours its start by the
-    /// log-odds `loyalty`.
-    pub fn propagate(&self, start: &[u32], k: usize, loyalty: f32, pace: Pace) -> Posterior {
+    /// log-odds `loyalty`. The `rounds` end early once a node's belief moves by less than `settled`, on average.
+    pub fn propagate(
+        &self,
+        start: &[u32],
+        k: usize,
+        loyalty: f32,
+        (rounds, settled): (usize, f64),
+    ) -> Posterior {
         let (nodes, links) = (self.node_count(), &self.links);
         if k > MOST_CLUSTERS {
             return Posterior::unknown(start, k);
         }
         let values: usize = self.attributes.iter().map(|draws| draws.base_rates.len()).sum();
-        let attributes = if values * k <= MOST_COUNTS { &self.attributes[..] } else { &[] };
+        let commonest = |draws: &Draws| {
+            let most = MOST_COUNTS / k / self.attributes.len();
+            Draws::of_commonest(&draws.rows, most, draws.weight, draws.kind)
+        };
+        let trimmed = (values * k > MOST_COUNTS)
+            .then(|| Vec::from_iter(self.attributes.iter().map(commonest)));
+        let attributes = trimmed.as_ref().unwrap_or(&self.attributes);
         let first = |&cluster: &u32| match cluster {
             MISSING => Belief::default(),
-            _ => Belief::leaning(cluster, pace.first_belief),
+            _ => Belief::certain(cluster),
         };
         let mut beliefs: Vec<Belief> = start.iter().map(first).collect();
         // For each arc, what its source tells its target.
@@ -170,11 +147,11 @@ impl Evidence<'_> {
         (0..4).for_each(|_| volumes = strengths.shares(&volumes));
         let (mut affinity, mut log_evidence) = (self.first_affinity(start, k), 0.0);
         let scratch = Pool::new(|| Scratch::new(k));
-        for round in 1..=pace.rounds[1] {
+        for _ in 0..rounds {
             let lifts: Vec<_> =
                 attributes.par_iter().map(|draws| Lifts::new(draws, &beliefs, &volumes)).collect();
             let (mut inside, mut change) = (0.0, 0.0);
-            log_evidence = -self.cost_of_clusters(k);
+            log_evidence = -ROUNDING * self.link_weight * links.volume / 2.0;
             affinity = affinity.clamp(AFFINITIES[0], AFFINITIES[1]);
             for first in 0..TURNS {
                 let due = Vec::from_iter((first as NodeId..nodes as NodeId).step_by(TURNS));
@@ -196,7 +173,7 @@ impl Evidence<'_> {
                     };
                     (Vec::from_iter(some.iter().enumerate().map(update)), told)
                 };
-                let task_size = (due.len() / TASKS).clamp(NODES_A_TASK[0], NODES_A_TASK[1]);
+                let task_size = (due.len() / 64).clamp(64, 512);
                 let tasks = due
                     .par_chunks(task_size)
                     .map(|some| scratch.with(|scratch| update_some(scratch, some)));
@@ -222,7 +199,7 @@ impl Evidence<'_> {
                 volumes = strengths.shares(&volumes);
             }
             affinity = inside / links.volume.max(f64::MIN_POSITIVE);
-            if round >= pace.rounds[0] && change < pace.settled * nodes as f64 {
+            if change < settled * nodes as f64 {
                 break;
             }
         }
@@ -230,7 +207,8 @@ impl Evidence<'_> {
             .par_iter()
             .map(|draws| Lifts::new(draws, &beliefs, &volumes).gain())
             .collect();
-        log_evidence += gains.iter().sum::<f64>();
+        let filled = crate::metrics::filled(&clusters, k);
+        log_evidence += gains.iter().sum::<f64>() - self.cost_of_clusters(filled);
         Posterior { clusters, beliefs, volumes, log_evidence }
     }
 

@@ -17,7 +17,7 @@ const MOST_EDGES: f64 = 16.0;
 
 /// What one turn's nodes are updated from.
 pub struct Turn<'a> {
-    evidence: &'a Evidence<'a>,
+    evidence: &'a Evidence,
     messages: &'a [Belief],
     reverse_arcs: &'a [u32],
     lifts: &'a [Lifts<'a>],
@@ -82,7 +82,7 @@ impl Scratch {
 
 impl<'a> Turn<'a> {
     pub fn new(
-        evidence: &'a Evidence<'a>,
+        evidence: &'a Evidence,
         messages: &'a [Belief],
         lifts: &'a [Lifts<'a>],
         volumes: &'a [f32],

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::cluster::evidence::{Evidence, Summary};
+use super::plan::Plan;
 use crate::cluster::partition::Partition;
 use crate::graph::{AttributeKind, AttributeName};
 use crate::weigh::Balance;
@@ -55,19 +55,17 @@ pub struct Contribution {
     pub assortativity: Option<f64>,
 }
 
-/// Each source's share of the evidence for a partition. `sources` has, for each of the evidence's
-/// attributes, the index of its entry in `balance`.
+/// Each source's share of the evidence for a partition.
 pub fn contributions(
-    evidence: &Evidence<'_>,
-    sources: &[usize],
+    plan: &Plan<'_>,
     balance: &Balance,
-    summary: &Summary<'_>,
+    partition: &Partition,
 ) -> Vec<Contribution> {
-    let (of_links, of_attributes) = summary.gains(&Partition::singletons(summary.cluster_count()));
+    let summary = plan.summary_of(partition);
     let mut all = vec![Contribution {
         source: Source::Links,
-        is_used: evidence.link_weight > 0.0,
-        share: of_links.max(0.0),
+        is_used: plan.evidence.link_weight > 0.0,
+        share: summary.gain_of_links().max(0.0),
         assortativity: None,
     }];
     all.extend(balance.attributes.iter().map(|attribute| Contribution {
@@ -76,12 +74,14 @@ pub fn contributions(
         share: 0.0,
         assortativity: Some(attribute.assortativity),
     }));
-    for (&source, gain) in sources.iter().zip(of_attributes) {
+    for (&source, gain) in plan.sources.iter().zip(summary.gains_of_attributes()) {
         all[1 + source].share += gain.max(0.0);
     }
     let total: f64 = all.iter().map(|source| source.share).sum();
     // With one cluster, all that is left is rounding.
-    let scale = if summary.cluster_count() > 1 && total > 0.0 { total.recip() } else { 0.0 };
-    all.iter_mut().for_each(|source| source.share *= scale);
+    let has_evidence = partition.k > 1 && total > 0.0;
+    for source in &mut all {
+        source.share = if has_evidence { source.share / total } else { 0.0 };
+    }
     all
 }

@@ -1,29 +1,32 @@
 //! The fused method's last step: clusters from the links, the attributes and the views, without labels.
 //!
-//! [`gather`] makes a list of the evidence. [`search`] then loops over it: it has partitions
-//! [proposed](propose) by an optimiser on the graph and by cuts of the views, [refines](refine) each,
-//! and [chooses](choose) one. [`levels`] nests coarser and finer partitions around that.
+//! A [`plan`] says what the data are. The [`search`] has partitions [proposed](propose) by the optimiser
+//! and by [cuts] of the embedding, [refines](refine) each, removes the [borders] that chance explains, and
+//! selects by [stability] and likelihood. The [`verdict`] tells whether there are groups at all, and a
+//! [tree](super::tree) nests coarser and finer levels around the result.
 
-mod choose;
+mod borders;
 mod confidence;
 mod contributions;
-mod gather;
-mod levels;
+mod cuts;
+mod plan;
 mod propose;
 mod refine;
 mod search;
 mod sizes;
 mod solution;
+mod stability;
+mod terms;
+mod valley;
+mod verdict;
 
 use ndarray::Array2;
 use serde::Serialize;
 
 pub use contributions::{Contribution, Source};
-pub use search::Earlier;
-pub use solution::{Solution, Solver};
+pub use solution::{Earlier, Request, Solution, Solver};
 
 use super::Clustering;
-use super::evidence::Evidence;
 use super::leiden::leiden;
 use super::network::Network;
 use crate::compute::compact::Compact;
@@ -73,8 +76,8 @@ impl Levels {
 /// How many groups the links hold, by the optimiser alone.
 pub fn groups_in(links: &Csr, seed: u64) -> usize {
     let linked = Network::of_links(links).among(&Vec::from_iter(links.linked_nodes()));
-    let evidence = Evidence::of_links(linked);
-    evidence.merge_by_chance(&leiden(&evidence.links, 1.0, seed)).0.k
+    let optimum = leiden(&linked, 1.0, seed);
+    borders::merge_by_chance(&plan::Plan::of_links(linked, seed), &optimum).k
 }
 
 /// Draws each node towards its cluster by as much as it is sure of it, so that what the last step

@@ -1,218 +1,68 @@
-//! Refines a proposal, and measures the result.
+//! Moves a proposal's nodes to the clusters that suit them.
 
 use ndarray::Array2;
-use rayon::prelude::*;
 
-use super::Structure;
-use crate::best::best;
-use crate::cluster::connect::connected;
-use crate::cluster::discriminant::{Discriminant, explained_variance};
-use crate::cluster::evidence::{Evidence, Pace, Shape, Summary};
+use super::plan::{Plan, Refinement};
+use crate::cluster::discriminant::Discriminant;
 use crate::cluster::partition::Partition;
-use crate::cluster::stability::WalkEnds;
 use crate::graph::MISSING;
 use crate::metrics::sizes;
 
-/// In a graph of similar nodes any compact patch holds a walk for one step, but only a real group
-/// holds it for several.
-const STEPS_AMONG_SIMILAR: u32 = 3;
-/// Where the similar nodes fall into islands, many cuts part none of them.
-const TIE_BREAK: f64 = 0.02;
 /// The log-odds by which a node favours the cluster that an earlier run gave it.
 const LOYALTY: f32 = 3.0;
-/// Words are not the independent evidence that the model takes them for, so in more rounds the
-/// beliefs would drift to other clusters than those that they are to judge.
-const JUDGING_ROUNDS_WITH_FEATURES: usize = 3;
-
-#[derive(Clone)]
-pub struct Refined {
-    pub partition: Partition,
-    /// How much shorter it makes the description of the data.
-    pub saving: f64,
-    /// Above 0 if it beats chance. Weak groups can, though they save nothing.
-    pub log_evidence: f64,
-    /// Modularity, or with features, Markov stability.
-    pub stability: f64,
-    /// If features count: what it would save without the links.
-    pub saving_by_features: Option<f64>,
-    /// What decides among the partitions that the data do not rule out.
-    pub merit: f64,
-}
-
-impl Refined {
-    /// For one that has been chosen.
-    pub fn structure(&self) -> Structure {
-        if self.saving > 0.0 { Structure::Clear } else { Structure::Weak }
-    }
-}
-
-/// What refining needs where features count.
-struct Dense {
-    rows: Array2<f32>,
-    discriminant: Discriminant,
-    ends: WalkEnds,
-}
 
 pub struct Refiner<'a> {
-    pub evidence: &'a Evidence<'a>,
-    dense: Option<Dense>,
+    plan: &'a Plan<'a>,
+    embedding: Option<(Array2<f32>, Discriminant)>,
     /// The number of clusters is given, so none may dissolve.
     keeps_k: bool,
-    /// The optimiser has [settled](Evidence::is_settled_by) the graph, so refining is brief.
-    pub is_brief: bool,
 }
 
 impl<'a> Refiner<'a> {
-    pub fn new(
-        evidence: &'a Evidence<'a>,
-        keeps_k: bool,
-        optimum: Option<&Partition>,
-        seed: u64,
-    ) -> Self {
-        let dense = evidence.joint.as_ref().map(|joint| {
-            let rows = evidence.rows(0).all();
-            let discriminant = Discriminant::new(rows.view());
-            // Longer walks pass through popular items, and forget all but the broadest groups.
-            let steps = if evidence.shape == Shape::TwoMode { 1 } else { STEPS_AMONG_SIMILAR };
-            Dense { rows, discriminant, ends: WalkEnds::new(joint, steps, seed) }
-        });
-        let is_brief = optimum.is_some_and(|optimum| evidence.is_settled_by(optimum));
-        Self { evidence, dense, keeps_k, is_brief }
+    pub fn new(plan: &'a Plan<'a>, keeps_k: bool) -> Self {
+        let embedding = matches!(plan.refinement, Refinement::Discriminant | Refinement::Both)
+            .then(|| {
+                let rows = plan.embedding().select(&plan.nodes);
+                let discriminant = Discriminant::new(rows.view());
+                (rows, discriminant)
+            });
+        Self { plan, embedding, keeps_k }
     }
 
-    pub fn stability(&self, partition: &Partition) -> f64 {
-        match &self.dense {
-            Some(dense) => dense.ends.stability(partition),
-            None => self.evidence.links.modularity(partition),
+    /// After belief propagation, it also returns how far the evidence is above what chance gives.
+    pub fn refine(&self, start: &Partition) -> (Partition, Option<f64>) {
+        let plan = self.plan;
+        let reassigned = self.reassigned(start.clone());
+        let start = reassigned.as_ref().unwrap_or(start);
+        let is_by_beliefs = plan.refinement == Refinement::Beliefs;
+        if start.k == 1 || !is_by_beliefs && plan.refinement != Refinement::Both {
+            return (plan.with_copies(start), is_by_beliefs.then_some(0.0));
         }
+        let (refined, log_evidence) = self.propagated(start);
+        (refined, is_by_beliefs.then_some(log_evidence))
     }
 
-    /// That of each grouping of the clusters of `cells`.
-    pub fn stabilities<'g>(
-        &self,
-        cells: &Partition,
-        groupings: impl Iterator<Item = &'g Partition>,
-    ) -> Vec<f64> {
-        match &self.dense {
-            Some(dense) => {
-                let ends = dense.ends.between(cells);
-                groupings.map(|grouping| ends.stability(grouping)).collect()
-            }
-            None => {
-                let links = self.evidence.links.aggregated(cells);
-                groupings.map(|grouping| links.modularity(grouping)).collect()
-            }
+    /// The same by belief propagation alone.
+    pub fn propagated(&self, start: &Partition) -> (Partition, f64) {
+        let plan = self.plan;
+        let posterior = plan.propagate(&start.clusters, start.k, 0.0, plan.judging_rounds());
+        let mut stands = vec![false; start.k];
+        for (node, &cluster) in (0..).zip(&posterior.clusters) {
+            stands[cluster as usize] |= posterior.probability(node, cluster) > 0.5;
         }
-    }
-
-    /// A partition as it is.
-    pub fn measure(&self, partition: Partition) -> Refined {
-        let (summary, each) =
-            (Summary::new(self.evidence, &partition), Partition::singletons(partition.k));
-        let (of_links, of_attributes) = summary.gains(&each);
-        let gain = of_links + of_attributes.iter().sum::<f64>();
-        let saving = if partition.k > 1 { gain - summary.cost(&each) } else { 0.0 };
-        let dense = self.dense.as_ref();
-        let stability = dense.map_or_else(|| summary.modularity(), |_| self.stability(&partition));
-        // These measures change with k, so they cannot help to choose it.
-        let merit = match dense.filter(|_| self.keeps_k) {
-            Some(dense) if self.evidence.shape == Shape::Points => {
-                self.evidence.network().mean_retention(&partition)
-                    + TIE_BREAK * explained_variance(dense.rows.view(), &partition)
-            }
-            Some(dense) => stability * explained_variance(dense.rows.view(), &partition),
-            None => stability,
-        };
-        Refined {
-            saving,
-            log_evidence: saving,
-            stability,
-            saving_by_features: dense.map(|_| saving - of_links),
-            merit,
-            partition,
-        }
-    }
-
-    /// On a graph that is settled, the only proposals worth refining: that which saves most, and the
-    /// most stable.
-    pub fn shortlist(&self, proposals: Vec<Partition>) -> Option<Vec<Partition>> {
-        let most = proposals.iter().map(|proposal| proposal.k).max()?;
-        let eligible =
-            proposals.into_par_iter().filter(|proposal| !self.keeps_k || proposal.k == most);
-        let measured: Vec<_> = eligible.map(|proposal| self.measure(proposal)).collect();
-        let leaders = [
-            best(&measured, |proposal| proposal.saving)?,
-            best(&measured, |proposal| proposal.stability)?,
-        ];
-        let mut shortlist = Vec::from_iter(leaders.map(|leader| leader.partition.clone()));
-        shortlist.dedup();
-        Some(shortlist)
-    }
-
-    /// In the embedding if features count, since it holds them and the links; otherwise by belief
-    /// propagation.
-    pub fn refine(&self, start: &Partition) -> Refined {
-        match &self.dense {
-            Some(dense) => {
-                let reassigned = dense.discriminant.reassigned(dense.rows.view(), start.clone());
-                self.measure(Partition::from_labels(reassigned.clusters))
-            }
-            None => self.propagate(start),
-        }
-    }
-
-    pub fn propagate(&self, start: &Partition) -> Refined {
-        if start.k == 1 {
-            return self.measure(start.clone());
-        }
-        let pace = pace(self.evidence, self.is_brief);
-        let posterior = self.evidence.propagate(&start.clusters, start.k, 0.0, pace);
-        let mut clusters = posterior.clusters.clone();
-        if self.keeps_k {
-            let mut stands = vec![false; start.k];
-            for (node, &cluster) in (0..).zip(&clusters) {
-                stands[cluster as usize] |= posterior.probability(node, cluster) > 0.5;
-            }
-            restore_fallen(&mut clusters, &start.clusters, stands);
-            // A proposal from the links put the nodes without any just anywhere.
-            let (links, mut counts) = (&self.evidence.links, sizes(&clusters, start.k));
-            for node in links.nodes().filter(|&node| links.arcs(node).is_empty()) {
-                let (cluster, likeliest) =
-                    (&mut clusters[node as usize], posterior.clusters[node as usize]);
-                if counts[*cluster as usize] > 1 {
-                    counts[*cluster as usize] -= 1;
-                    counts[likeliest as usize] += 1;
-                    *cluster = likeliest;
-                }
-            }
-        }
-        let refined = self.finish(clusters);
-        // Beside partitions that only have a saving, the evidence would be unfair.
-        let is_comparable = self.dense.is_none() && !self.is_brief || refined.saving <= 0.0;
-        if is_comparable {
-            Refined { log_evidence: posterior.log_evidence, ..refined }
-        } else {
-            refined
-        }
+        let refined = self.restored(posterior.clusters, &start.clusters, stands);
+        (plan.with_copies(&refined), posterior.log_evidence)
     }
 
     /// Refines an earlier run's `k` clusters, in which some nodes are [`MISSING`]. A node moves only
-    /// for good reason.
-    pub fn keep_to(&self, earlier: &[u32], k: usize) -> Refined {
-        let posterior = self.evidence.propagate(
-            earlier,
-            k,
-            LOYALTY,
-            judging_pace(self.evidence, self.is_brief),
-        );
-        let placed = earlier.iter().zip(&posterior.clusters);
+    /// for good reason: where there is an embedding to ask, that must agree with the beliefs.
+    pub fn keep_to(&self, earlier: &[u32], k: usize) -> Partition {
+        let mut clusters =
+            self.plan.propagate(earlier, k, LOYALTY, self.plan.judging_rounds()).clusters;
+        let placed = earlier.iter().zip(&clusters);
         let start =
             Vec::from_iter(placed.map(|(&old, &new)| if old == MISSING { new } else { old }));
-        let mut clusters = posterior.clusters;
-        if let Some(dense) = &self.dense {
-            let second_opinion = dense
-                .discriminant
-                .reassigned(dense.rows.view(), Partition { clusters: start.clone(), k });
+        if let Some(second_opinion) = self.reassigned(Partition { clusters: start.clone(), k }) {
             for (node, cluster) in clusters.iter_mut().enumerate() {
                 if earlier[node] == MISSING {
                     *cluster = second_opinion.clusters[node];
@@ -221,44 +71,26 @@ impl<'a> Refiner<'a> {
                 }
             }
         }
-        if self.keeps_k {
-            let stands = sizes(&clusters, k).into_iter().map(|size| size > 0).collect();
-            restore_fallen(&mut clusters, &start, stands);
-        }
-        self.finish(clusters)
+        let stands = sizes(&clusters, k).into_iter().map(|size| size > 0).collect();
+        self.restored(clusters, &start, stands)
     }
 
-    /// Measures the clusters. Where only links count and k is free, each is first made connected.
-    pub fn finish(&self, clusters: Vec<u32>) -> Refined {
-        let partition = Partition::from_labels(clusters);
-        match !self.keeps_k && self.evidence.has_only_links() && partition.k > 1 {
-            true => self.measure(connected(&self.evidence.links, &partition)),
-            false => self.measure(partition),
-        }
+    fn reassigned(&self, start: Partition) -> Option<Partition> {
+        let (rows, discriminant) = self.embedding.as_ref()?;
+        Some(discriminant.reassigned(rows.view(), start))
     }
-}
 
-fn pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
-    if is_brief { Pace::BRIEF } else { evidence.thorough_pace() }
-}
-
-pub fn judging_pace(evidence: &Evidence<'_>, is_brief: bool) -> Pace {
-    if evidence.joint.is_some() {
-        Pace::at_most(JUDGING_ROUNDS_WITH_FEATURES)
-    } else {
-        pace(evidence, is_brief)
-    }
-}
-
-/// Gives the clusters that no longer stand their first members back.
-fn restore_fallen(clusters: &mut [u32], start: &[u32], mut stands: Vec<bool>) {
-    // Taking a cluster's members back can empty another.
-    while stands.contains(&false) {
-        for (cluster, &first) in
-            clusters.iter_mut().zip(start).filter(|(_, first)| !stands[**first as usize])
-        {
-            *cluster = first;
+    /// Under a given k, the clusters that no longer stand get their first members back.
+    fn restored(&self, mut clusters: Vec<u32>, start: &[u32], mut stands: Vec<bool>) -> Partition {
+        // Taking a cluster's members back can empty another.
+        while self.keeps_k && stands.contains(&false) {
+            for (cluster, &first) in
+                clusters.iter_mut().zip(start).filter(|(_, first)| !stands[**first as usize])
+            {
+                *cluster = first;
+            }
+            stands = sizes(&clusters, stands.len()).into_iter().map(|size| size > 0).collect();
         }
-        stands = sizes(clusters, stands.len()).into_iter().map(|size| size > 0).collect();
+        Partition::from_labels(clusters)
     }
 }

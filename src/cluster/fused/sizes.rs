@@ -1,11 +1,12 @@
-//! Brings every cluster's size within bounds, and loses as few links as it can in doing so.
+//! Brings the clusters' number and sizes within bounds, and loses as few links as it can in doing so.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};
 
 use rayon::prelude::*;
 
-use crate::best::best;
+use super::plan::Plan;
+use crate::best::{best, highest};
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
 use crate::cluster::leiden::leiden;
 use crate::cluster::network::Network;
@@ -18,17 +19,29 @@ use crate::settings::Sizes;
 const MOST_DEPTH: usize = 8;
 const MOST_ROUNDS: usize = 16;
 
-/// Divides and merges clusters, unless it `keeps_k`, and then moves single nodes. The caller has
-/// checked that the bounds can be met.
-pub fn bound(
-    network: &Network,
+/// Makes a partition have `k` clusters, if that is given, and sizes within the bounds. Without a k,
+/// clusters are divided and merged; what is then still wrong, single nodes mend. The caller has
+/// checked that all this can be met.
+pub fn meet(
+    plan: &Plan<'_>,
     mut partition: Partition,
+    k: Option<usize>,
     sizes: Sizes,
-    keeps_k: bool,
-    seed: u64,
 ) -> Partition {
-    if !keeps_k {
-        partition = divide_large(network, &partition, sizes.most(), 0, seed);
+    let network = plan.network();
+    while let Some(lacking @ 1..) = k.map(|k| k.saturating_sub(partition.k)) {
+        // Nothing tells more nodes apart, so the largest cluster is sliced.
+        let (counts, members) = (partition.sizes(), partition.members());
+        let (largest, &count) = highest(&counts);
+        let mut parts = Vec::from_iter(counts.iter().map(|&count| Partition::whole(count)));
+        parts[largest] = slices(&network.among(members.of(largest as u32)), count.min(lacking + 1));
+        partition = partition.divided(&parts);
+    }
+    if partition.sizes().iter().all(|count| (sizes.least()..=sizes.most()).contains(count)) {
+        return partition;
+    }
+    if k.is_none() {
+        partition = divide_large(network, &partition, sizes.most(), 0, plan.seed);
         partition = merge_small(network, &partition, sizes);
     }
     let mut mover = NodeMover { counts: partition.sizes(), partition, sizes };
@@ -72,7 +85,7 @@ fn divide_large(
 }
 
 /// `k` parts of equal size, each of nodes that a breadth-first search meets in a row.
-pub fn slices(network: &Network, k: usize) -> Partition {
+fn slices(network: &Network, k: usize) -> Partition {
     let nodes = network.node_count();
     let (mut labels, mut is_met, mut done) = (vec![0; nodes], vec![false; nodes], 0);
     let mut waiting = VecDeque::new();

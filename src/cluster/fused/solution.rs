@@ -1,22 +1,44 @@
 //! From a search among some of the nodes to clusters of all, with their confidences and levels.
 
+use rayon::prelude::*;
+
+use super::borders::merge_by_chance;
 use super::confidence::confidences;
 use super::contributions::{Contribution, contributions};
-use super::gather::{Gathered, gather, placeable};
-use super::search::{Earlier, Found, Search};
-use super::{Levels, Structure, Support, levels, sizes};
-use crate::best::highest;
+use super::cuts::Cutter;
+use super::plan::Plan;
+use super::search::{Constraints, Search};
+use super::stability::Stability;
+use super::verdict::verdict;
+use super::{Levels, Structure, Support, sizes};
 use crate::cluster::choose_k::Candidate;
-use crate::cluster::evidence::{Evidence, Summary};
 use crate::cluster::partition::Partition;
 use crate::cluster::points::compact_medoids;
+use crate::cluster::tree::Tree;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::Backend;
 use crate::error::Result;
-use crate::graph::{Graph, NodeId};
+use crate::graph::{AttributeKind, Graph, NodeId};
 use crate::progress::Observer;
 use crate::settings::{K, Sizes};
-use crate::views::Views;
+use crate::views::{Views, view_of};
+
+/// The clusters of an earlier run.
+pub struct Earlier {
+    /// Each node's, or [`MISSING`](crate::graph::MISSING).
+    pub clusters: Vec<u32>,
+    /// The user picked their scale, so they stand however others score.
+    pub is_picked: bool,
+}
+
+/// What a user asks of the clusters.
+#[derive(Clone, Default)]
+pub struct Request {
+    pub k: K,
+    pub sizes: Sizes,
+    /// Only without a k.
+    pub resolution: Option<f64>,
+}
 
 pub struct Solution {
     pub clustering: Clustering,
@@ -29,8 +51,7 @@ pub struct Solution {
 pub struct Solver<'a> {
     graph: &'a Graph,
     views: &'a Views,
-    gathered: Gathered<'a>,
-    seed: u64,
+    plan: Plan<'a>,
     backend: Backend<'a>,
     observer: &'a dyn Observer,
 }
@@ -43,9 +64,15 @@ enum Leftovers {
     IntoLargest,
 }
 
-/// Calls `work` with the evidence about `nodes`, without a copy if those are all.
-fn among<T>(evidence: &Evidence<'_>, nodes: &[NodeId], work: impl FnOnce(&Evidence<'_>) -> T) -> T {
-    if nodes.len() == evidence.node_count() { work(evidence) } else { work(&evidence.among(nodes)) }
+/// Calls `work` with the plan for `nodes`, without a copy if those are all.
+fn among<T>(plan: &Plan<'_>, nodes: &[NodeId], work: impl FnOnce(&Plan<'_>) -> T) -> T {
+    if nodes.len() == plan.node_count() { work(plan) } else { work(&plan.among(nodes)) }
+}
+
+fn tree<'a>(plan: &'a Plan<'_>, chosen: &'a Partition) -> Tree<'a> {
+    let network = plan.network_of_levels();
+    let clusters = plan.with_ties(&network.aggregated(chosen), chosen);
+    Tree { network, clusters, chosen, passes: plan.effort.passes, seed: plan.seed }
 }
 
 impl<'a> Solver<'a> {
@@ -55,41 +82,38 @@ impl<'a> Solver<'a> {
         seed: u64,
         backend: Backend<'a>,
         observer: &'a dyn Observer,
-    ) -> Self {
-        Self { graph, views, gathered: gather(graph, views, seed), backend, seed, observer }
+    ) -> Result<Self> {
+        let plan = Plan::new(graph, views, seed, backend, observer)?;
+        Ok(Self { graph, views, plan, backend, observer })
     }
 
     /// Clusters all nodes.
-    pub fn solve(&self, k: &K, sizes: Sizes, earlier: Option<&Earlier>) -> Result<Solution> {
-        let all = &self.gathered.evidence;
-        let placed = placeable(all);
-        let searched = searchable(all, &placed, k, sizes);
-        among(all, &searched, |evidence| {
-            let Found { partition, support, k_evidence, finer } =
-                self.search(evidence, k, sizes, earlier)?;
-            if support.structure == Structure::None
-                && partition.k == 1
-                && all.node_count() <= sizes.most()
-            {
-                let whole = Partition::whole(all.node_count());
-                let levels = (*k == K::Auto)
-                    .then(|| Levels { clusters: vec![whole.clusters.clone()], chosen: 0 });
-                let (clustering, contributions) =
-                    self.complete(all, &whole, &placed, Leftovers::IntoLargest, support.structure);
-                return Ok(Solution { clustering, levels, support, k_evidence, contributions });
-            }
-            let leftovers = if *k == K::Auto { Leftovers::Apart } else { Leftovers::IntoLargest };
-            let levels = (*k == K::Auto).then(|| {
-                let (nested, chosen) = levels::around(evidence, &partition, finer, self.seed);
-                let clusters = nested
-                    .iter()
-                    .map(|level| self.of_all_nodes(evidence, level, leftovers))
-                    .collect();
-                Levels { clusters, chosen }
-            });
+    pub fn solve(&self, request: &Request, earlier: Option<&Earlier>) -> Result<Solution> {
+        let (all, is_free) = (&self.plan, request.k == K::Auto);
+        let placed = all.placeable();
+        among(all, &searchable(all, &placed, request), |plan| {
+            let (partition, support, k_evidence) = self.search(plan, request, earlier)?;
             self.observer.proceed()?;
-            let (clustering, contributions) =
-                self.complete(evidence, &partition, &placed, leftovers, support.structure);
+            // Without any groups, no node is worse placed than another.
+            let is_one = partition.k == 1 && all.node_count() <= request.sizes.most();
+            let (plan, partition) =
+                if is_one { (all, Partition::whole(all.node_count())) } else { (plan, partition) };
+            let leftovers = if is_free { Leftovers::Apart } else { Leftovers::IntoLargest };
+            let levels = || {
+                let (nested, chosen) = match is_one {
+                    true => (vec![partition.clone()], 0),
+                    false => tree(plan, &partition).levels(),
+                };
+                let of_all = |level| {
+                    self.of_all_nodes(plan, &plan.with_copies_in(level, &partition), leftovers)
+                };
+                let clusters = nested.par_iter().map(of_all);
+                Levels { clusters: clusters.collect(), chosen }
+            };
+            let (levels, (clustering, contributions)) = rayon::join(
+                || is_free.then(levels),
+                || self.complete(plan, &partition, &placed, leftovers, support.structure),
+            );
             Ok(Solution { clustering, levels, support, k_evidence, contributions })
         })
     }
@@ -110,24 +134,26 @@ impl<'a> Solver<'a> {
         let kept = Vec::from_iter(self.graph.links.nodes().filter(is_kept));
         let partition =
             Partition::from_labels(kept.iter().map(|&node| clusters[node as usize]).collect());
-        among(&self.gathered.evidence, &kept, |evidence| {
-            self.complete(evidence, &partition, &placed, leftovers, structure)
+        among(&self.plan, &kept, |plan| {
+            self.complete(plan, &partition, &placed, leftovers, structure)
         })
     }
 
     /// Divides one cluster's `members` as a graph of their own. Returns each one's part, the largest
     /// first, and what the data say for the parts.
-    pub fn divide(&self, members: &[NodeId], k: &K, sizes: Sizes) -> Result<(Partition, Support)> {
-        among(&self.gathered.evidence, members, |inside| {
+    pub fn divide(&self, members: &[NodeId], request: &Request) -> Result<(Partition, Support)> {
+        among(&self.plan, members, |inside| {
             // Members that nothing places join the largest part, where they could break a bound.
-            let placed = if sizes == Sizes::default() { placeable(inside) } else { Vec::new() };
-            let searched = searchable(inside, &placed, k, sizes);
-            let found = among(inside, &searched, |evidence| self.search(evidence, k, sizes, None))?;
+            let placed =
+                if request.sizes == Sizes::default() { inside.placeable() } else { Vec::new() };
+            let searched = searchable(inside, &placed, request);
+            let (found, support, _) =
+                among(inside, &searched, |plan| self.search(plan, request, None))?;
             let mut parts = vec![0; members.len()];
-            for (&member, part) in searched.iter().zip(found.partition.by_size().clusters) {
+            for (&member, part) in searched.iter().zip(found.by_size().clusters) {
                 parts[member as usize] = part;
             }
-            Ok((Partition { clusters: parts, k: found.partition.k }, found.support))
+            Ok((Partition { clusters: parts, k: found.k }, support))
         })
     }
 
@@ -135,70 +161,101 @@ impl<'a> Solver<'a> {
     pub fn contributions(&self, clustering: &Clustering) -> Vec<Contribution> {
         let partition =
             Partition { clusters: clustering.clusters.clone(), k: clustering.sizes.len() };
-        contributions(
-            &self.gathered.evidence,
-            &self.gathered.sources,
-            &self.views.balance,
-            &Summary::new(&self.gathered.evidence, &partition),
-        )
+        contributions(&self.plan, &self.views.balance, &partition)
     }
 
-    /// The search's result, with as many clusters as were asked for, and within the bounds.
+    /// The clusters that meet a request, what the data say for them, and the embedding's silhouettes.
     fn search(
         &self,
-        evidence: &Evidence<'_>,
-        k: &K,
-        bounds: Sizes,
+        plan: &Plan<'_>,
+        request: &Request,
         earlier: Option<&Earlier>,
-    ) -> Result<Found> {
-        let earlier = earlier.map(|earlier| Earlier {
-            clusters: evidence.nodes.iter().map(|&node| earlier.clusters[node as usize]).collect(),
-            ..*earlier
+    ) -> Result<(Partition, Support, Vec<Candidate>)> {
+        let clusters = earlier.map(|earlier| {
+            Vec::from_iter(plan.nodes.iter().map(|&node| earlier.clusters[node as usize]))
         });
-        let k = bounds.narrow(k, evidence.node_count());
-        let mut found = Search {
-            evidence,
-            earlier,
-            seed: self.seed,
-            backend: self.backend,
-            observer: self.observer,
+        let stability = Stability::new(plan);
+        let search = |constraints| {
+            Search::new(plan, &stability, constraints, self.observer).run(self.backend)
+        };
+        // What the data give when nothing is asked of them.
+        let natural = |constraints| {
+            let (partition, silhouettes) = search(constraints)?;
+            let structure = verdict(plan, &partition);
+            let whole = Partition::whole(plan.node_count());
+            Result::Ok((
+                if structure == Structure::None { whole } else { partition },
+                structure,
+                silhouettes,
+            ))
+        };
+        let (&Request { sizes, resolution, .. }, k) =
+            (request, request.sizes.narrow(&request.k, plan.node_count()));
+        let is_picked = earlier.is_some_and(|earlier| earlier.is_picked);
+        let unasked = Constraints::default();
+        let mut asked = Constraints { k: None, sizes, earlier: clusters.as_deref(), is_picked };
+        if k == K::Auto && sizes == Sizes::default() && resolution.is_none() && !is_picked {
+            let (partition, structure, silhouettes) = natural(asked)?;
+            return Ok((partition, Support { structure, is_forced: false }, silhouettes));
         }
-        .run(&k)?;
-        let network = evidence.network();
-        while k != K::Auto && found.partition.k < *k.range().start() {
-            // Nothing tells more nodes apart, so the largest cluster is sliced.
-            let (counts, members) = (found.partition.sizes(), found.partition.members());
-            let (largest, &count) = highest(&counts);
-            let mut parts = Vec::from_iter(counts.iter().map(|&count| Partition::whole(count)));
-            let wanted = (k.range().start() - found.partition.k + 1).min(count);
-            parts[largest] = sizes::slices(&network.among(members.of(largest as u32)), wanted);
-            found.partition = found.partition.divided(&parts);
-            found.support.is_forced = true;
-        }
-        if !found
-            .partition
-            .sizes()
-            .iter()
-            .all(|count| (bounds.least()..=bounds.most()).contains(count))
+        let known = (!matches!(k, K::Fixed(_))).then(|| natural(unasked)).transpose()?;
+        let ([least, most], found) = (k.bounds(), known.as_ref().map(|(partition, ..)| partition));
+        asked.k = (k != K::Auto).then(|| found.map_or(least, |found| found.k.clamp(least, most)));
+        let partition = match (found, resolution) {
+            _ if is_picked => search(asked)?.0,
+            (Some(found), Some(ratio)) => sizes::meet(
+                plan,
+                plan.with_copies(&tree(plan, found).at_resolution(ratio)),
+                None,
+                sizes,
+            ),
+            // Nothing that is asked calls for other clusters.
+            (Some(found), None)
+                if asked.k.map_or(found.k == 1, |k| k == found.k && earlier.is_none()) =>
+            {
+                sizes::meet(plan, found.clone(), asked.k, sizes)
+            }
+            _ => search(asked)?.0,
+        };
+        let has_chance_borders = || merge_by_chance(plan, &partition).k < partition.k;
+        if known.is_none() && !has_chance_borders() && verdict(plan, &partition) == Structure::Clear
         {
-            found.partition =
-                sizes::bound(network, found.partition, bounds, k != K::Auto, self.seed);
-            found.finer = None;
-            found.support.is_forced |= found.support.structure == Structure::None;
+            return Ok((
+                partition,
+                Support { structure: Structure::Clear, is_forced: false },
+                Vec::new(),
+            ));
         }
-        Ok(found)
+        let (supported, structure, silhouettes) = known.map_or_else(|| natural(unasked), Ok)?;
+        let is_forced = partition.k > supported.k
+            && (structure == Structure::None || asked.k.is_some() && has_chance_borders());
+        let silhouettes = if let K::Fixed(_) = k { Vec::new() } else { silhouettes };
+        // Where the links are noise, a forced cut of the columns at least means something.
+        let follows_noise =
+            structure == Structure::None && plan.evidence.link_weight > 0.0 && earlier.is_none();
+        let columns = || view_of(self.graph, &self.views.balance, AttributeKind::Column, plan.seed);
+        let partition = match asked.k.filter(|_| follows_noise).and_then(|k| Some((k, columns()?)))
+        {
+            Some((k, view)) => {
+                let (nodes, seed, backend) = (&plan.nodes, plan.seed, self.backend);
+                let cutter = Cutter { view: &view, nodes, stability: &stability, seed, backend };
+                sizes::meet(plan, cutter.cut(k)?.partition()?, Some(k), sizes)
+            }
+            None => partition,
+        };
+        Ok((partition, Support { structure, is_forced }, silhouettes))
     }
 
     /// Every node's cluster, numbered by size.
     fn of_all_nodes(
         &self,
-        evidence: &Evidence<'_>,
+        plan: &Plan<'_>,
         partition: &Partition,
         leftovers: Leftovers,
     ) -> Vec<u32> {
         let of_leftovers = if leftovers == Leftovers::Apart { partition.k as u32 } else { 0 };
         let mut clusters = vec![of_leftovers; self.graph.node_count()];
-        for (&node, cluster) in evidence.nodes.iter().zip(partition.by_size().clusters) {
+        for (&node, cluster) in plan.nodes.iter().zip(partition.by_size().clusters) {
             clusters[node as usize] = cluster;
         }
         clusters
@@ -207,20 +264,20 @@ impl<'a> Solver<'a> {
     /// `partition` is of the evidence's nodes, and `placed` lists the nodes that something places.
     fn complete(
         &self,
-        evidence: &Evidence<'_>,
+        plan: &Plan<'_>,
         partition: &Partition,
         placed: &[NodeId],
         leftovers: Leftovers,
         structure: Structure,
     ) -> (Clustering, Vec<Contribution>) {
-        let (nodes, summary) = (self.graph.node_count(), Summary::new(evidence, partition));
-        let clusters = self.of_all_nodes(evidence, partition, leftovers);
+        let nodes = self.graph.node_count();
+        let clusters = self.of_all_nodes(plan, partition, leftovers);
         let (left_out, by_chance) = match leftovers {
             Leftovers::Apart => (Placement::Nowhere, 0.0),
             Leftovers::IntoLargest => (Placement::Size, 1.0 / partition.k as f32),
         };
         let (mut placements, mut all_confidences) = (vec![left_out; nodes], vec![by_chance; nodes]);
-        for &node in &evidence.nodes {
+        for &node in &plan.nodes {
             (placements[node as usize], all_confidences[node as usize]) =
                 (Placement::Size, 1.0 / partition.k as f32);
         }
@@ -231,9 +288,7 @@ impl<'a> Solver<'a> {
                 Placement::Attributes
             };
         }
-        for (&node, confidence) in
-            evidence.nodes.iter().zip(confidences(evidence, partition, &summary, structure))
-        {
+        for (&node, confidence) in plan.nodes.iter().zip(confidences(plan, partition, structure)) {
             if !placements[node as usize].is_arbitrary() {
                 all_confidences[node as usize] = confidence;
             }
@@ -249,18 +304,19 @@ impl<'a> Solver<'a> {
         };
         clustering.medoids =
             compact_medoids(&self.views.embedding, &clustering.without_strays(), k);
-        (clustering, contributions(evidence, &self.gathered.sources, &self.views.balance, &summary))
+        (clustering, contributions(plan, &self.views.balance, partition))
     }
 }
 
 /// The nodes to search among: the `placed` ones, unless it takes all to meet the request. Under a
 /// given k, the others end up in the clusters too, and so count towards their sizes.
-fn searchable(evidence: &Evidence<'_>, placed: &[NodeId], k: &K, sizes: Sizes) -> Vec<NodeId> {
+fn searchable(plan: &Plan<'_>, placed: &[NodeId], request: &Request) -> Vec<NodeId> {
+    let (k, sizes) = (&request.k, request.sizes);
     let suffice = match k {
         K::Auto => sizes.fit(k, placed.len()),
         K::Fixed(_) | K::Range(_) => {
             sizes == Sizes::default() && placed.len() >= *k.range().start()
         }
     };
-    if suffice && !placed.is_empty() { placed.to_vec() } else { evidence.links.nodes().collect() }
+    if suffice && !placed.is_empty() { placed.to_vec() } else { plan.network().nodes().collect() }
 }

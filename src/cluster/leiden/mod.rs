@@ -9,11 +9,13 @@ mod refining;
 
 use std::borrow::Cow;
 
+use rand::rand_core::Rng;
 use rand::seq::SliceRandom;
 
 use super::network::Network;
 use super::partition::Partition;
 use crate::compute::rng::{Purpose, sequence};
+use crate::graph::NodeId;
 
 /// Each pass starts from the last one's result. The second gains about 1%, and later ones less.
 const USUAL_PASSES: usize = 4;
@@ -55,6 +57,33 @@ pub fn leiden_in(passes: usize, network: &Network, resolution: f64, seed: u64) -
     network.pieces(&partition)
 }
 
+/// The first phase alone: single nodes move, until a round gains little.
+pub fn moved(network: &Network, resolution: f64, seed: u64) -> Partition {
+    let (order, start) = (
+        visiting_order(network, &mut sequence(seed, Purpose::Leiden, 0)),
+        Partition::singletons(network.node_count()),
+    );
+    let volume = network.volume.max(1e-300);
+    network.pieces(
+        &moving::move_nodes(
+            network,
+            start,
+            resolution / volume,
+            &order,
+            5.0 * LEAST_PROGRESS * volume,
+        )
+        .0,
+    )
+}
+
+fn visiting_order(level: &Network, random: &mut impl Rng) -> Vec<NodeId> {
+    let is_large = level.edge_count() > MANY_EDGES && level.node_count() > MANY_EDGES / RUN;
+    let run = if is_large { RUN } else { 1 };
+    let mut firsts = Vec::from_iter(level.nodes().step_by(run));
+    firsts.shuffle(random);
+    firsts.into_iter().flat_map(|first| (first..level.nodes().end).take(run)).collect()
+}
+
 /// One pass through all levels, and what it adds to modularity. If it `is_hasty`, small levels too leave
 /// out the rounds that gain little.
 fn improve(
@@ -73,11 +102,7 @@ fn improve(
     let (mut level, mut partition) = (Cow::Borrowed(network), start);
     loop {
         let is_large = level.edge_count() > MANY_EDGES;
-        let run = if is_large && level.node_count() > MANY_EDGES / RUN { RUN } else { 1 };
-        let mut firsts = Vec::from_iter(level.nodes().step_by(run));
-        firsts.shuffle(&mut random);
-        let runs = firsts.into_iter().flat_map(|first| (first..level.nodes().end).take(run));
-        let order = Vec::from_iter(runs);
+        let order = visiting_order(&level, &mut random);
         let least_gain = if is_large || is_hasty { LEAST_PROGRESS * total_weight } else { 0.0 };
         let gain;
         (partition, gain) = moving::move_nodes(&level, partition, penalty, &order, least_gain);

@@ -1,12 +1,13 @@
 //! The model's file: a mark, a format version, the model as CBOR, and a CRC-32 of all that.
 //!
-//! Only the frozen types of [`v1`] and [`v2`] are ever serialised, and [`convert`] alone knows both them and
+//! Only the frozen types of [`v1`], [`v2`] and [`v3`] are ever serialised, and [`convert`] alone knows both them and
 //! the live ones.
 
 mod convert;
 mod packed;
 mod v1;
 mod v2;
+mod v3;
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
@@ -19,31 +20,32 @@ use crate::embed::check_room;
 use crate::error::{Error, Result};
 
 pub const FILE_NAME: &str = "model.kithmap";
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 const MARK: &[u8; 12] = b"kithmap\0mod\n";
 const BUFFER_BYTES: usize = 1 << 18;
 
 /// A file's contents, by its format version.
 enum Saved<'a> {
     First(v1::Model<'a>),
-    Second(v2::Model<'a>),
+    /// Format 2 is this one without its additions.
+    Later(v3::Model<'a>),
 }
 
 impl Saved<'_> {
     /// The bytes of the floats that restoring works out from the views.
     fn growth(&self) -> u64 {
         match self {
-            Self::Second(v2::Model { views: Some(views), .. }) => {
+            Self::Later(v3::Model { base: v2::Model { views: Some(views), .. }, .. }) => {
                 5 * views.embedding.2.len() as u64
             }
-            Self::First(_) | Self::Second(_) => 0,
+            Self::First(_) | Self::Later(_) => 0,
         }
     }
 
     fn restore(self) -> Option<Model> {
         match self {
             Self::First(saved) => saved.restore(),
-            Self::Second(saved) => saved.restore(),
+            Self::Later(saved) => saved.restore(),
         }
     }
 }
@@ -54,7 +56,7 @@ impl Model {
         let mut summed = BufWriter::with_capacity(BUFFER_BYTES, CrcWriter::new(file));
         summed.write_all(MARK)?;
         summed.write_all(&FORMAT_VERSION.to_le_bytes())?;
-        ciborium::into_writer(&v2::Model::from(self), &mut summed).map_err(
+        ciborium::into_writer(&v3::Model::from(self), &mut summed).map_err(
             |error| match error {
                 ciborium::ser::Error::Io(cause) => cause,
                 other => io::Error::other(other),
@@ -111,7 +113,9 @@ impl Model {
         }
         let model = match version {
             1 => ciborium::from_reader(&mut body).map(Saved::First),
-            _ => ciborium::from_reader(&mut body).map(Saved::Second),
+            2 => ciborium::from_reader(&mut body)
+                .map(|base: v2::Model<'_>| Saved::Later(base.into())),
+            _ => ciborium::from_reader(&mut body).map(Saved::Later),
         };
         let rest = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
         let sum = body.into_inner().crc().sum();

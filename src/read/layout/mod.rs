@@ -8,14 +8,14 @@ mod rows;
 use serde::{Deserialize, Serialize};
 
 use super::table::{Row, Table, names};
-use super::{ReadSettings, edge_columns, matrix, metis};
+use super::{ReadSettings, matrix, metis};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::words::quoted_list;
 
 pub use columns::is_timestamp;
-pub use named_ends::check_named_ends;
-pub use rows::Counts;
+pub use named_ends::{check_named_ends, knows_names};
+pub use rows::{Counts, items, owner};
 
 /// How a table's rows hold a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +73,7 @@ pub fn decide(table: &Table, settings: &ReadSettings) -> Result<Decision> {
         return Ok(of(layout, false));
     }
     let sample = &table.sample()[usize::from(counts.is_some())..];
-    let is_named = table.header().is_some_and(|header| edge_columns::knows_names(header, settings));
+    let is_named = table.header().is_some_and(|header| knows_names(header, settings));
     let has_lists = rows::hold_lists_in_a_cell(table, sample);
     if settings.source_column.is_some() || is_named && !has_lists {
         return Ok(of(Layout::Edges, false));

@@ -3,11 +3,20 @@
 use super::columns::{Values, is_timestamp};
 use crate::error::{Error, Result};
 use crate::graph::are_dates;
+use crate::graph::number::is_number;
 use crate::message::{Setting, message};
+use crate::read::ReadSettings;
 use crate::read::table::{Row, names};
 use crate::words::{quoted, quoted_list};
 
 const YEARS: std::ops::Range<u32> = 1900..2100;
+
+/// Whether a header has the names of the two ends: known ones, or those that were given.
+pub fn knows_names(header: &[String], settings: &ReadSettings) -> bool {
+    let given = [&settings.source_column, &settings.target_column];
+    let is_named = |name: &String| !is_number(name) && names::find_given(header, name).is_some();
+    names::ends(header).is_some() || given.iter().all(|name| name.as_ref().is_some_and(is_named))
+}
 
 /// Refuses `ends` if two other of the `free` columns could as well be meant.
 pub fn check_named_ends(

@@ -6,7 +6,6 @@ use super::Fit;
 use crate::error::{Error, Result};
 use crate::graph::Ids;
 use crate::message::{Setting, message};
-use crate::read::lists::{items, owner};
 use crate::read::table::{Row, Table};
 use crate::words::words_of_name;
 
@@ -178,4 +177,21 @@ pub(super) fn list_neighbours(table: &Table, rows: &[Row]) -> Fit {
         () if are_known || are_alike => Fit::Also,
         () => Fit::No,
     }
+}
+
+/// The node that a row is about. Some files put a colon after it.
+pub fn owner(row: &Row) -> &str {
+    row.get(0).strip_suffix(':').unwrap_or(row.get(0))
+}
+
+/// The ids in `a;b`, `a, b`, `['a', 'b']` or `1 2`.
+pub fn items(cell: &str) -> impl Iterator<Item = &str> {
+    let inside = cell
+        .strip_prefix(['[', '{'])
+        .and_then(|cell| cell.strip_suffix([']', '}']))
+        .unwrap_or(cell);
+    let separator = [';', '|', ','].into_iter().find(|&mark| inside.contains(mark));
+    let is_spaced = inside.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ');
+    let items = inside.split(separator.unwrap_or(if is_spaced { ' ' } else { '\n' }));
+    items.map(|item| item.trim().trim_matches(['\'', '"'])).filter(|item| !item.is_empty())
 }

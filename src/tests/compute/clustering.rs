@@ -1,13 +1,13 @@
 //! k-medoids, and clustering from end to end.
 
 use crate::cluster::points::unit_rows;
-use crate::cluster::{Clusterer, Placement, cluster, kmedoids};
+use crate::cluster::{Placement, cluster, kmedoids};
 use crate::device::DeviceChoice;
 use crate::generate::Planted;
 use crate::metrics::Agreement;
 use crate::pipeline::Run;
 use crate::progress::Silent;
-use crate::settings::{Method, Settings};
+use crate::settings::{Clusterer, Method, Settings};
 use ndarray::{Array2, array};
 use proptest::prelude::*;
 

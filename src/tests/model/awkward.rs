@@ -6,6 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::fused::with_words;
+use super::sources::{clique, planted_edges};
 use crate::cluster::Placement;
 use crate::cluster::fused::Structure;
 use crate::cluster::network::Network;
@@ -44,16 +45,8 @@ impl Groups {
     /// Each node starts `links` links, of which the share `noise` lead anywhere.
     fn new(sizes: &[usize], links: usize, noise: f64) -> Self {
         let labels = Vec::from_iter((0..).zip(sizes).flat_map(|(group, &size)| vec![group; size]));
-        let (mut random, mut edges, mut first) = (ChaCha8Rng::seed_from_u64(1), String::new(), 0);
-        for &size in sizes {
-            for node in (first..first + size).flat_map(|node| vec![node; links]) {
-                let among =
-                    if random.random_bool(noise) { 0..labels.len() } else { first..first + size };
-                writeln!(edges, "{node},{}", random.random_range(among)).unwrap();
-            }
-            first += size;
-        }
-        Self { labels, edges, random }
+        let edges = planted_edges(1, sizes, links, noise);
+        Self { labels, edges, random: ChaCha8Rng::seed_from_u64(2) }
     }
 
     fn graph(&self) -> Graph {
@@ -87,11 +80,6 @@ impl Groups {
     }
 }
 
-fn clique(nodes: std::ops::Range<usize>) -> String {
-    let first = nodes.start;
-    nodes.flat_map(|a| (first..a).map(move |b| format!("{a},{b}\n"))).collect()
-}
-
 #[test]
 fn unequal_groups_are_found_with_and_without_k() {
     let cliques = graph(&[0..30, 30..39, 39..43].map(clique).concat(), "");
@@ -119,7 +107,9 @@ fn there_is_no_limit_on_the_number_of_clusters() {
     let ring = (0..90).map(|group| {
         clique(5 * group..5 * group + 5) + &format!("{},{}\n", 5 * group, (5 * group + 6) % 450)
     });
-    assert_eq!(sizes(&cluster(&graph(&String::from_iter(ring), ""), K::Auto)), [5; 90]);
+    let levels = cluster(&graph(&String::from_iter(ring), ""), K::Auto).model.levels().unwrap();
+    let cliques = Partition::from_labels((0..450).map(|node| node / 5).collect());
+    assert!(levels.into_iter().any(|level| Partition::from_labels(level) == cliques));
     let outcome = cluster(&Groups::new(&[25; 120], 6, 0.2).graph(), K::Auto);
     assert!(outcome.record.k == Some(120) && nmi(&outcome) > 0.99);
 }

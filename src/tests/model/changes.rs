@@ -15,6 +15,7 @@ fn splits_merges_arrivals_and_departures_are_told_apart() {
     };
     let previous = Previous {
         is_picked: false,
+        resolution: None,
         graph: nodes(0..200).into(),
         clustering: runs(&[(4, 10), (0, 70), (1, 50), (2, 40), (3, 30)]),
         names: ["a", "b", "c", "d", "e"]

@@ -1,6 +1,6 @@
 //! The default method, its views, and the choice of k.
 
-use crate::cluster::{Clusterer, Placement, kmeans::kmeans, points::unit_rows};
+use crate::cluster::{Placement, kmeans::kmeans, points::unit_rows};
 use crate::compute::compact::Compact;
 use crate::compute::dense;
 use crate::generate::Planted;
@@ -8,7 +8,7 @@ use crate::graph::{Features, Graph, SparseRows, Values};
 use crate::metrics::Agreement;
 use crate::pipeline::{Outcome, Run};
 use crate::progress::Silent;
-use crate::settings::{K, Method, Settings};
+use crate::settings::{Clusterer, K, Method, Settings};
 use crate::views::{NEIGHBOURS, attribute_view, nearest_nodes};
 use crate::weigh::{Balance, Steps, has_structure};
 use ndarray::Array2;
@@ -280,12 +280,14 @@ fn neighbours_are_exact_on_small_views_and_close_on_large_ones() {
             let mut others: Vec<u32> =
                 (0..nodes as u32).filter(|&other| other as usize != node).collect();
             others.sort_by(|&a, &b| cosines[b as usize].total_cmp(&cosines[a as usize]));
-            others[..20]
+            others[..NEIGHBOURS]
                 .iter()
                 .filter(|other| similar.neighbours(node as u32).contains(other))
                 .count()
         };
-        assert!((0..50).map(found).sum::<usize>() as f64 >= least_recall * 1000.0);
+        assert!(
+            (0..50).map(found).sum::<usize>() as f64 >= least_recall * (50 * NEIGHBOURS) as f64
+        );
     }
 }
 

@@ -5,14 +5,14 @@ use proptest::prelude::*;
 
 use crate::cluster::connect::connected;
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
-use crate::cluster::evidence::{Evidence, Pace};
+use crate::cluster::evidence::Evidence;
 use crate::cluster::leiden::leiden;
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 use crate::compute::nearest::highest_scoring;
 use crate::generate::Planted;
 use crate::graph::Csr;
-use crate::metrics::density_and_modularity;
+use crate::metrics::{density_and_modularity, filled};
 use crate::tests::support::{assert_near, on_threads, seeded};
 
 fn small_graphs() -> impl Strategy<Value = Csr> {
@@ -102,7 +102,11 @@ fn belief_propagation_finds_no_evidence_in_a_tree() {
     let links = Csr::from_pairs(500, (1..500).map(|node| [node, (node - 1) / 2]).collect());
     let evidence = Evidence::of_links(Network::of_links(&links));
     let start = leiden(&evidence.links, 0.2, 0);
-    let posterior = evidence.propagate(&start.clusters, start.k, 0.0, Pace::at_most(200));
+    let posterior = evidence.propagate(&start.clusters, start.k, 0.0, (200, 0.004));
     assert!(start.k > 3 && evidence.links.modularity(&start) > 0.7);
-    assert_near(posterior.log_evidence + evidence.cost_of_clusters(start.k), 0.0, 15.0);
+    assert_near(
+        posterior.log_evidence + evidence.cost_of_clusters(filled(&posterior.clusters, start.k)),
+        0.0,
+        15.0,
+    );
 }

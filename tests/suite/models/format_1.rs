@@ -163,7 +163,7 @@ fn migrating_a_model_keeps_all_that_is_still_used() {
         Model::read(Cursor::new(&file)).unwrap().write(&mut written).unwrap();
         let mut expected = decoded(&file);
         field(&mut expected, "settings.without").as_array_mut().unwrap().clear();
-        assert_eq!(written[12], 2);
+        assert_eq!(written[12], 3);
         let mut written = decoded(&written);
         // A column that was not used is opened, but not saved again.
         let columns = field(&mut expected, "graph.attributes.schema.columns").clone();

@@ -1,4 +1,4 @@
-//! Runs in format 2. Once that is released they are never written again.
+//! Runs in format 2, as version 0.2.0 wrote them.
 
 use std::path::{Path, PathBuf};
 

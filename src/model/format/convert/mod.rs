@@ -17,7 +17,7 @@ use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::packed::{Packed, PackedMatrix};
-use super::{v1, v2};
+use super::{v1, v2, v3};
 use crate::graph::{Graph, NodeId};
 use crate::model::{FusedViews, Model, Origin, State, Trained, Vectors, WalkEmbedding};
 use crate::settings::{Method, Settings, Sizes};
@@ -100,6 +100,19 @@ impl<'a> From<&'a Model> for v2::Model<'a> {
     }
 }
 
+impl<'a> From<&'a Model> for v3::Model<'a> {
+    fn from(model: &'a Model) -> Self {
+        let Settings { resolution, method, .. } = model.settings;
+        Self { base: model.into(), resolution, is_leiden: method == Method::Leiden }
+    }
+}
+
+impl<'a> From<v2::Model<'a>> for v3::Model<'a> {
+    fn from(base: v2::Model<'a>) -> Self {
+        Self { base, resolution: None, is_leiden: false }
+    }
+}
+
 impl v1::Model<'_> {
     /// As format 2 would hold it, but for the views.
     pub fn restore(self) -> Option<Model> {
@@ -121,37 +134,41 @@ impl v1::Model<'_> {
             origin,
             read_options: None,
         };
-        upgraded.restore_with(|graph| optional(views, |views| views.restore(graph)))
+        v3::Model::from(upgraded)
+            .restore_with(|graph| optional(views, |views| views.restore(graph)))
     }
 }
 
-impl v2::Model<'_> {
+impl v3::Model<'_> {
     pub fn restore(mut self) -> Option<Model> {
-        let views = self.views.take();
+        let views = self.base.views.take();
         self.restore_with(|graph| optional(views, |views| views.restore(graph)))
     }
 
     fn restore_with(self, views: impl FnOnce(&Graph) -> Option<Option<Views>>) -> Option<Model> {
-        let graph = self.additions.restore(self.graph.restore()?)?;
+        let Self { base, resolution, is_leiden } = self;
+        let graph = base.additions.restore(base.graph.restore()?)?;
         let nodes = graph.node_count();
-        let sizes = Sizes { min_size: self.min_size, max_size: self.max_size };
-        let settings = Settings { sizes, ..self.settings.restore()? };
+        let sizes = Sizes { min_size: base.min_size, max_size: base.max_size };
+        let settings = base.settings.restore()?;
+        let method = if is_leiden { Method::Leiden } else { settings.method };
+        let settings = Settings { method, resolution, sizes, ..settings };
         settings.check().ok()?;
-        let saved = optional(self.embedding, |saved| saved.restore(nodes, LARGEST_COORDINATE))?;
+        let saved = optional(base.embedding, |saved| saved.restore(nodes, LARGEST_COORDINATE))?;
         let (saved, views) = (saved.map(Arc::new), views(&graph)?);
-        let map = optional(self.map, |map| map.restore(nodes))?;
-        let grouping = optional(self.grouping, |(grouping, cut)| {
+        let map = optional(base.map, |map| map.restore(nodes))?;
+        let grouping = optional(base.grouping, |(grouping, cut)| {
             let mut grouping = grouping.restore(nodes)?;
             cut.restore(&mut grouping).map(|()| grouping)
         })?;
-        let layout = optional(self.layout, |layout| layout.restore(nodes))?;
+        let layout = optional(base.layout, |layout| layout.restore(nodes))?;
 
         let has_old_embedding = saved.is_some() && views.is_some();
         let fused = views.map(|views| Box::new(FusedViews::new(&settings, views)));
         let clustering = grouping.as_ref().map(|grouping| &grouping.clustering);
         let embedding = saved.or_else(|| Some(fused.as_ref()?.shown(clustering)))?;
         let trained = |fused, map| restore_trained(&settings, &embedding, fused, map);
-        let state = match (grouping, self.new_nodes) {
+        let state = match (grouping, base.new_nodes) {
             (None, None) => State::Uncut { trained: trained(fused, map)? },
             (Some(grouping), None) => {
                 State::Cut { trained: trained(fused, map)?, grouping, layout: layout? }
@@ -164,8 +181,8 @@ impl v2::Model<'_> {
             (None, Some(_)) => return None,
         };
         let (v1::Origin { commands, reading, has_integer_ids }, is_budgeted) =
-            (self.origin, self.is_budgeted);
-        let read_settings = optional(self.read_options, |json| serde_json::from_str(&json).ok())?;
+            (base.origin, base.is_budgeted);
+        let read_settings = optional(base.read_options, |json| serde_json::from_str(&json).ok())?;
         let origin = Origin {
             commands,
             reading,
@@ -195,6 +212,7 @@ fn restore_trained(
         Method::Deepwalk => Trained::Deepwalk(WalkEmbedding::new(settings, embedding)),
         Method::SaCluster => Trained::SaCluster { seed },
         Method::Bagc => Trained::Bagc { seed },
+        Method::Leiden => Trained::Leiden { seed },
         Method::Som => Trained::Som { map: map?, embedding },
     }))
 }

@@ -24,7 +24,7 @@ macro_rules! mirror {
     };
 }
 
-mirror!(Method: Fused, AaCluster, Deepwalk, SaCluster, Bagc, Som);
+mirror!(@one_way v1::Method => Method, Fused, AaCluster, Deepwalk, SaCluster, Bagc, Som);
 mirror!(Clusterer: Kmeans, Kmedoids);
 mirror!(Objective: Negative, Hierarchical);
 mirror!(DeviceChoice: Auto, Gpu, Software, Cpu, Reference);
@@ -33,6 +33,20 @@ mirror!(Schedule: Narrowing, Sombrero);
 mirror!(WeightRule: Softmax, Equal, ReducedGradient, Fixed(weights));
 mirror!(Form: Exact, Batch);
 mirror!(GraphView: Spectral, Commute, Hops, Walks, None);
+
+impl From<Method> for v1::Method {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::Fused => Self::Fused,
+            Method::AaCluster => Self::AaCluster,
+            Method::Deepwalk => Self::Deepwalk,
+            Method::SaCluster => Self::SaCluster,
+            // Format 3 tells them apart.
+            Method::Bagc | Method::Leiden => Self::Bagc,
+            Method::Som => Self::Som,
+        }
+    }
+}
 
 impl From<Settings> for v1::Settings {
     fn from(settings: Settings) -> Self {
@@ -46,6 +60,7 @@ impl From<Settings> for v1::Settings {
             embed,
             device,
             sizes: _,
+            resolution: _,
         } = settings;
         Self {
             method: method.into(),
@@ -81,6 +96,7 @@ impl v1::Settings {
             attribute_weight: self.attribute_weight,
             map: self.map.map(Into::into),
             sizes: Sizes::default(),
+            resolution: None,
             bias: Bias { p: self.p, q: self.q },
             embed: EmbedSettings {
                 objective: self.objective.into(),

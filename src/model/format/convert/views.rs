@@ -28,7 +28,7 @@ impl<'a> From<&'a Views> for v2::Views<'a> {
                 attribute_weight: *attribute_weight,
             },
             embedding: (&views.embedding).into(),
-            proposers: views.proposers.iter().map(Into::into).collect(),
+            proposers: Vec::new(),
             similar: views.similar.as_ref().map(Into::into),
         }
     }
@@ -41,12 +41,11 @@ impl v2::Views<'_> {
             require(rows == nodes && columns <= super::MOST_VIEW_COLUMNS)?;
             Compact::from_directions(rows, columns, &bytes.into_vec())
         };
-        Some(Views::new(
-            self.balance.restore(graph)?,
-            view(self.embedding)?,
-            self.proposers.into_iter().map(view).collect::<Option<_>>()?,
-            optional(self.similar, |similar| similar.restore(nodes))?,
-        ))
+        Some(Views {
+            balance: self.balance.restore(graph)?,
+            embedding: view(self.embedding)?,
+            similar: optional(self.similar, |similar| similar.restore(nodes))?,
+        })
     }
 }
 
@@ -72,7 +71,7 @@ impl v1::Views<'_> {
             parts.walks.width(),
         );
         let similar = optional(self.similar, |similar| similar.restore(nodes))?;
-        Some(Views::new(balance, embedding, parts.into_proposers(has_features), similar))
+        Some(Views { balance, embedding, similar })
     }
 }
 
