@@ -239,21 +239,23 @@ def test_the_keyboard_alone_will_do(page, example):
 def test_levels_open_from_coarse_to_fine(either_page, nested):
     page = either_page
     page.open(nested)
-    assert [len(set(level)) for level in nested.levels_.T] == [6, 48]
-    assert len(page.all("#tree [data-group]")) == 6
+    coarsest, second = nested.levels_.T[:2]
+    groups, first_group = len(set(coarsest)), coarsest == 0
+    assert nested.n_clusters_ == len(set(second)) == 6
+    assert len(page.all("#tree [data-group]")) == groups
     page.press("#tree .toggle")
-    assert len(page.all("#tree [data-group]")) == 6 + 8
+    assert len(page.all("#tree [data-group]")) == groups + len(set(second[first_group]))
     page.press("#tree [data-group='0.0']")
-    assert page.lit() == set(nested.labels_[nested.levels_[:, 0] == 0].tolist())
-    assert "96 members" in page.text("#selected")
+    assert page.lit() == set(nested.labels_[first_group].tolist())
+    assert f"{first_group.sum()} members" in page.text("#selected")
     page.press("#tree [data-group='0.0']")
     assert not page.lit()
     page.press("#tree .parts [data-group]")
-    assert "12 members" in page.text("#selected")
+    assert "96 members" in page.text("#selected")
 
 
 def test_near_clusters_differ_in_colour_and_the_largest_are_named(either_page, nested):
-    page, finest = either_page, nested.recluster(level=1)
+    page, finest = either_page, nested.recluster(48)
     page.open(finest)
     screen = ".narrow-screen" if page.is_phone else ".wide-screen"
     describe = """[+it.parentNode.dataset.cluster, it.getAttribute('fill'),
@@ -273,7 +275,7 @@ def test_near_clusters_differ_in_colour_and_the_largest_are_named(either_page, n
 
 
 def test_a_merge_moves_no_node(either_page, nested):
-    page, finest = either_page, nested.recluster(level=1)
+    page, finest = either_page, nested.recluster(48)
     edges = list(
         nx.stochastic_block_model(
             [96] * 6, [[0.2 * (a == b) for b in range(6)] for a in range(6)], seed=0
@@ -340,7 +342,7 @@ def test_the_curve_is_said_to_rise_only_when_it_does(page, most, rises):
 
 
 def test_print_has_every_profile_and_no_controls(page, nested):
-    page.open(nested.recluster(level=1))
+    page.open(nested.recluster(48))
     assert not page.all("#cluster-47")[0].is_displayed()
     page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
     shown = [
