@@ -61,7 +61,7 @@ impl Error {
             Setting::Method.set_to("fused"),
             ", or a map."
         ];
-        Self::input("the graph has no edge to walk along", remedy)
+        Self::input("the graph has no edge between two different nodes", remedy)
     }
 
     pub fn writing(path: &Path, cause: impl fmt::Display) -> Self {

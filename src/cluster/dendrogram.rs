@@ -1,7 +1,9 @@
 //! Joins the nodes of a small graph two at a time, until one is left.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+
+use ordered_float::OrderedFloat;
 
 use super::network::Network;
 use super::partition::Partition;
@@ -24,34 +26,13 @@ pub struct Dendrogram {
     merges: Vec<[u32; 2]>,
 }
 
-/// A pair that could be joined, as it was when its groups had these volumes.
-#[derive(PartialEq)]
-struct Offer {
-    affinity: f64,
-    pair: [u32; 2],
-    volumes: [f64; 2],
-}
-
-impl Eq for Offer {}
-
-impl Ord for Offer {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.affinity.total_cmp(&other.affinity).then(other.pair.cmp(&self.pair))
-    }
-}
-
-impl PartialOrd for Offer {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
 impl Dendrogram {
     /// Groups that have no link between them are joined last, the smallest first.
     pub fn new(network: &Network, linkage: Linkage) -> Self {
         let mut volumes = network.strengths.clone();
         let row = |node| network.arcs(node).iter().map(|arc| (arc.0, f64::from(arc.1))).collect();
         let mut neighbours: Vec<BTreeMap<u32, f64>> = network.nodes().map(row).collect();
+        // With the volumes that its groups had at the time.
         let offer = |pair: [u32; 2], weight: f64, volumes: &[f64]| {
             let volumes = pair.map(|group| volumes[group as usize]);
             let by_chance = volumes[0] * volumes[1] / network.volume;
@@ -59,21 +40,17 @@ impl Dendrogram {
                 Linkage::Ratio => weight / by_chance,
                 Linkage::Modularity => weight - by_chance,
             };
-            Offer { affinity, pair, volumes }
+            (OrderedFloat(affinity), Reverse(pair), volumes.map(OrderedFloat))
         };
         let mut offers: BinaryHeap<_> =
             network.edges().map(|(pair, weight)| offer(pair, weight.into(), &volumes)).collect();
         let (mut merges, mut is_gone) = (Vec::new(), vec![false; volumes.len()]);
-        while let Some(Offer { mut pair, volumes: offered, .. }) = offers.pop() {
+        while let Some((_, Reverse(mut pair), offered)) = offers.pop() {
             if pair.iter().any(|&group| is_gone[group as usize]) {
                 continue;
             }
             // Growth only lowers a pair's affinity, unless it adds links, which makes a new offer.
-            if pair
-                .iter()
-                .zip(offered)
-                .any(|(&group, then)| volumes[group as usize] > GROWTH * then)
-            {
+            if (0..2).any(|end| volumes[pair[end] as usize] > GROWTH * offered[end].0) {
                 offers.push(offer(pair, neighbours[pair[0] as usize][&pair[1]], &volumes));
                 continue;
             }
@@ -93,14 +70,13 @@ impl Dendrogram {
             }
         }
         let roots = network.nodes().filter(|&group| !is_gone[group as usize]);
-        // The bits of numbers that are not negative sort as the numbers do.
         let mut roots: BinaryHeap<_> =
-            roots.map(|group| Reverse((volumes[group as usize].to_bits(), group))).collect();
+            roots.map(|group| Reverse((OrderedFloat(volumes[group as usize]), group))).collect();
         while let (Some(Reverse((_, gone))), Some(Reverse((_, kept)))) = (roots.pop(), roots.pop())
         {
             merges.push([kept, gone]);
             volumes[kept as usize] += volumes[gone as usize];
-            roots.push(Reverse((volumes[kept as usize].to_bits(), kept)));
+            roots.push(Reverse((OrderedFloat(volumes[kept as usize]), kept)));
         }
         Self { merges }
     }

@@ -30,19 +30,13 @@ impl Discriminant {
         for _ in 0..MOST_ROUNDS {
             let Some((directions, offsets)) = self.fit(rows, &partition) else { break };
             let likeliest = highest_scoring(rows, directions.view(), offsets.view());
-            let next = Partition {
-                clusters: likeliest.into_iter().map(|best| best.row).collect(),
-                ..partition
-            };
+            let clusters = likeliest.into_iter().map(|best| best.row).collect();
+            let next = Partition { clusters, ..partition };
             if next.sizes().contains(&0) {
                 break;
             }
-            let moved = next
-                .clusters
-                .iter()
-                .zip(&partition.clusters)
-                .filter(|(new, old)| new != old)
-                .count();
+            let pairs = next.clusters.iter().zip(&partition.clusters);
+            let moved = pairs.filter(|(new, old)| new != old).count();
             partition = next;
             if moved as f64 <= SETTLED * rows.nrows() as f64 {
                 break;

@@ -3,55 +3,37 @@
 use ndarray::Array2;
 
 use super::{kmeans, points};
-use crate::best::highest;
-use crate::graph::{Graph, NodeId};
-use crate::metrics::sizes;
+use crate::best::best;
+use crate::graph::Graph;
 
 /// Fills empty clusters by halving the largest ones. The data had fewer groups than were asked for.
 pub fn split_largest(
+    graph: &Graph,
     vectors: &Array2<f32>,
     clusters: &mut [u32],
     confidences: &mut [f32],
     k: usize,
 ) {
-    let mut sizes = sizes(clusters, k);
-    while let Some(empty) = sizes.iter().position(|&size| size == 0) {
-        let largest = highest(&sizes).0;
-        let nodes = 0..clusters.len() as NodeId;
-        let members =
-            Vec::from_iter(nodes.filter(|&node| clusters[node as usize] == largest as u32));
-        let halves =
-            kmeans::kmeans(points::unit_rows(vectors, &members).view(), 2, 2, empty as u64);
-        let moved = halves.iter().filter(|&&half| half == 1).count();
-        if moved == 0 || moved == members.len() {
-            return;
+    let mut members = points::members(clusters, k);
+    while let Some(empty) = members.iter().position(Vec::is_empty) {
+        let largest = best(&mut members, |members| members.len()).expect("k is not 0");
+        let mut moved = Vec::new();
+        if largest.len() > 1 {
+            let rows = points::unit_rows(vectors, largest);
+            let mut halves = kmeans::kmeans(rows.view(), 2, 2, empty as u64);
+            if halves.iter().all(|&half| (half == 1) == (halves[0] == 1)) {
+                halves = (0..rows.nrows()).map(|row| u32::from(row == 0)).collect();
+            }
+            largest.iter().for_each(|&node| confidences[node as usize] /= 2.0);
+            let mut halves = halves.into_iter();
+            moved.extend(largest.extract_if(.., |_| halves.next() == Some(1)));
+        } else {
+            moved.extend(
+                graph.links.linked_nodes().find(|&node| clusters[node as usize] >= k as u32),
+            );
+            assert!(!moved.is_empty(), "k is at most the number of linked nodes");
         }
-        for (&node, half) in members.iter().zip(halves) {
-            confidences[node as usize] /= 2.0;
-            clusters[node as usize] = if half == 1 { empty } else { largest } as u32;
-        }
-        sizes[empty] = moved;
-        sizes[largest] = members.len() - moved;
-    }
-}
-
-/// Gives each cluster that is still empty the linked node that is least sure of its own.
-pub fn fill_empty(graph: &Graph, clusters: &mut [u32], confidences: &mut [f32], k: usize) {
-    let mut sizes = sizes(clusters, k);
-    let mut empty: Vec<u32> =
-        (0..k as u32).filter(|&cluster| sizes[cluster as usize] == 0).collect();
-    if empty.is_empty() {
-        return;
-    }
-    let mut nodes: Vec<usize> = graph.links.linked_nodes().map(|node| node as usize).collect();
-    nodes.sort_by(|&a, &b| confidences[a].total_cmp(&confidences[b]));
-    for node in nodes {
-        let size = sizes.get_mut(clusters[node] as usize);
-        if size.as_ref().is_none_or(|size| **size > 1) {
-            let Some(cluster) = empty.pop() else { return };
-            size.into_iter().for_each(|size| *size -= 1);
-            clusters[node] = cluster;
-            confidences[node] = 1.0 / k as f32;
-        }
+        moved.iter().for_each(|&node| clusters[node as usize] = empty as u32);
+        members[empty] = moved;
     }
 }

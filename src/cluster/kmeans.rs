@@ -14,6 +14,7 @@ use crate::compute::rng::{Purpose, sequence};
 use crate::error::Result;
 use crate::graph::MISSING;
 
+pub const TRIES: u32 = 4;
 const SAMPLE_ROUNDS: usize = 30;
 const FINAL_ROUNDS: usize = 3;
 /// Merging takes cubic time.
@@ -76,11 +77,8 @@ pub fn best_centres(rows: &Array2<f32>, k: usize, tries: u32, seed: u64) -> Opti
     let attempt = |number: u32| {
         let mut random = sequence(seed, Purpose::Means, number);
         // With many clusters, seeds miss some and split others. Merging a surplus mends that.
-        let surplus = if number.is_multiple_of(2) && 3 * k <= MOST_MERGED {
-            (3 * k).min(rows.nrows())
-        } else {
-            k
-        };
+        let merges = number.is_multiple_of(2) && 3 * k <= MOST_MERGED;
+        let surplus = if merges { (3 * k).min(rows.nrows()) } else { k };
         let mut centres = seeds(rows.view(), surplus, &mut random);
         if surplus > k {
             let (clusters, _) = lloyd(rows.view(), centres, SAMPLE_ROUNDS / 4);
@@ -91,12 +89,6 @@ pub fn best_centres(rows: &Array2<f32>, k: usize, tries: u32, seed: u64) -> Opti
     };
     let attempts: Vec<_> = (0..tries).into_par_iter().map(attempt).collect();
     attempts.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, centres)| centres)
-}
-
-/// The centres after a few rounds from a partition.
-pub fn polish(points: ArrayView2<'_, f32>, clusters: &[u32], k: usize) -> Array2<f32> {
-    let (clusters, _) = lloyd(points, centres_of(points, clusters, k), FINAL_ROUNDS - 1);
-    centres_of(points, &clusters, k)
 }
 
 /// As `points::centres`, but faster, since the rows have unit length already.

@@ -21,9 +21,6 @@ pub struct Medoids {
     pub medoids: Vec<usize>,
     /// For each point.
     pub clusters: Vec<u32>,
-    /// The sum of the points' distances from their medoids.
-    #[cfg(test)]
-    pub loss: f64,
 }
 
 /// Clusters points of unit length by cosine distance.
@@ -59,9 +56,8 @@ pub fn kmedoids(
     let mut best = assign(points, medoids);
     for round in 0..MOST_REFINEMENTS {
         observer.advance(round as u64, MOST_REFINEMENTS as u64, "rounds")?;
-        let medoids = Vec::from_iter(
-            points::medoids(points, &best.clusters, k).into_iter().map(|row| row as usize),
-        );
+        let central = points::medoids(points, &best.clusters, k);
+        let medoids = Vec::from_iter(central.into_iter().map(|row| row as usize));
         if medoids == best.medoids {
             break;
         }
@@ -74,10 +70,5 @@ fn assign(points: ArrayView2<'_, f32>, medoids: Vec<usize>) -> Medoids {
     let mut found = nearest(points, points.select(Axis(0), &medoids).view());
     // Even where two medoids coincide, each keeps itself, so no cluster is empty.
     (0..).zip(&medoids).for_each(|(cluster, &medoid)| found[medoid] = (cluster, 0.0));
-    Medoids {
-        medoids,
-        clusters: found.iter().map(|&(cluster, _)| cluster).collect(),
-        #[cfg(test)]
-        loss: loss(&found),
-    }
+    Medoids { medoids, clusters: found.iter().map(|&(cluster, _)| cluster).collect() }
 }

@@ -37,8 +37,6 @@ use crate::metrics::sizes;
 use crate::progress::Observer;
 use crate::settings::Clusterer;
 
-const KMEANS_TRIES: u32 = 10;
-
 /// How a node came by its cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -54,6 +52,10 @@ pub enum Placement {
 }
 
 impl Placement {
+    fn by_degree(graph: &Graph, node: NodeId) -> Self {
+        if graph.links.degree(node) > 0 { Self::Links } else { Self::Attributes }
+    }
+
     /// Whether nothing about the node speaks for its cluster.
     pub(crate) fn is_arbitrary(self) -> bool {
         matches!(self, Self::Size | Self::Nowhere)
@@ -121,7 +123,7 @@ pub fn cluster(
     let points = points::unit_rows(vectors, &seen);
     let found = match clusterer {
         Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,
-        Clusterer::Kmeans => kmeans::kmeans_on(backend, points.view(), k, KMEANS_TRIES, seed)?,
+        Clusterer::Kmeans => kmeans::kmeans_on(backend, points.view(), k, kmeans::TRIES, seed)?,
     };
     let found_confidences = beliefs::confidences(points.view(), &found, k);
     drop(points);
@@ -144,12 +146,10 @@ impl Clustering {
         mut confidences: Vec<f32>,
         k: usize,
     ) -> Self {
-        fill::split_largest(vectors, &mut clusters, &mut confidences, k);
-        fill::fill_empty(graph, &mut clusters, &mut confidences, k);
+        fill::split_largest(graph, vectors, &mut clusters, &mut confidences, k);
         let medoids = medoids(vectors.view(), &clusters, k);
         let placements = isolated::place(graph, &mut clusters, k);
-        let (clustering, _) = Self::by_size(clusters, placements, confidences, &medoids);
-        clustering
+        Self::by_size(clusters, placements, confidences, &medoids).0
     }
 
     /// The clusters of a whole partition that have members, and the number that each had in it.
@@ -198,11 +198,8 @@ impl Clustering {
 
     /// The index of the cluster of the nodes that nothing places, if there is one.
     pub fn unplaced(&self) -> Option<usize> {
-        let last = self
-            .medoids
-            .last()
-            .filter(|&&node| self.placements[node as usize] == Placement::Nowhere);
-        last.map(|_| self.medoids.len() - 1)
+        let is_unplaced = self.placements[*self.medoids.last()? as usize] == Placement::Nowhere;
+        is_unplaced.then(|| self.medoids.len() - 1)
     }
 
     /// The number of clusters, not counting that one.
@@ -217,11 +214,8 @@ impl Clustering {
         for (node, &cluster) in self.clusters.iter().enumerate() {
             has_others[cluster as usize] |= !is_stray(node);
         }
-        let shown = |(node, &cluster): (usize, &u32)| match is_stray(node)
-            && has_others[cluster as usize]
-        {
-            true => MISSING,
-            false => cluster,
+        let shown = |(node, &cluster): (usize, &u32)| {
+            if is_stray(node) && has_others[cluster as usize] { MISSING } else { cluster }
         };
         self.clusters.iter().enumerate().map(shown).collect()
     }

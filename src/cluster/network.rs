@@ -1,9 +1,10 @@
 //! A weighted graph as the optimisers see it. A node may stand for a whole cluster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use ordered_float::OrderedFloat;
 use rayon::prelude::*;
 
 use super::partition::Partition;
@@ -61,13 +62,9 @@ impl Network {
     }
 
     fn weighted(links: &Csr, weight: impl Fn(usize) -> f64 + Sync) -> Self {
-        Self::from_rows(
-            links.node_count(),
-            || (),
-            |(), node, arcs| {
-                arcs.extend(links.arcs(node).map(|arc| (links.targets()[arc], weight(arc) as f32)))
-            },
-        )
+        Self::from_rows(links.node_count(), |node, arcs| {
+            arcs.extend(links.arcs(node).map(|arc| (links.targets()[arc], weight(arc) as f32)));
+        })
     }
 
     /// The links and the similar nodes as one graph, in which every node sends `similar_share` of
@@ -77,19 +74,16 @@ impl Network {
         let scale = (self.arcs.entry_count() + similar.targets().len()) as f64 / (2 * count) as f64;
         let of_link = |node: NodeId| (1.0 - similar_share) / self.strengths[node as usize];
         let of_similar = |node: NodeId| similar_share / similar.degree(node) as f64;
-        Self::from_rows(
-            count,
-            || Tally::new(count),
-            |tally, node, arcs| {
-                for &(other, weight) in self.arcs(node) {
-                    tally.add(other, scale * f64::from(weight) * (of_link(node) + of_link(other)));
-                }
-                for &other in similar.neighbours(node) {
-                    tally.add(other, scale * (of_similar(node) + of_similar(other)));
-                }
-                arcs.extend(tally.drain().map(|(other, weight)| (other, weight as f32)));
-            },
-        )
+        let join = |tally: &mut Tally, node, arcs: &mut Vec<_>| {
+            for &(other, weight) in self.arcs(node) {
+                tally.add(other, scale * f64::from(weight) * (of_link(node) + of_link(other)));
+            }
+            for &other in similar.neighbours(node) {
+                tally.add(other, scale * (of_similar(node) + of_similar(other)));
+            }
+            arcs.extend(tally.drain().map(|(other, weight)| (other, weight as f32)));
+        };
+        Self::of_arcs(SparseRows::from_fn((count, count), || Tally::new(count), join))
     }
 
     /// What an edge's weight is multiplied by. Where the degrees would give two nodes like its larger end
@@ -113,10 +107,8 @@ impl Network {
         let mut tied = self.reweighted(|[a, b]| copies[a as usize].min(copies[b as usize]) as f32);
         let strengths = self.strengths.iter().zip(copies);
         // A much repeated row that is like no other is a group all the same.
-        let (fewest, distinct) = (
-            copies.iter().filter(|&&count| count > 0).min(),
-            copies.iter().filter(|&&count| count > 0).count(),
-        );
+        let counts = copies.iter().filter(|&&count| count > 0);
+        let (fewest, distinct) = (counts.clone().min(), counts.count());
         let strength = |(&strength, count): (&f64, &usize)| {
             let is_lone = strength == 0.0 && Some(count) > fewest;
             *count as f64 * if is_lone { self.volume / distinct as f64 } else { strength }
@@ -127,17 +119,10 @@ impl Network {
 
     /// With each edge's weight times its `factor`, and without those for which that is 0.
     fn reweighted(&self, factor: impl Fn([NodeId; 2]) -> f32 + Sync) -> Self {
-        Self::from_rows(
-            self.node_count(),
-            || (),
-            |(), node, arcs| {
-                let all = self
-                    .arcs(node)
-                    .iter()
-                    .map(|&(other, weight)| (other, weight * factor([node, other])));
-                arcs.extend(all.filter(|&(_, weight)| weight > 0.0));
-            },
-        )
+        Self::from_rows(self.node_count(), |node, arcs| {
+            let all = self.arcs(node).iter().map(|&(to, weight)| (to, weight * factor([node, to])));
+            arcs.extend(all.filter(|&(_, weight)| weight > 0.0));
+        })
     }
 
     /// With only the edges inside the clusters, and the same strengths.
@@ -164,20 +149,22 @@ impl Network {
             rows[a as usize].push((b, weight));
             rows[b as usize].push((a, weight));
         }
-        Self::from_rows(nodes, || (), |(), node, arcs| arcs.extend(&rows[node as usize]))
+        Self::from_rows(nodes, |node, arcs| arcs.extend(&rows[node as usize]))
     }
 
-    /// `fill` appends a node's arcs, with the help of a thread's `scratch`.
-    fn from_rows<S: Send>(
-        nodes: usize,
-        scratch: impl Fn() -> S + Sync + Send,
-        fill: impl Fn(&mut S, NodeId, &mut Vec<(NodeId, f32)>) + Sync + Send,
-    ) -> Self {
-        let arcs = SparseRows::from_fn((nodes, nodes), scratch, fill);
+    /// `fill` appends a node's arcs.
+    fn from_rows(nodes: usize, fill: impl Fn(NodeId, &mut Vec<(NodeId, f32)>) + Sync) -> Self {
+        Self::of_arcs(SparseRows::from_fn((nodes, nodes), || (), |(), node, arcs| fill(node, arcs)))
+    }
+
+    fn of_arcs(arcs: SparseRows) -> Self {
         // An empty `sum` would be -0.
         let strength = |node| arcs.row(node).iter().fold(0.0, |sum, arc| sum + f64::from(arc.1));
-        let strengths: Vec<f64> =
-            (0..nodes as NodeId).into_par_iter().with_min_len(2048).map(strength).collect();
+        let strengths: Vec<f64> = (0..arcs.row_count() as NodeId)
+            .into_par_iter()
+            .with_min_len(2048)
+            .map(strength)
+            .collect();
         let volume = strengths.iter().fold(0.0, |sum, strength| sum + strength);
         Self { arcs, strengths, volume, reverse_arcs: OnceLock::new() }
     }
@@ -185,19 +172,16 @@ impl Network {
     /// The graph of the clusters.
     pub fn aggregated(&self, partition: &Partition) -> Self {
         let (members, k) = (partition.members(), partition.k);
-        let arcs = SparseRows::from_fn(
-            (k, k),
-            || Tally::new(k),
-            |tally, cluster, arcs| {
-                let coming = members.from(cluster);
-                for (index, &node) in members.of(cluster).iter().enumerate() {
-                    self.look_ahead(&coming[index..]);
-                    tally.add_all(self.arcs_to(node, &partition.clusters));
-                }
-                let outward = tally.drain().filter(|&(other, _)| other != cluster);
-                arcs.extend(outward.map(|(other, weight)| (other, weight as f32)));
-            },
-        );
+        let sum_arcs = |tally: &mut Tally, cluster, arcs: &mut Vec<_>| {
+            let coming = members.from(cluster);
+            for (index, &node) in members.of(cluster).iter().enumerate() {
+                self.look_ahead(&coming[index..]);
+                tally.add_all(self.arcs_to(node, &partition.clusters));
+            }
+            let outward = tally.drain().filter(|&(other, _)| other != cluster);
+            arcs.extend(outward.map(|(other, weight)| (other, weight as f32)));
+        };
+        let arcs = SparseRows::from_fn((k, k), || Tally::new(k), sum_arcs);
         let strengths = partition.sums(&self.strengths);
         Self { arcs, strengths, volume: self.volume, reverse_arcs: OnceLock::new() }
     }
@@ -237,20 +221,12 @@ impl Network {
     }
 
     /// The graph among `nodes`, where `index_of` finds a node among them.
-    fn among_by(
-        &self,
-        nodes: &[NodeId],
-        index_of: impl Fn(NodeId) -> Option<NodeId> + Sync,
-    ) -> Self {
-        Self::from_rows(
-            nodes.len(),
-            || (),
-            |(), index, arcs| {
-                self.look_ahead(&nodes[index as usize..]);
-                let all = self.arcs(nodes[index as usize]).iter();
-                arcs.extend(all.filter_map(|&(other, weight)| Some((index_of(other)?, weight))));
-            },
-        )
+    fn among_by(&self, nodes: &[NodeId], index_of: impl Fn(NodeId) -> Option<u32> + Sync) -> Self {
+        Self::from_rows(nodes.len(), |index, arcs| {
+            self.look_ahead(&nodes[index as usize..]);
+            let all = self.arcs(nodes[index as usize]).iter();
+            arcs.extend(all.filter_map(|&(other, weight)| Some((index_of(other)?, weight))));
+        })
     }
 
     pub fn node_count(&self) -> usize {
@@ -315,19 +291,15 @@ impl Network {
     /// Each node with so many of the neighbours that it has most weight to for their strength. Each pair
     /// comes once, the tightest first.
     pub fn tightest_pairs(&self, count: usize) -> Vec<[NodeId; 2]> {
-        let tightest_first =
-            |a: &(f64, [NodeId; 2]), b: &(f64, _)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
         let of_node = |node: NodeId| {
             let mut pairs = Vec::from_iter(self.arcs(node).iter().map(|&(other, weight)| {
                 let pair = [node.min(other), node.max(other)];
-                (f64::from(weight) / self.by_chance(pair), pair)
+                (OrderedFloat(-f64::from(weight) / self.by_chance(pair)), pair)
             }));
-            pairs.sort_by(tightest_first);
+            pairs.sort_unstable();
             pairs.into_iter().take(count)
         };
-        let mut pairs = Vec::from_iter(self.nodes().flat_map(of_node));
-        pairs.sort_by(tightest_first);
-        pairs.dedup_by_key(|&mut (_, pair)| pair);
+        let pairs = BTreeSet::from_iter(self.nodes().flat_map(of_node));
         pairs.into_iter().map(|(_, pair)| pair).collect()
     }
 
@@ -350,11 +322,13 @@ impl Network {
 
     /// The share of all weight that lies inside clusters, and the share that would by chance.
     pub fn inside_and_chance(&self, partition: &Partition) -> [f64; 2] {
-        let outward = self.outward(partition);
+        let inside = self.volume - self.outward(partition).iter().sum::<f64>();
+        [inside / self.volume.max(f64::MIN_POSITIVE), self.chance_inside(partition)]
+    }
+
+    pub fn chance_inside(&self, partition: &Partition) -> f64 {
         let total = self.volume.max(f64::MIN_POSITIVE);
-        let shares =
-            partition.sums(&self.strengths).into_iter().map(|volume| (volume / total).powi(2));
-        [(self.volume - outward.iter().sum::<f64>()) / total, shares.sum()]
+        partition.sums(&self.strengths).into_iter().map(|volume| (volume / total).powi(2)).sum()
     }
 
     pub fn modularity(&self, partition: &Partition) -> f64 {

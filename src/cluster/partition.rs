@@ -94,16 +94,6 @@ impl Partition {
         Self { clusters: groups, k: coarser.k }
     }
 
-    /// With each cluster divided along the borders of `other`.
-    pub fn within(&self, other: &Self) -> Self {
-        let mut numbers = hashbrown::HashMap::new();
-        let number = |pair: (&u32, &u32)| {
-            let next = numbers.len() as u32;
-            *numbers.entry([*pair.0, *pair.1]).or_insert(next)
-        };
-        Self::from_labels(self.clusters.iter().zip(&other.clusters).map(number).collect())
-    }
-
     /// Numbered by size, the largest first.
     pub fn by_size(&self) -> Self {
         let first_come = Self::from_labels(self.clusters.clone());

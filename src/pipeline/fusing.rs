@@ -1,20 +1,24 @@
 //! The fused method's stages from a graph to its views.
 
 use super::Run;
+use crate::cluster::chance::values_beat_shuffles;
 use crate::cluster::coarsen::coarsen;
+use crate::cluster::evidence::{DrawKind, Draws};
 use crate::cluster::network::Network;
 use crate::compute::Backend;
 use crate::device::Device;
 use crate::embed::check::check_few_steps;
 use crate::embed::{self, Budget, Memory};
 use crate::error::{Error, Result};
-use crate::graph::{AttributeKind, Graph};
+use crate::graph::{Attribute, AttributeKind, Graph};
 use crate::message::{Setting, message};
 use crate::model::{FusedViews, Trained};
 use crate::progress::Stage;
 use crate::settings::Settings;
 use crate::views::check::{QUICK_CHECK, check_views};
-use crate::views::{RANK, Spread, UntrainedViews, memory_of_views, similar_nodes};
+use crate::views::{
+    RANK, Spread, UntrainedViews, memory_of_views, nearest_in_sample, similar_nodes, view_of,
+};
 use crate::weigh::{Balance, Steps, Transitions};
 use crate::words::{count, quoted_list};
 
@@ -114,6 +118,9 @@ impl Run<'_> {
                 quoted_list(names, 8)
             ));
         }
+        if graph.is_plain_table() && attribute_weight.is_none() {
+            self.judge_columns_by_words(graph, &mut balance)?;
+        }
         observer.proceed()?;
         let mut untrained = UntrainedViews::new(graph, balance, embed.seed);
         if !graph.is_plain_table() {
@@ -143,6 +150,35 @@ impl Run<'_> {
             ));
         }
         Ok(untrained)
+    }
+
+    /// A table has no links to judge its columns by. Words that hold topics stand in for them.
+    fn judge_columns_by_words(&self, graph: &Graph, balance: &mut Balance) -> Result<()> {
+        let (seed, nodes) = (self.settings.embed.seed, Vec::from_iter(graph.links.nodes()));
+        let holds_topics = |words: Attribute<'_>| {
+            let draws = Draws::new(&words.shared_draws(nodes.len()), 1.0, DrawKind::Words);
+            values_beat_shuffles(&[&draws], &nodes, seed)
+        };
+        let mut features =
+            graph.attributes.used().filter(|used| used.kind() == AttributeKind::Features);
+        if balance.counts(AttributeKind::Column)
+            && features.any(holds_topics)
+            && let Some(view) = view_of(graph, balance, AttributeKind::Features, seed)
+        {
+            balance.judge_lone_columns(
+                graph,
+                &nearest_in_sample(&view, seed, self.observer)?,
+                seed,
+            );
+            let left_out = balance.attributes.iter().filter(|column| column.weight == 0.0);
+            let names = Vec::from_iter(left_out.map(|column| &column.name.text));
+            if !names.is_empty() {
+                let names = quoted_list(names, 8);
+                self.observer
+                    .note(format!("left out, as they go with nothing else in the table: {names}"));
+            }
+        }
+        Ok(())
     }
 
     fn note_balance(&self, balance: &Balance) {

@@ -82,8 +82,10 @@ fn as_count<S: serde::Serializer>(
 }
 
 impl Previous {
+    /// A resolution of 1 is the default's scale, and so overrules a level that was picked.
     pub fn has_scale_of(&self, settings: &Settings) -> bool {
-        self.resolution.unwrap_or(1.0) == settings.resolution.unwrap_or(1.0)
+        let (earlier, asked) = (self.resolution, settings.resolution);
+        earlier == asked || !self.is_picked && earlier.unwrap_or(1.0) == asked.unwrap_or(1.0)
     }
 
     /// The index of the cluster that each node of `graph` was placed in, or [`MISSING`].

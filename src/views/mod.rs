@@ -14,7 +14,7 @@ use ndarray::Array2;
 
 pub use attributes::{RANK, attribute_view};
 pub use memory::{memory_of_views, memory_to_cut};
-pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_nodes, similar_nodes};
+pub use neighbours::{LEAF_NODES, NEIGHBOURS, nearest_in_sample, nearest_nodes, similar_nodes};
 pub use walks::Spread;
 
 use crate::compute::compact::{self, Compact};

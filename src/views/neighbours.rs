@@ -60,6 +60,14 @@ pub fn nearest_nodes(
     Ok(Csr::from_pairs(view.row_count(), pairs))
 }
 
+/// Joins each of a sample of the nodes to its nearest in that sample.
+pub fn nearest_in_sample(view: &Compact, seed: u64, observer: &dyn Observer) -> Result<Csr> {
+    let step = view.row_count().div_ceil(LEAF_NODES);
+    let sample = seen_nodes(view).step_by(step).collect();
+    let pairs = nearest_pairs(view, sample, 1, seed, Backend::cpu(), observer)?;
+    Ok(Csr::from_pairs(view.row_count(), pairs))
+}
+
 fn seen_nodes(view: &Compact) -> impl Iterator<Item = NodeId> {
     (0..view.row_count() as NodeId).filter(|&node| !view.is_zero(node))
 }

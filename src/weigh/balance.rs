@@ -3,8 +3,8 @@
 use std::cell::LazyCell;
 
 use super::relevance::{Assortativity, assortativities, has_structure, heavy_links};
-use super::repeats::{Variable, originals};
-use crate::graph::{Attribute, AttributeKind, AttributeName, Graph};
+use super::repeats::{Variable, are_lone, originals};
+use crate::graph::{Attribute, AttributeKind, AttributeName, Csr, Graph};
 
 /// For an attribute that weak links cannot vouch for, beside one that they can.
 const DOUBTFUL_WEIGHT: f32 = 0.05;
@@ -108,6 +108,21 @@ impl Balance {
         sets.iter()
             .map(|set| set.iter().map(|&index| counted[index].name.text.clone()).collect())
             .collect()
+    }
+
+    /// In a table, a column that goes with no other counts only as far as it agrees between the rows
+    /// that are `alike` in their words. At full weight it would cut every topic apart.
+    pub fn judge_lone_columns(&mut self, graph: &Graph, alike: &Csr, seed: u64) {
+        let used = Vec::from_iter(graph.attributes.used());
+        let variable = |&attribute| Variable::of_column(attribute, graph.node_count());
+        let lone = are_lone(&Vec::from_iter(used.iter().map(variable)), seed);
+        let measures = assortativities(graph, used, alike, seed);
+        for ((column, measure), is_lone) in self.attributes.iter_mut().zip(measures).zip(lone) {
+            if is_lone && column.kind == AttributeKind::Column {
+                let agreement = if measure.is_significant { measure.value.max(0.0) } else { 0.0 };
+                column.weight *= agreement as f32;
+            }
+        }
     }
 
     /// Whether any attribute of this kind counts.

@@ -136,6 +136,12 @@ pub fn discounts(variables: &[Variable], links_count: bool, seed: u64) -> Vec<f6
     overlaps(variables, seed).into_iter().map(discount).collect()
 }
 
+/// For each variable, whether it tells nothing of any other.
+pub fn are_lone(variables: &[Variable], seed: u64) -> Vec<bool> {
+    let is_lone = |overlaps: Vec<(usize, f64)>| overlaps.iter().all(|&(_, overlap)| overlap == 0.0);
+    overlaps(variables, seed).into_iter().map(is_lone).collect()
+}
+
 /// For each variable, the first that it is all but a copy of, which may be itself.
 pub fn originals(variables: &[Variable], seed: u64) -> Vec<usize> {
     let original = |(index, overlaps): (usize, Vec<(usize, f64)>)| {

@@ -255,7 +255,7 @@ def test_levels_open_from_coarse_to_fine(either_page, nested):
 
 
 def test_near_clusters_differ_in_colour_and_the_largest_are_named(either_page, nested):
-    page, finest = either_page, nested.recluster(48)
+    page, finest = either_page, nested.recluster(level=nested.run_["levels"].index(48))
     page.open(finest)
     screen = ".narrow-screen" if page.is_phone else ".wide-screen"
     describe = """[+it.parentNode.dataset.cluster, it.getAttribute('fill'),
@@ -275,7 +275,7 @@ def test_near_clusters_differ_in_colour_and_the_largest_are_named(either_page, n
 
 
 def test_a_merge_moves_no_node(either_page, nested):
-    page, finest = either_page, nested.recluster(48)
+    page, finest = either_page, nested.recluster(level=nested.run_["levels"].index(48))
     edges = list(
         nx.stochastic_block_model(
             [96] * 6, [[0.2 * (a == b) for b in range(6)] for a in range(6)], seed=0
@@ -342,7 +342,7 @@ def test_the_curve_is_said_to_rise_only_when_it_does(page, most, rises):
 
 
 def test_print_has_every_profile_and_no_controls(page, nested):
-    page.open(nested.recluster(48))
+    page.open(nested.recluster(level=nested.run_["levels"].index(48)))
     assert not page.all("#cluster-47")[0].is_displayed()
     page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
     shown = [

@@ -263,6 +263,13 @@ fn a_higher_resolution_is_finer_and_later_runs_keep_it() {
     assert_eq!(fresh("--previous run --resolution 4"), counts[2]);
     assert_eq!(fresh("--previous at4 --forget resolution"), counts[1]);
     assert_eq!(fresh("--previous at4 -k 3"), 3);
+    scratch.run("recluster run --level 0 -o coarsest");
+    assert_eq!(fresh("--previous coarsest --resolution 1"), counts[1]);
+    let extremes = [1e-9, 30.0, 1e9].map(|resolution| fresh(&format!("--resolution {resolution}")));
+    assert!(
+        extremes[0] > 1 && extremes[1] >= counts[2] && extremes[2] >= counts[2],
+        "{extremes:?}"
+    );
     for (command, words) in [
         ("cluster edges.csv --resolution 2 -k 3", "--resolution and -k each say"),
         ("recluster run --resolution 2 --level 0", "--resolution and --level each say"),

@@ -8,9 +8,8 @@ use rayon::prelude::*;
 use special::Gamma;
 
 use super::Baseline;
-use crate::best::best;
-use crate::cluster::beliefs::likeliest;
-use crate::cluster::kmeans::kmeans;
+use crate::best::{best, highest};
+use crate::cluster::kmeans::{TRIES, kmeans};
 use crate::compute::dense::{self, values_mut};
 use crate::compute::softmax::softmax;
 use crate::compute::sparse::add_row_product;
@@ -25,7 +24,6 @@ const MOST_ROUNDS: usize = 100;
 /// The rounds end once the bound rises by less than this for each node.
 const SETTLED: f64 = 1e-4;
 const MOST_RANK: usize = 128;
-const KMEANS_TRIES: u32 = 4;
 
 /// Mean-field variational inference.
 pub struct Inference<'a> {
@@ -65,12 +63,8 @@ impl<'a> Inference<'a> {
     }
 
     fn values_of(&self, node: NodeId) -> impl Iterator<Item = usize> + use<'a> {
-        self.values
-            .rows
-            .row(node)
-            .iter()
-            .filter(|&&(_, amount)| amount > 0.0)
-            .map(|&(value, _)| value as usize)
+        let held = self.values.rows.row(node).iter().filter(|&&(_, amount)| amount > 0.0);
+        held.map(|&(value, _)| value as usize)
     }
 
     /// The expected number of a node's neighbours in each cluster.
@@ -142,12 +136,7 @@ impl<'a> Inference<'a> {
         log_evidence(sizes.view())
             + parts.map(of_part).sum::<f64>()
             + blocks.map(|(at, &edges)| log_evidence((&[edges, gaps[at]]).into())).sum::<f64>()
-            - self
-                .beliefs
-                .iter()
-                .filter(|&&belief| belief > 0.0)
-                .map(|belief| belief * belief.ln())
-                .sum::<f64>()
+            - self.beliefs.iter().map(|belief| belief * belief.max(1e-300).ln()).sum::<f64>()
     }
 }
 
@@ -177,8 +166,7 @@ pub fn bagc(graph: &Graph, k: usize, seed: u64, observer: &dyn Observer) -> Resu
         ));
     }
     let infer = |view: &Array2<f32>| {
-        let mut inference =
-            Inference::new(graph, &values, &kmeans(view.view(), k, KMEANS_TRIES, seed), k);
+        let mut inference = Inference::new(graph, &values, &kmeans(view.view(), k, TRIES, seed), k);
         let mut bound = f64::MIN;
         for _ in 0..MOST_ROUNDS {
             observer.proceed()?;
@@ -191,8 +179,9 @@ pub fn bagc(graph: &Graph, k: usize, seed: u64, observer: &dyn Observer) -> Resu
     };
     let found: Vec<_> = views.par_iter().map(infer).collect::<Result<_>>()?;
     let (_, inference) = best(found, |&(bound, _)| bound).expect("there is a start");
-    let (mut clusters, mut confidences) =
-        likeliest(inference.beliefs.mapv(|belief| belief as f32).view());
+    let surest = inference.beliefs.outer_iter().map(|row| highest(row.iter().copied()));
+    let (mut clusters, mut confidences): (Vec<_>, Vec<_>) =
+        surest.map(|(cluster, belief)| (cluster as u32, belief as f32)).unzip();
     for node in graph.links.nodes() {
         if graph.links.degree(node) == 0 && inference.values_of(node).next().is_none() {
             (clusters[node as usize], confidences[node as usize]) = (MISSING, 1.0 / k as f32);

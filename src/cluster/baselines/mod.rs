@@ -2,7 +2,6 @@
 
 pub mod bagc;
 pub mod leiden;
-mod likelihood;
 pub mod sa_cluster;
 
 use ndarray::Array2;

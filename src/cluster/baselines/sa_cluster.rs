@@ -9,8 +9,10 @@ use rand::seq::index;
 use rayon::iter::Either;
 
 use super::Baseline;
-use super::likelihood::gain;
 use crate::best::{best, highest};
+use crate::cluster::evidence::{gain_of_rate, gain_of_values};
+use crate::cluster::network::Network;
+use crate::cluster::partition::Partition;
 use crate::compute::rng::{Purpose, sequence};
 use crate::compute::{dense, sparse};
 use crate::error::Result;
@@ -45,11 +47,8 @@ impl<'a> Augmented<'a> {
         let mut rows = SparseRows::new(unit.width());
         unit.rows()
             .for_each(|row| rows.push(row.iter().map(|&(value, amount)| (value, amount * amount))));
-        let mean_weight = graph
-            .links
-            .edges()
-            .map(|(_, _, weight)| weight / graph.links.edge_count() as f64)
-            .sum();
+        let edges = graph.links.edge_count() as f64;
+        let mean_weight = graph.links.edges().map(|(_, _, weight)| weight / edges).sum();
         Self {
             graph,
             holders: rows.transposed(),
@@ -83,11 +82,8 @@ impl<'a> Augmented<'a> {
     }
 
     fn strengths(&self) -> Array1<f32> {
-        self.graph
-            .links
-            .nodes()
-            .map(|node| self.arcs(node).map(|(_, weight)| weight).sum::<f32>().max(1e-20))
-            .collect()
+        let strength = |node| self.arcs(node).map(|(_, weight)| weight).sum::<f32>().max(1e-20);
+        self.graph.links.nodes().map(strength).collect()
     }
 
     /// R · `block`, where R = Σ c(1 − c)^γ P^γ over the walk's steps, between the graph's own nodes.
@@ -147,14 +143,9 @@ impl<'a> Augmented<'a> {
         let columns = self.columns(&candidates).t().as_standard_layout().into_owned();
         let (mut best, mut medoids) = (Array1::<f32>::zeros(nodes), Vec::new());
         for _ in 0..k {
-            let gain = |(column, node): (ArrayView1<'_, f32>, &usize)| match medoids.contains(node)
-            {
-                true => -1.0,
-                false => column
-                    .iter()
-                    .zip(&best)
-                    .map(|(closeness, best)| (closeness - best).max(0.0))
-                    .sum(),
+            let gain = |(column, node): (ArrayView1<'_, f32>, &usize)| {
+                let gains = column.iter().zip(&best).map(|(closeness, best)| closeness - best);
+                if medoids.contains(node) { -1.0 } else { gains.map(|gain| gain.max(0.0)).sum() }
             };
             let gains: Vec<f32> =
                 columns.outer_iter().into_par_iter().zip(&candidates).map(gain).collect();
@@ -219,15 +210,9 @@ impl<'a> Augmented<'a> {
             self.spread(&mut clusters);
             let attraction = self.attraction(&clusters, k);
             let central = |cluster: usize| {
-                let members = attraction.column(cluster).into_iter().zip(&clusters);
-                let among_members =
-                    members.map(
-                        |(&attraction, &assigned)| {
-                            if assigned as usize == cluster { attraction } else { -1.0 }
-                        },
-                    );
-                let (medoid, _) = highest(among_members);
-                medoid
+                let members =
+                    (0..clusters.len()).filter(|&node| clusters[node] as usize == cluster);
+                best(members, |&node| attraction[(node, cluster)]).expect("its medoid is a member")
             };
             let earlier_medoids = std::mem::replace(&mut medoids, (0..k).map(central).collect());
             let earlier_weights = self.weights.clone();
@@ -245,11 +230,17 @@ impl<'a> Augmented<'a> {
     }
 }
 
-/// A block model's log-likelihood of a partition, against that of no clusters. The nodes that have
-/// no cluster count as one more.
+/// The log-likelihood that the links and the attributes gain by a partition. Each pair of clusters has
+/// its own rate, so links that join unlike nodes count too. The nodes without a cluster are one more.
 fn likelihood(graph: &Graph, clusters: &[u32], k: usize) -> f64 {
     let clusters = Vec::from_iter(clusters.iter().map(|&cluster| cluster.min(k as u32)));
-    gain(graph, &clusters, k + 1)
+    let draws = graph.attributes.used().map(|attribute| attribute.shared_draws(clusters.len()));
+    let of_values: f64 = draws.map(|draws| gain_of_values(&draws, &clusters, k + 1)).sum();
+    let blocks = Network::of_links(&graph.links).aggregated(&Partition { clusters, k: k + 1 });
+    let between = blocks.edges().map(|(pair, weight)| (pair, f64::from(weight), 1.0));
+    let inside = blocks.nodes().map(|cluster| ([cluster; 2], blocks.loop_weight(cluster), 0.5));
+    let gain = |(pair, weight, share)| share * gain_of_rate(weight, blocks.by_chance(pair));
+    of_values + between.chain(inside).map(gain).sum::<f64>()
 }
 
 /// With every link as heavy as an attribute, the links alone decide in all but the sparsest graphs,

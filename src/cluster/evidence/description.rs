@@ -17,9 +17,7 @@ const LENIENCY: f64 = 1.3;
 pub struct Summary<'a> {
     evidence: &'a Evidence,
     pub sizes: Vec<f64>,
-    links: Network,
-    /// For each cluster, twice the weight inside it.
-    insides: Vec<f64>,
+    pub links: Network,
     /// For each attribute.
     counts: Vec<SparseRows>,
 }
@@ -31,34 +29,21 @@ impl<'a> Summary<'a> {
         let k = links.node_count();
         let sizes = crate::metrics::sizes(observed, k).into_iter().map(|size| size as f64);
         let counts = evidence.attributes.par_iter().map(|draws| summed(&draws.rows, observed, k));
-        Self::of_clusters(evidence, sizes.collect(), links, counts.collect())
-    }
-
-    fn of_clusters(
-        evidence: &'a Evidence,
-        sizes: Vec<f64>,
-        links: Network,
-        counts: Vec<SparseRows>,
-    ) -> Self {
-        let insides = links.nodes().map(|cluster| links.loop_weight(cluster)).collect();
-        Self { evidence, sizes, links, insides, counts }
+        Self { evidence, sizes: sizes.collect(), links, counts: counts.collect() }
     }
 
     /// That of the clusters so grouped.
     pub fn grouped(&self, grouping: &Partition) -> Self {
         let counts =
             self.counts.iter().map(|counts| summed(counts, &grouping.clusters, grouping.k));
-        Self::of_clusters(
-            self.evidence,
-            grouping.sums(&self.sizes),
-            self.links.aggregated(grouping),
-            counts.collect(),
-        )
+        let (sizes, links) = (grouping.sums(&self.sizes), self.links.aggregated(grouping));
+        Self { evidence: self.evidence, sizes, links, counts: counts.collect() }
     }
 
     /// The log-likelihood that the links gain by the clusters.
     pub fn gain_of_links(&self) -> f64 {
-        let gain = gain_of_clusters(&self.insides, &self.links.strengths, self.links.volume);
+        let insides = Vec::from_iter(self.links.nodes().map(|at| self.links.loop_weight(at)));
+        let gain = gain_of_clusters(&insides, &self.links.strengths, self.links.volume);
         self.evidence.link_weight * gain / 2.0
     }
 
@@ -84,31 +69,27 @@ impl<'a> Summary<'a> {
 
     /// Whether two clusters, as a data set of their own, have a shorter description apart than as one.
     pub fn saves_apart(&self, pair: [u32; 2]) -> bool {
-        let insides = pair.map(|cluster| self.insides[cluster as usize]);
-        let of_links = gain_apart(insides, self.links.weight_between(pair));
-        let mut saving = LENIENCY * self.evidence.link_weight * of_links - self.cost_apart(pair);
+        let of_links = gain_apart(&self.links, pair);
+        // A tree meets the bound too, wherever it is cut.
+        let has_cycles = |at: u32| self.links.loop_weight(at) > 2.0 * self.sizes[at as usize];
+        let leniency = if pair.into_iter().all(has_cycles) { LENIENCY } else { 1.0 };
+        let mut saving = leniency * self.evidence.link_weight * of_links - self.cost_apart(pair);
+        let mut attributes = self.evidence.attributes.iter().zip(&self.counts);
         // No attribute loses, so the rest need no look once the pair saves.
-        let attributes = self.evidence.attributes.iter().zip(&self.counts);
+        while saving <= 0.0
+            && let Some((draws, counts)) =
+                attributes.find(|(draws, _)| draws.kind == DrawKind::Values)
+        {
+            saving += f64::from(draws.weight) * gain(&pair.map(|at| counts.row(at))) / LENIENCY;
+        }
         saving > 0.0
-            || attributes.filter(|(draws, _)| draws.kind == DrawKind::Values).any(
-                |(draws, counts)| {
-                    saving += f64::from(draws.weight)
-                        * gain(&pair.map(|cluster| counts.row(cluster)))
-                        / LENIENCY;
-                    saving > 0.0
-                },
-            )
     }
 
     /// The same by the graph of the `clusters` in another network, which counts as so many `links` a node.
     pub fn saves_apart_in(&self, clusters: &Network, links: f64, pair: [u32; 2]) -> bool {
-        let gain = gain_apart(
-            pair.map(|cluster| clusters.loop_weight(cluster)),
-            clusters.weight_between(pair),
-        );
         let nodes: f64 = pair.iter().map(|&cluster| self.sizes[cluster as usize]).sum();
         let strength: f64 = pair.iter().map(|&cluster| clusters.strengths[cluster as usize]).sum();
-        gain * links * nodes / strength > self.cost_apart(pair)
+        gain_apart(clusters, pair) * links * nodes / strength > self.cost_apart(pair)
     }
 
     fn cost_apart(&self, pair: [u32; 2]) -> f64 {
@@ -133,7 +114,9 @@ pub fn gain_of_clusters(insides: &[f64], strengths: &[f64], volume: f64) -> f64 
 }
 
 /// The log-likelihood that the links of two clusters gain by their border, as a graph of their own.
-fn gain_apart(insides: [f64; 2], between: f64) -> f64 {
+fn gain_apart(clusters: &Network, pair: [u32; 2]) -> f64 {
+    let (insides, between) =
+        (pair.map(|at| clusters.loop_weight(at)), clusters.weight_between(pair));
     let [first, second] = insides.map(|inside| inside + between);
     let by_chance = |a: f64, b: f64| a * b / (first + second);
     let inside = gain_of_rate(insides[0], by_chance(first, first))
@@ -150,6 +133,6 @@ fn cost_of_members(sizes: &[f64]) -> f64 {
 
 /// The log-likelihood that some pairs of nodes gain by a rate of their own, where they have the
 /// weight `found`, and the degrees would give `expected`.
-fn gain_of_rate(found: f64, expected: f64) -> f64 {
+pub fn gain_of_rate(found: f64, expected: f64) -> f64 {
     if found > 0.0 && expected > 0.0 { found * (found / expected).ln() } else { 0.0 }
 }

@@ -7,8 +7,8 @@ mod lifts;
 mod propagation;
 mod update;
 
-pub use description::{Summary, gain_of_clusters};
-pub use draws::{DrawKind, Draws, gain_of_values};
+pub use description::{Summary, gain_of_clusters, gain_of_rate};
+pub use draws::{DrawKind, Draws, gain_of_values, summed};
 pub use propagation::Posterior;
 
 use super::network::Network;

@@ -24,7 +24,6 @@ const TURNS: usize = 7;
 const MOST_COUNTS: usize = 1 << 24;
 /// Rounded and unsettled beliefs make up to this much evidence for each edge of a random graph.
 const ROUNDING: f64 = 1.2e-3;
-const AFFINITIES: [f64; 2] = [1e-3, 0.999];
 
 pub struct Posterior {
     /// Each node's likeliest cluster. Some clusters may have no node.
@@ -38,18 +37,6 @@ pub struct Posterior {
 }
 
 impl Posterior {
-    fn unknown(start: &[u32], k: usize) -> Self {
-        Self {
-            clusters: start
-                .iter()
-                .map(|&cluster| if cluster == MISSING { 0 } else { cluster })
-                .collect(),
-            beliefs: vec![Belief::default(); start.len()],
-            volumes: vec![1.0 / k as f32; k],
-            log_evidence: 0.0,
-        }
-    }
-
     pub fn probability(&self, node: NodeId, cluster: u32) -> f32 {
         self.beliefs[node as usize].probability(cluster, self.volumes[cluster as usize])
     }
@@ -118,7 +105,9 @@ impl Evidence {
     ) -> Posterior {
         let (nodes, links) = (self.node_count(), &self.links);
         if k > MOST_CLUSTERS {
-            return Posterior::unknown(start, k);
+            let clusters = start.iter().map(|&at| if at == MISSING { 0 } else { at }).collect();
+            let (beliefs, volumes) = (vec![Belief::default(); nodes], vec![1.0 / k as f32; k]);
+            return Posterior { clusters, beliefs, volumes, log_evidence: 0.0 };
         }
         let values: usize = self.attributes.iter().map(|draws| draws.base_rates.len()).sum();
         let commonest = |draws: &Draws| {
@@ -152,17 +141,12 @@ impl Evidence {
                 attributes.par_iter().map(|draws| Lifts::new(draws, &beliefs, &volumes)).collect();
             let (mut inside, mut change) = (0.0, 0.0);
             log_evidence = -ROUNDING * self.link_weight * links.volume / 2.0;
-            affinity = affinity.clamp(AFFINITIES[0], AFFINITIES[1]);
+            // At 0 or 1, a logarithm would be infinite.
+            affinity = affinity.clamp(1e-3, 0.999);
             for first in 0..TURNS {
                 let due = Vec::from_iter((first as NodeId..nodes as NodeId).step_by(TURNS));
-                let turn = Turn::new(
-                    self,
-                    &messages,
-                    &lifts,
-                    &volumes,
-                    counts.shares(&volumes),
-                    affinity as f32,
-                );
+                let sizes = counts.shares(&volumes);
+                let turn = Turn::new(self, &messages, &lifts, &volumes, sizes, affinity as f32);
                 let update_some = |scratch: &mut Scratch, some: &[NodeId]| {
                     let arcs = some.iter().map(|&node| links.arcs(node).len()).sum();
                     let mut told = Vec::with_capacity(arcs);
@@ -187,10 +171,9 @@ impl Evidence {
                             strengths.add(belief, sign * strength(node));
                             counts.add(belief, sign);
                         }
-                        change += f64::from(
-                            (update.belief.excess(update.cluster) - earlier.excess(update.cluster))
-                                .abs(),
-                        );
+                        let [now, then] =
+                            [update.belief, earlier].map(|of| of.excess(update.cluster));
+                        change += f64::from((now - then).abs());
                     }
                     clusters[node] = update.cluster;
                     log_evidence += update.log_evidence;
@@ -203,10 +186,8 @@ impl Evidence {
                 break;
             }
         }
-        let gains: Vec<f64> = attributes
-            .par_iter()
-            .map(|draws| Lifts::new(draws, &beliefs, &volumes).gain())
-            .collect();
+        let gain = |draws| Lifts::new(draws, &beliefs, &volumes).gain();
+        let gains: Vec<f64> = attributes.par_iter().map(gain).collect();
         let filled = crate::metrics::filled(&clusters, k);
         log_evidence += gains.iter().sum::<f64>() - self.cost_of_clusters(filled);
         Posterior { clusters, beliefs, volumes, log_evidence }

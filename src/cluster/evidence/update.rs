@@ -19,7 +19,6 @@ const MOST_EDGES: f64 = 16.0;
 pub struct Turn<'a> {
     evidence: &'a Evidence,
     messages: &'a [Belief],
-    reverse_arcs: &'a [u32],
     lifts: &'a [Lifts<'a>],
     /// Each cluster's share of the strengths, and of the nodes.
     volumes: &'a [f32],
@@ -95,18 +94,7 @@ impl<'a> Turn<'a> {
             [] => f64::MAX,
             _ => MOST_EDGES.max(evidence.links.volume / evidence.node_count() as f64),
         };
-        let reverse_arcs = evidence.links.reverse_arcs();
-        Self {
-            evidence,
-            messages,
-            reverse_arcs,
-            lifts,
-            volumes,
-            sizes,
-            affinity,
-            pulls,
-            most_strength,
-        }
+        Self { evidence, messages, lifts, volumes, sizes, affinity, pulls, most_strength }
     }
 
     /// Asks the cache for what the nodes after the first of these will hear, and before that for where it is.
@@ -115,15 +103,12 @@ impl<'a> Turn<'a> {
         let links = &self.evidence.links;
         links.look_ahead(coming);
         if let Some(&node) = coming.get(5) {
-            prefetch(self.reverse_arcs.as_ptr().wrapping_add(links.arc_range(node).start));
-            self.evidence
-                .attributes
-                .iter()
-                .take(8)
-                .for_each(|draws| draws.rows.prefetch(node, true));
+            prefetch(links.reverse_arcs().as_ptr().wrapping_add(links.arc_range(node).start));
+            let attributes = self.evidence.attributes.iter();
+            attributes.take(8).for_each(|draws| draws.rows.prefetch(node, true));
         }
         if let Some(&node) = coming.get(2) {
-            for &arc in self.reverse_arcs[links.arc_range(node)].iter().take(32) {
+            for &arc in links.reverse_arcs()[links.arc_range(node)].iter().take(32) {
                 prefetch(self.messages.as_ptr().wrapping_add(arc as usize));
             }
         }
@@ -148,9 +133,8 @@ impl<'a> Turn<'a> {
             self.lifts.iter().for_each(|lifts| lifts.suggest(node, candidates));
         }
         heard.clear();
-        heard.extend(
-            self.reverse_arcs[links.arc_range(node)].iter().map(|&arc| self.messages[arc as usize]),
-        );
+        let inward = &links.reverse_arcs()[links.arc_range(node)];
+        heard.extend(inward.iter().map(|&arc| self.messages[arc as usize]));
         let link_weight = self.evidence.link_weight as f32;
         let (mut log_evidence, unexplained) = (0.0, (1.0 - self.affinity).ln());
         let mut strongest_pull = 0.0_f32;
@@ -182,13 +166,8 @@ impl<'a> Turn<'a> {
         let cluster =
             best(posteriors.iter(), |entry| entry.odds).expect("there is a candidate").cluster;
         // The values' part in the evidence is worked out for all nodes together.
-        log_evidence -= f64::from(
-            posteriors
-                .iter()
-                .zip(&candidates.of_values)
-                .map(|(entry, of_values)| entry.odds * of_values)
-                .sum::<f32>(),
-        );
+        let of_values = posteriors.iter().zip(&candidates.of_values);
+        log_evidence -= f64::from(of_values.map(|(entry, log)| entry.odds * log).sum::<f32>());
         // Taking out one neighbour cannot bring the rest into play.
         let least = NEGLIGIBLE * (-strongest_pull * link_share).exp();
         posteriors.retain(|entry| {
@@ -196,19 +175,17 @@ impl<'a> Turn<'a> {
             entry.odds >= least
         });
         let belief = Belief::new(posteriors, others);
-        others += posteriors
-            .drain(CONTENDERS.min(posteriors.len())..)
-            .map(|entry| entry.odds)
-            .sum::<f32>();
+        let unlikely = posteriors.drain(CONTENDERS.min(posteriors.len())..);
+        others += unlikely.map(|entry| entry.odds).sum::<f32>();
         let is_certain = posteriors.len() == 1 && others < least;
 
         let mut inside = 0.0;
         for (&(_, weight), &message) in links.arcs(node).iter().zip(&*heard) {
-            let answer = match is_certain {
-                true => belief,
-                false => {
-                    self.without(posteriors, others, message, weight * link_weight * link_share)
-                }
+            let counted = weight * link_weight * link_share;
+            let answer = if is_certain {
+                belief
+            } else {
+                self.without(posteriors, others, message, counted)
             };
             told.push(answer);
             let (likelihood, logarithm) = match (answer.certainty(), message.certainty()) {
@@ -278,18 +255,13 @@ impl<'a> Turn<'a> {
     ) -> (f32, f64) {
         let logits = candidates.clusters.iter().enumerate().map(|(index, &cluster)| {
             let favour = if cluster == start { loyalty } else { 0.0 };
-            (
-                cluster,
-                favour + link_share * candidates.of_links[index] + candidates.of_values[index],
-            )
+            let of_links = link_share * candidates.of_links[index];
+            (cluster, favour + of_links + candidates.of_values[index])
         });
         // The clusters that are not weighed count as one more, which nothing speaks for.
         let has_others = candidates.clusters.len() < self.volumes.len();
-        let others_logit = if has_others {
-            candidates.of_values.iter().copied().fold(0.0, f32::min)
-        } else {
-            f32::MIN
-        };
+        let lowest = || candidates.of_values.iter().copied().fold(0.0, f32::min);
+        let others_logit = if has_others { lowest() } else { f32::MIN };
         let others_size = 1.0
             - candidates.clusters.iter().map(|&cluster| self.sizes[cluster as usize]).sum::<f32>();
         let highest = logits.clone().map(|entry| entry.1).fold(others_logit, f32::max);

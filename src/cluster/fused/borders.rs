@@ -15,9 +15,8 @@ use crate::cluster::partition::Partition;
 use crate::cluster::points::members;
 use crate::graph::NodeId;
 
-/// The depth of a valley that keeps two clusters apart, and of one that is beyond doubt.
-const SHALLOW: f64 = 2.0;
-pub const DEEP: f64 = 4.5;
+/// The depth of a valley that keeps two clusters apart. Chance leaves shallower ones.
+const DEEP: f64 = 4.5;
 /// A node's similar nodes are as much evidence as so many links.
 const LINKS_OF_SIMILAR: f64 = 16.0;
 /// Fewer rows than this can lie apart from the rest by chance.
@@ -36,11 +35,12 @@ struct Clusters<'a> {
 
 impl<'a> Clusters<'a> {
     fn new(plan: &'a Plan<'a>, partition: &Partition) -> Self {
-        let (observed, network) = (plan.observed(partition), plan.network().aggregated(partition));
+        let (observed, summary) = (plan.observed(partition), plan.summary(partition));
+        let joint = plan.has_similar_nodes().then(|| plan.network().aggregated(partition));
+        let network = joint.unwrap_or_else(|| summary.links.clone());
         let mut rows = members(&observed, plan.measurements.as_ref().map_or(0, |_| partition.k));
         rows.iter_mut().flatten().for_each(|node| *node = plan.nodes[*node as usize]);
-        let (summary, neighbours) =
-            (plan.summary(partition, &network), plan.with_ties(&network, partition));
+        let neighbours = plan.with_ties(&network, partition);
         Self { plan, summary, network, neighbours, rows }
     }
 
@@ -58,39 +58,31 @@ impl<'a> Clusters<'a> {
         }
     }
 
-    fn are_distinct(&self, pair: [u32; 2], least_depth: f64) -> bool {
-        let by_similar_nodes = match self.plan.similar_nodes {
-            SimilarNodes::AreEvidence => {
-                self.summary.saves_apart_in(&self.network, LINKS_OF_SIMILAR, pair)
-            }
+    fn are_distinct(&self, pair: [u32; 2]) -> bool {
+        let Self { plan, summary, network, .. } = self;
+        let is_sizeable = |cluster: u32| summary.sizes[cluster as usize] >= LEAST_ISLAND;
+        let by_similar_nodes = match plan.similar_nodes {
+            SimilarNodes::AreEvidence => summary.saves_apart_in(network, LINKS_OF_SIMILAR, pair),
             // Two rings have no valley along any line.
             SimilarNodes::ShowIslands => {
-                self.network.weight_between(pair) == 0.0
-                    && pair
-                        .iter()
-                        .all(|&cluster| self.summary.sizes[cluster as usize] >= LEAST_ISLAND)
+                network.weight_between(pair) == 0.0 && pair.into_iter().all(is_sizeable)
             }
             SimilarNodes::ShowNothing => false,
         };
+        let rows = || pair.map(|cluster| &self.rows[cluster as usize][..]);
         by_similar_nodes
-            || self.summary.saves_apart(pair)
-            || self.plan.measurements.as_ref().is_some_and(|measurements| {
-                let rows = pair.map(|cluster| &self.rows[cluster as usize][..]);
-                valley_depth(measurements.view(), rows) > least_depth
-            })
+            || summary.saves_apart(pair)
+            || plan.measurements.as_ref().is_some_and(|all| valley_depth(all.view(), rows()) > DEEP)
     }
 
     /// One round: of each of these `pairs` that is not distinct, the smaller joins the larger. A cluster can
     /// double at most, so that none bridges two that are distinct. Also returns the distinct pairs.
-    fn merger(&self, pairs: &[[u32; 2]], least_depth: f64) -> (Partition, Vec<[u32; 2]>) {
+    fn merger(&self, pairs: &[[u32; 2]]) -> (Partition, Vec<[u32; 2]>) {
         let sizes = &self.summary.sizes;
         let (mut homes, mut room) = (Vec::from_iter(self.network.nodes()), sizes.clone());
-        let by_size = |[a, b]: [u32; 2]| {
-            if sizes[a as usize] < sizes[b as usize] {
-                [a as usize, b as usize]
-            } else {
-                [b as usize, a as usize]
-            }
+        let by_size = |pair: [u32; 2]| {
+            let [a, b] = pair.map(|cluster| cluster as usize);
+            if sizes[a] < sizes[b] { [a, b] } else { [b, a] }
         };
         let is_open = |pair: [u32; 2], room: &[f64]| {
             let [small, large] = by_size(pair);
@@ -99,8 +91,7 @@ impl<'a> Clusters<'a> {
         let mut distinct = Vec::new();
         for batch in pairs.chunks(16 + pairs.len() / 64) {
             let open = batch.par_iter().filter(|&&pair| is_open(pair, &room));
-            let tested: Vec<_> =
-                open.map(|&pair| (pair, self.are_distinct(pair, least_depth))).collect();
+            let tested: Vec<_> = open.map(|&pair| (pair, self.are_distinct(pair))).collect();
             for (pair, is_distinct) in tested {
                 let [small, large] = by_size(pair);
                 if is_distinct {
@@ -117,11 +108,6 @@ impl<'a> Clusters<'a> {
 
 /// Merges neighbouring clusters, the most tightly linked first, until all are distinct.
 pub fn merge_by_chance(plan: &Plan<'_>, partition: &Partition) -> Partition {
-    merge_unless(plan, partition, SHALLOW)
-}
-
-/// The same, where a valley must be deeper than `least_depth`.
-pub fn merge_unless(plan: &Plan<'_>, partition: &Partition, least_depth: f64) -> Partition {
     let mut clusters = Clusters::new(plan, partition);
     let (mut grouping, mut known_distinct) = (Partition::singletons(partition.k), HashSet::new());
     loop {
@@ -130,7 +116,7 @@ pub fn merge_unless(plan: &Plan<'_>, partition: &Partition, least_depth: f64) ->
         let key = |pair: [u32; 2]| pair.map(|group| (parts.of(group)[0], parts.of(group).len()));
         let mut pairs = clusters.neighbours.tightest_pairs(NEIGHBOURING_CLUSTERS);
         pairs.retain(|&pair| !known_distinct.contains(&key(pair)));
-        let (merger, distinct) = clusters.merger(&pairs, least_depth);
+        let (merger, distinct) = clusters.merger(&pairs);
         if merger.k == grouping.k {
             return partition.grouped(&grouping);
         }

@@ -24,11 +24,7 @@ pub fn confidences(plan: &Plan<'_>, partition: &Partition, structure: Structure)
         true => by_beliefs(plan, partition, has_groups),
         false => plan.of_originals(&plan.network().shares_inside(partition)),
     };
-    by_embedding
-        .into_iter()
-        .zip(second_opinion)
-        .map(|(first, second)| first.midpoint(second))
-        .collect()
+    by_embedding.into_iter().zip(second_opinion).map(|(a, b)| a.midpoint(b)).collect()
 }
 
 /// Each node's posterior under the block model.

@@ -61,7 +61,7 @@ pub fn contributions(
     balance: &Balance,
     partition: &Partition,
 ) -> Vec<Contribution> {
-    let summary = plan.summary_of(partition);
+    let summary = plan.summary(partition);
     let mut all = vec![Contribution {
         source: Source::Links,
         is_used: plan.evidence.link_weight > 0.0,

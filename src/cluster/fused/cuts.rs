@@ -5,18 +5,17 @@ use std::ops::RangeInclusive;
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
+use super::plan::Plan;
 use super::stability::Stability;
 use crate::best::highest;
 use crate::cluster::choose_k::{Candidate, CellSilhouettes, MergedCells};
-use crate::cluster::kmeans::{best_centres, polish, sample_among, sample_size};
+use crate::cluster::kmeans::{TRIES, best_centres, sample_among, sample_size};
 use crate::cluster::partition::Partition;
 use crate::compute::Backend;
 use crate::compute::compact::Compact;
 use crate::compute::nearest::{nearest, nearest_centres};
 use crate::error::Result;
 use crate::graph::NodeId;
-
-const KMEANS_TRIES: u32 = 4;
 
 /// Some centres in a view. Few cuts are worth the time that it takes to place every node.
 pub struct Cut<'a> {
@@ -33,17 +32,26 @@ impl Cut<'_> {
 
 #[derive(Clone, Copy)]
 pub struct Cutter<'a> {
-    pub view: &'a Compact,
-    pub nodes: &'a [NodeId],
-    pub stability: &'a Stability,
-    pub seed: u64,
-    pub backend: Backend<'a>,
+    view: &'a Compact,
+    nodes: &'a [NodeId],
+    stability: &'a Stability,
+    seed: u64,
+    backend: Backend<'a>,
 }
 
 impl<'a> Cutter<'a> {
+    pub fn new(
+        view: &'a Compact,
+        plan: &'a Plan<'_>,
+        stability: &'a Stability,
+        backend: Backend<'a>,
+    ) -> Self {
+        Self { view, nodes: &plan.nodes, stability, seed: plan.seed, backend }
+    }
+
     /// Into fewer clusters, if the view tells no more nodes apart.
     pub fn cut(self, k: usize) -> Result<Cut<'a>> {
-        let centres = best_centres(&self.sample(sample_size(k)), k, KMEANS_TRIES, self.seed);
+        let centres = best_centres(&self.sample(sample_size(k)), k, TRIES, self.seed);
         self.with_centres(centres.unwrap_or_else(|| Array2::zeros((1, self.view.width()))))
     }
 
@@ -65,21 +73,16 @@ impl<'a> Cutter<'a> {
         let stability = self.stability.between(&self.of_walked(cell_centres.view())?);
         let silhouettes = CellSilhouettes::new(sample.view(), &cells, cell_centres.nrows());
         let judge = |(centres, grouping): (&Array2<f32>, _)| {
-            (
-                stability.of(grouping),
-                Candidate { k: centres.nrows(), silhouette: silhouettes.of(grouping) },
-            )
+            let silhouette = silhouettes.of(grouping);
+            (stability.of(grouping), Candidate { k: centres.nrows(), silhouette })
         };
         let (stabilities, candidates): (Vec<_>, Vec<_>) =
             centres.par_iter().zip(&groupings).map(judge).unzip();
         let mut picks =
             vec![highest(stabilities).0, highest(candidates.iter().map(|cut| cut.silhouette)).0];
         picks.dedup();
-        let polished = |pick: usize| {
-            let rough = Vec::from_iter(cells.iter().map(|&cell| groupings[pick].cluster_of(cell)));
-            self.with_centres(polish(sample.view(), &rough, groupings[pick].k))
-        };
-        Ok((picks.into_iter().map(polished).collect::<Result<_>>()?, candidates))
+        let cuts = picks.into_iter().map(|pick| self.with_centres(centres[pick].clone()));
+        Ok((cuts.collect::<Result<_>>()?, candidates))
     }
 
     fn with_centres(self, centres: Array2<f32>) -> Result<Cut<'a>> {

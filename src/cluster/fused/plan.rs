@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2, Axis};
 
+use self::SimilarNodes::{AreEvidence, ShowIslands, ShowNothing};
 use super::terms::{Terms, terms};
 use crate::cluster::evidence::{DrawKind, Evidence, Posterior, Summary};
 use crate::cluster::leiden::affordable_passes;
@@ -29,6 +30,8 @@ const LEAST_OBSERVATIONS: usize = 64;
 const STEPS: u32 = 3;
 /// So few words of a node are about as independent as the block model takes them for.
 const FEW_WORDS: usize = 8;
+/// The weight of a tie between clusters that only their centres give, beside that of chance.
+const FAINT: f32 = 1e-6;
 /// A cluster has so many others for its neighbours.
 pub const NEIGHBOURING_CLUSTERS: usize = 8;
 
@@ -130,11 +133,8 @@ impl<'a> Plan<'a> {
             let network =
                 evidence.links.joined_with(&distinct, views.balance.similar_weight(graph));
             let with_similar = distinct.linked_nodes().count() as f64 / graph.node_count() as f64;
-            steps = if links_count {
-                1 + (f64::from(STEPS) * with_similar).round() as u32
-            } else {
-                STEPS
-            };
+            let among_similar = (f64::from(STEPS) * with_similar).round() as u32;
+            steps = if links_count { 1 + among_similar } else { STEPS };
             joint = Some(network.with_copies(&copies));
         }
         let has_only = |kind| evidence.attributes.iter().all(|draws| draws.kind == kind);
@@ -142,20 +142,12 @@ impl<'a> Plan<'a> {
         let draws: usize = evidence.attributes.iter().map(|draws| draws.rows.entry_count()).sum();
         let has_few_words = has_words && draws <= FEW_WORDS * graph.node_count();
         let (refinement, similar_nodes) = match joint {
-            None => (Refinement::Beliefs, SimilarNodes::ShowNothing),
-            Some(_) if links_count && has_few_words => {
-                (Refinement::Both, SimilarNodes::AreEvidence)
-            }
-            Some(_) if links_count || has_words => {
-                (Refinement::Discriminant, SimilarNodes::AreEvidence)
-            }
-            Some(_) if has_only(DrawKind::Values) => {
-                (Refinement::Beliefs, SimilarNodes::ShowNothing)
-            }
-            Some(_) if has_only(DrawKind::Measurements) => {
-                (Refinement::None, SimilarNodes::ShowIslands)
-            }
-            Some(_) => (Refinement::None, SimilarNodes::ShowNothing),
+            None => (Refinement::Beliefs, ShowNothing),
+            _ if links_count && has_few_words => (Refinement::Both, AreEvidence),
+            _ if links_count || has_words => (Refinement::Discriminant, AreEvidence),
+            _ if has_only(DrawKind::Values) => (Refinement::Beliefs, ShowNothing),
+            _ if has_only(DrawKind::Measurements) => (Refinement::None, ShowIslands),
+            _ => (Refinement::None, ShowNothing),
         };
         Ok(Self {
             nodes: graph.links.nodes().collect(),
@@ -188,7 +180,7 @@ impl<'a> Plan<'a> {
             contrasted: None,
             embedding: None,
             refinement: Refinement::Beliefs,
-            similar_nodes: SimilarNodes::ShowNothing,
+            similar_nodes: ShowNothing,
             fits_block_model: true,
             steps: 1,
             seed,
@@ -233,6 +225,10 @@ impl<'a> Plan<'a> {
         self.contrasted.as_ref().unwrap_or_else(|| self.network())
     }
 
+    pub fn has_similar_nodes(&self) -> bool {
+        self.joint.is_some()
+    }
+
     pub fn has_only_links(&self) -> bool {
         self.joint.is_none() && self.evidence.attributes.is_empty()
     }
@@ -243,22 +239,9 @@ impl<'a> Plan<'a> {
         self.has_only_links() && edges < FOREST_DENSITY * self.node_count() as f64
     }
 
-    /// `clusters` is the graph of the partition's clusters in [`Self::network`].
-    pub fn summary(&self, partition: &Partition, clusters: &Network) -> Summary<'_> {
-        let links = if self.joint.is_some() {
-            self.evidence.links.aggregated(partition)
-        } else {
-            clusters.clone()
-        };
+    pub fn summary(&self, partition: &Partition) -> Summary<'_> {
+        let links = self.evidence.links.aggregated(partition);
         Summary::new(&self.evidence, links, &self.observed(partition))
-    }
-
-    pub fn summary_of(&self, partition: &Partition) -> Summary<'_> {
-        Summary::new(
-            &self.evidence,
-            self.evidence.links.aggregated(partition),
-            &self.observed(partition),
-        )
     }
 
     /// The log-likelihood that the links and all attributes gain by a partition; 0 if that is no judge.
@@ -266,12 +249,8 @@ impl<'a> Plan<'a> {
         if !self.fits_block_model {
             return 0.0;
         }
-        let summary = self.summary_of(partition);
+        let summary = self.summary(partition);
         summary.gain_of_links() + summary.gains_of_attributes().iter().sum::<f64>()
-    }
-
-    pub fn saving(&self, partition: &Partition) -> f64 {
-        self.summary_of(partition).saving()
     }
 
     /// At most so many `rounds` of belief propagation; see [`Evidence::propagate`].
@@ -320,7 +299,6 @@ impl<'a> Plan<'a> {
     /// The graph of a partition's `clusters`. Among similar nodes, each is also tied faintly to those whose
     /// centres are nearest, so that islands have neighbours too.
     pub fn with_ties(&self, clusters: &Network, partition: &Partition) -> Network {
-        const FAINT: f32 = 1e-6;
         if self.joint.is_none() {
             return clusters.clone();
         }

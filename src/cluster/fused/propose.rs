@@ -1,56 +1,32 @@
 //! First partitions from the optimiser.
 
-use super::borders::merge_by_chance;
 use super::plan::Plan;
 use super::stability::Stability;
 use crate::best::best;
 use crate::cluster::choose_k::ladder;
+use crate::cluster::connect::absorb_small;
 use crate::cluster::dendrogram::{Dendrogram, Linkage};
 use crate::cluster::leiden::leiden;
 use crate::cluster::partition::Partition;
-use crate::cluster::tree::{absorb_small, divided};
+use crate::cluster::tree::divided;
 
 /// Modularity's optimum, merged for as long as that makes it more stable.
-pub fn optimised(plan: &Plan<'_>, stability: &Stability) -> Vec<Partition> {
+pub fn optimised(plan: &Plan<'_>, stability: &Stability) -> Partition {
     let optimum = without_loners(plan, &leiden(plan.network(), 1.0, plan.seed));
-    vec![best_merger(plan, &optimum, 2, stability).unwrap_or(optimum)]
+    let dendrogram = Dendrogram::new(&plan.network().aggregated(&optimum), Linkage::Ratio);
+    let (stability, counts) = (stability.between(&optimum), ladder(2..=optimum.k).into_iter());
+    let merger = best(counts.map(|k| dendrogram.cut(k)), |grouping| stability.of(grouping));
+    merger.map(|grouping| optimum.grouped(&grouping)).unwrap_or(optimum)
 }
 
-/// Some refined clusters divided, since small or weak groups get joined. If they are not even distinct,
-/// any group is among the parts as they are.
-pub fn divisions(
-    plan: &Plan<'_>,
-    leader: &Partition,
-    is_distinct: bool,
-    stability: &Stability,
-) -> Vec<Partition> {
+/// Some refined clusters divided, since small or weak groups get joined.
+pub fn division(plan: &Plan<'_>, leader: &Partition) -> Partition {
     let network = plan.network();
     // The resolution at which modularity is the likelihood of these clusters (Newman 2016).
     let [inside, by_chance] = network.inside_and_chance(leader);
     let rates = [inside / by_chance, (1.0 - inside).max(1e-3) / (1.0 - by_chance)];
     let resolution = ((rates[0] - rates[1]) / (rates[0] / rates[1]).ln()).max(1.0);
-    let finer =
-        plan.with_copies(&divided(network, leader, resolution, plan.effort.passes, plan.seed));
-    let merger = best_merger(plan, &finer, leader.k + 1, stability);
-    let parts = match is_distinct {
-        true => (plan.effort.patience > 0.0).then(|| merge_by_chance(plan, &finer)),
-        false => Some(finer),
-    };
-    Vec::from_iter(merger.into_iter().chain(parts))
-}
-
-/// The most stable way to join some of the clusters, the most tightly linked first.
-fn best_merger(
-    plan: &Plan<'_>,
-    partition: &Partition,
-    fewest: usize,
-    stability: &Stability,
-) -> Option<Partition> {
-    let dendrogram = Dendrogram::new(&plan.network().aggregated(partition), Linkage::Ratio);
-    let (stability, counts) =
-        (stability.between(partition), ladder(fewest..=partition.k).into_iter());
-    best(counts.map(|k| dendrogram.cut(k)), |grouping| stability.of(grouping))
-        .map(|grouping| partition.grouped(&grouping))
+    plan.with_copies(&divided(network, leader, resolution, plan.effort.passes, plan.seed))
 }
 
 /// Partitions into `k` clusters, as far as the network can be cut into so many: finer ones, merged down.

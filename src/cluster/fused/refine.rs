@@ -84,11 +84,8 @@ impl<'a> Refiner<'a> {
     fn restored(&self, mut clusters: Vec<u32>, start: &[u32], mut stands: Vec<bool>) -> Partition {
         // Taking a cluster's members back can empty another.
         while self.keeps_k && stands.contains(&false) {
-            for (cluster, &first) in
-                clusters.iter_mut().zip(start).filter(|(_, first)| !stands[**first as usize])
-            {
-                *cluster = first;
-            }
+            let fallen = clusters.iter_mut().zip(start).filter(|(_, at)| !stands[**at as usize]);
+            fallen.for_each(|(cluster, &first)| *cluster = first);
             stands = sizes(&clusters, stands.len()).into_iter().map(|size| size > 0).collect();
         }
         Partition::from_labels(clusters)

@@ -42,6 +42,8 @@ struct Contender {
     /// It reaches a given k with a sliver that chance explains.
     is_padded: bool,
     stability: f64,
+    /// What refining added to that.
+    improvement: f64,
     /// The log-likelihood that the links and the attributes gain by it.
     gain: f64,
 }
@@ -90,24 +92,25 @@ impl<'a> Search<'a> {
     /// Also returns the silhouettes of the embedding's cuts, unless k is given.
     pub fn run(mut self, backend: Backend<'a>) -> Result<(Partition, Vec<Candidate>)> {
         let (plan, stability, k) = (self.plan, self.stability, self.constraints.k);
-        let optimise = || {
-            k.map_or_else(
-                || propose::optimised(plan, stability),
-                |k| propose::optimised_into(plan, k),
-            )
+        let optimise = || match k {
+            Some(k) => propose::optimised_into(plan, k),
+            None => vec![propose::optimised(plan, stability)],
         };
         let (proposals, cuts) = rayon::join(optimise, || self.cuts(backend));
         let (mut cuts, silhouettes) = cuts?;
-        self.enter(proposals)?;
+        self.enter(proposals, 0.0)?;
         cuts.sort_by(|a, b| b.stability.total_cmp(&a.stability));
         for cut in cuts {
             if self.is_within_reach(cut.stability) {
-                self.enter(vec![cut.partition()?])?;
+                self.enter(vec![cut.partition()?], 0.0)?;
             }
         }
         if self.constraints.k.is_none() {
-            let Contender { partition, is_supported, .. } = self.leader();
-            self.enter(propose::divisions(self.plan, partition, *is_supported, self.stability))?;
+            let leader = self.leader();
+            let parts = propose::division(plan, &leader.partition);
+            // If the clusters are not even distinct, any group is among the parts as they are.
+            let parts = if leader.is_supported { merge_by_chance(plan, &parts) } else { parts };
+            self.enter(vec![parts], leader.improvement.max(0.0))?;
         }
         self.contenders.extend(self.overruled_leader());
         let fresh = self.leader();
@@ -144,22 +147,16 @@ impl<'a> Search<'a> {
 
     /// The embedding's cuts, and their silhouettes.
     fn cuts(&self, backend: Backend<'a>) -> Result<(Vec<Cut<'a>>, Vec<Candidate>)> {
-        let &Self { plan, stability, .. } = self;
-        let cutter = Cutter {
-            view: plan.embedding(),
-            nodes: &plan.nodes,
-            stability,
-            seed: plan.seed,
-            backend,
-        };
+        let cutter = Cutter::new(self.plan.embedding(), self.plan, self.stability, backend);
         match self.constraints.k {
             Some(k) => Ok((vec![cutter.cut(k)?], Vec::new())),
             None => cutter.best_cuts(K::Auto.range()),
         }
     }
 
-    /// Makes contenders of the proposals that are new and within reach, the most stable first.
-    fn enter(&mut self, proposals: Vec<Partition>) -> Result<()> {
+    /// Makes contenders of the proposals that are new and within reach, the most stable first. Refining
+    /// is expected to raise their stability by `improvement`.
+    fn enter(&mut self, proposals: Vec<Partition>, improvement: f64) -> Result<()> {
         let proposals = proposals.iter().map(|proposal| self.plan.with_copies(proposal));
         let mut ranked =
             Vec::from_iter(proposals.map(|proposal| (self.stability.of(&proposal), proposal)));
@@ -168,8 +165,10 @@ impl<'a> Search<'a> {
         for (stability, proposal) in ranked {
             self.observer.proceed()?;
             let is_new = self.contenders.iter().all(|known| known.partition != proposal);
-            if is_new && self.is_within_reach(stability) {
-                self.contenders.push(self.settle(proposal));
+            if is_new && self.is_within_reach(stability + improvement) {
+                let settled = self.settle(proposal);
+                let improvement = settled.stability - stability;
+                self.contenders.push(Contender { improvement, ..settled });
             }
         }
         Ok(())
@@ -181,24 +180,17 @@ impl<'a> Search<'a> {
             return self.contender(proposal, true);
         }
         let (refined, log_evidence) = self.refiner.refine(&proposal);
-        let merged = merge_by_chance(plan, &refined);
+        let distinct = merge_by_chance(plan, &refined);
         if self.constraints.k.is_some() {
-            let is_supported = merged.k == refined.k;
-            let is_padded = |partition: &Partition| has_sliver(partition, &merged);
+            let is_supported = distinct.k == refined.k;
+            let is_padded = |partition: &Partition| has_sliver(partition, &distinct);
             // Beliefs wear a surplus cluster down to a few nodes.
             let kept =
                 if is_padded(&refined) && !is_padded(&proposal) { proposal } else { refined };
             return Contender { is_padded: is_padded(&kept), ..self.contender(kept, is_supported) };
         }
-        // No single border between weak groups is worth stating, and yet the beliefs can show them.
-        let (distinct, log_evidence) = match log_evidence {
-            Some(before) if merged.k < refined.k && plan.saving(&refined) <= 0.0 => {
-                let (merged, after) = self.refiner.refine(&merged);
-                if after >= Some(before) { (merged, after) } else { (refined, log_evidence) }
-            }
-            _ => (merged, log_evidence),
-        };
-        let is_likely = log_evidence.is_none_or(|log| log > 0.0) || plan.saving(&distinct) > 0.0;
+        let is_likely =
+            log_evidence.is_none_or(|log| log > 0.0) || plan.summary(&distinct).saving() > 0.0;
         match distinct.k > 1 && is_likely {
             true => self.contender(self.in_one_piece(distinct), true),
             false => self.contender(proposal, false),
@@ -209,7 +201,7 @@ impl<'a> Search<'a> {
         let partition =
             sizes::meet(self.plan, partition, self.constraints.k, self.constraints.sizes);
         let (stability, gain) = (self.stability.of(&partition), self.plan.gain(&partition));
-        Contender { partition, is_supported, is_padded: false, stability, gain }
+        Contender { partition, is_supported, is_padded: false, stability, improvement: 0.0, gain }
     }
 
     /// Where only links count, nothing else could hold a cluster's pieces together.
@@ -243,7 +235,7 @@ impl<'a> Search<'a> {
             return None;
         }
         let mut kept = self.refiner.keep_to(&clusters, known.k);
-        if k.is_none() && !is_picked && self.plan.saving(&kept) > 0.0 {
+        if k.is_none() && !is_picked && self.plan.summary(&kept).saving() > 0.0 {
             kept = merge_by_chance(self.plan, &kept);
         }
         Some(self.contender(if k.is_none() { self.in_one_piece(kept) } else { kept }, true))

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, VecDeque};
+use std::mem::replace;
 
+use ordered_float::OrderedFloat;
 use rayon::prelude::*;
 
 use super::plan::Plan;
@@ -22,13 +24,8 @@ const MOST_ROUNDS: usize = 16;
 /// Makes a partition have `k` clusters, if that is given, and sizes within the bounds. Without a k,
 /// clusters are divided and merged; what is then still wrong, single nodes mend. The caller has
 /// checked that all this can be met.
-pub fn meet(
-    plan: &Plan<'_>,
-    mut partition: Partition,
-    k: Option<usize>,
-    sizes: Sizes,
-) -> Partition {
-    let network = plan.network();
+pub fn meet(plan: &Plan<'_>, found: Partition, k: Option<usize>, sizes: Sizes) -> Partition {
+    let (network, mut partition) = (plan.network(), found);
     while let Some(lacking @ 1..) = k.map(|k| k.saturating_sub(partition.k)) {
         // Nothing tells more nodes apart, so the largest cluster is sliced.
         let (counts, members) = (partition.sizes(), partition.members());
@@ -90,14 +87,12 @@ fn slices(network: &Network, k: usize) -> Partition {
     let (mut labels, mut is_met, mut done) = (vec![0; nodes], vec![false; nodes], 0);
     let mut waiting = VecDeque::new();
     for root in network.nodes() {
-        waiting.extend((!std::mem::replace(&mut is_met[root as usize], true)).then_some(root));
+        waiting.extend((!replace(&mut is_met[root as usize], true)).then_some(root));
         while let Some(node) = waiting.pop_front() {
             labels[node as usize] = (done * k / nodes) as u32;
             done += 1;
             let others = network.arcs(node).iter().map(|&(other, _)| other);
-            waiting.extend(
-                others.filter(|&other| !std::mem::replace(&mut is_met[other as usize], true)),
-            );
+            waiting.extend(others.filter(|&other| !replace(&mut is_met[other as usize], true)));
         }
     }
     Partition::from_labels(labels)
@@ -180,9 +175,7 @@ impl NodeMover {
     /// Moves the nodes with the fewest links to the smallest clusters, until all bounds hold.
     fn move_anywhere(&mut self, network: &Network) {
         let mut nodes = Vec::from_iter(network.nodes());
-        nodes.sort_by(|&a, &b| {
-            network.strengths[a as usize].total_cmp(&network.strengths[b as usize])
-        });
+        nodes.sort_by_key(|&node| OrderedFloat(network.strengths[node as usize]));
         // Clusters that are too large give first, since they must give anyway.
         for giving_above in [self.sizes.most(), self.sizes.least()] {
             let mut smallest: BinaryHeap<_> =

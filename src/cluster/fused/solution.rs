@@ -56,14 +56,6 @@ pub struct Solver<'a> {
     observer: &'a dyn Observer,
 }
 
-/// Where the nodes go that a partition leaves out.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Leftovers {
-    /// Into a last cluster of their own.
-    Apart,
-    IntoLargest,
-}
-
 /// Calls `work` with the plan for `nodes`, without a copy if those are all.
 fn among<T>(plan: &Plan<'_>, nodes: &[NodeId], work: impl FnOnce(&Plan<'_>) -> T) -> T {
     if nodes.len() == plan.node_count() { work(plan) } else { work(&plan.among(nodes)) }
@@ -98,7 +90,7 @@ impl<'a> Solver<'a> {
             let is_one = partition.k == 1 && all.node_count() <= request.sizes.most();
             let (plan, partition) =
                 if is_one { (all, Partition::whole(all.node_count())) } else { (plan, partition) };
-            let leftovers = if is_free { Leftovers::Apart } else { Leftovers::IntoLargest };
+            let leftovers = if is_free { Placement::Nowhere } else { Placement::Size };
             let levels = || {
                 let (nested, chosen) = match is_one {
                     true => (vec![partition.clone()], 0),
@@ -129,7 +121,7 @@ impl<'a> Solver<'a> {
         let is_placed = |&node: &NodeId| !saved.placements[node as usize].is_arbitrary();
         let placed = Vec::from_iter(self.graph.links.nodes().filter(is_placed));
         let leftovers =
-            if saved.unplaced().is_some() { Leftovers::Apart } else { Leftovers::IntoLargest };
+            if saved.unplaced().is_some() { Placement::Nowhere } else { Placement::Size };
         let is_kept = |&node: &NodeId| saved.placements[node as usize] != Placement::Nowhere;
         let kept = Vec::from_iter(self.graph.links.nodes().filter(is_kept));
         let partition =
@@ -182,12 +174,9 @@ impl<'a> Solver<'a> {
         let natural = |constraints| {
             let (partition, silhouettes) = search(constraints)?;
             let structure = verdict(plan, &partition);
-            let whole = Partition::whole(plan.node_count());
-            Result::Ok((
-                if structure == Structure::None { whole } else { partition },
-                structure,
-                silhouettes,
-            ))
+            let groups = Some(partition).filter(|_| structure != Structure::None);
+            let whole = || Partition::whole(plan.node_count());
+            Result::Ok((groups.unwrap_or_else(whole), structure, silhouettes))
         };
         let (&Request { sizes, resolution, .. }, k) =
             (request, request.sizes.narrow(&request.k, plan.node_count()));
@@ -203,12 +192,10 @@ impl<'a> Solver<'a> {
         asked.k = (k != K::Auto).then(|| found.map_or(least, |found| found.k.clamp(least, most)));
         let partition = match (found, resolution) {
             _ if is_picked => search(asked)?.0,
-            (Some(found), Some(ratio)) => sizes::meet(
-                plan,
-                plan.with_copies(&tree(plan, found).at_resolution(ratio)),
-                None,
-                sizes,
-            ),
+            (Some(found), Some(ratio)) => {
+                let scaled = plan.with_copies(&tree(plan, found).at_resolution(ratio));
+                sizes::meet(plan, scaled, None, sizes)
+            }
             // Nothing that is asked calls for other clusters.
             (Some(found), None)
                 if asked.k.map_or(found.k == 1, |k| k == found.k && earlier.is_none()) =>
@@ -220,11 +207,8 @@ impl<'a> Solver<'a> {
         let has_chance_borders = || merge_by_chance(plan, &partition).k < partition.k;
         if known.is_none() && !has_chance_borders() && verdict(plan, &partition) == Structure::Clear
         {
-            return Ok((
-                partition,
-                Support { structure: Structure::Clear, is_forced: false },
-                Vec::new(),
-            ));
+            let support = Support { structure: Structure::Clear, is_forced: false };
+            return Ok((partition, support, Vec::new()));
         }
         let (supported, structure, silhouettes) = known.map_or_else(|| natural(unasked), Ok)?;
         let is_forced = partition.k > supported.k
@@ -237,8 +221,7 @@ impl<'a> Solver<'a> {
         let partition = match asked.k.filter(|_| follows_noise).and_then(|k| Some((k, columns()?)))
         {
             Some((k, view)) => {
-                let (nodes, seed, backend) = (&plan.nodes, plan.seed, self.backend);
-                let cutter = Cutter { view: &view, nodes, stability: &stability, seed, backend };
+                let cutter = Cutter::new(&view, plan, &stability, self.backend);
                 sizes::meet(plan, cutter.cut(k)?.partition()?, Some(k), sizes)
             }
             None => partition,
@@ -246,14 +229,14 @@ impl<'a> Solver<'a> {
         Ok((partition, Support { structure, is_forced }, silhouettes))
     }
 
-    /// Every node's cluster, numbered by size.
+    /// Every node's cluster, numbered by size. `leftovers` says where those go that the plan leaves out.
     fn of_all_nodes(
         &self,
         plan: &Plan<'_>,
         partition: &Partition,
-        leftovers: Leftovers,
+        leftovers: Placement,
     ) -> Vec<u32> {
-        let of_leftovers = if leftovers == Leftovers::Apart { partition.k as u32 } else { 0 };
+        let of_leftovers = if leftovers == Placement::Nowhere { partition.k as u32 } else { 0 };
         let mut clusters = vec![of_leftovers; self.graph.node_count()];
         for (&node, cluster) in plan.nodes.iter().zip(partition.by_size().clusters) {
             clusters[node as usize] = cluster;
@@ -267,31 +250,22 @@ impl<'a> Solver<'a> {
         plan: &Plan<'_>,
         partition: &Partition,
         placed: &[NodeId],
-        leftovers: Leftovers,
+        leftovers: Placement,
         structure: Structure,
     ) -> (Clustering, Vec<Contribution>) {
         let nodes = self.graph.node_count();
         let clusters = self.of_all_nodes(plan, partition, leftovers);
-        let (left_out, by_chance) = match leftovers {
-            Leftovers::Apart => (Placement::Nowhere, 0.0),
-            Leftovers::IntoLargest => (Placement::Size, 1.0 / partition.k as f32),
-        };
-        let (mut placements, mut all_confidences) = (vec![left_out; nodes], vec![by_chance; nodes]);
-        for &node in &plan.nodes {
-            (placements[node as usize], all_confidences[node as usize]) =
-                (Placement::Size, 1.0 / partition.k as f32);
-        }
+        let by_chance = 1.0 / partition.k as f32;
+        let of_left_out = if leftovers == Placement::Size { by_chance } else { 0.0 };
+        let (mut placements, mut all_confidences) =
+            (vec![leftovers; nodes], vec![of_left_out; nodes]);
+        plan.nodes.iter().for_each(|&node| placements[node as usize] = Placement::Size);
         for &node in placed {
-            placements[node as usize] = if self.graph.links.degree(node) > 0 {
-                Placement::Links
-            } else {
-                Placement::Attributes
-            };
+            placements[node as usize] = Placement::by_degree(self.graph, node);
         }
         for (&node, confidence) in plan.nodes.iter().zip(confidences(plan, partition, structure)) {
-            if !placements[node as usize].is_arbitrary() {
-                all_confidences[node as usize] = confidence;
-            }
+            let is_placed = !placements[node as usize].is_arbitrary();
+            all_confidences[node as usize] = if is_placed { confidence } else { by_chance };
         }
         let k = partition.k + usize::from(placements.contains(&Placement::Nowhere));
         let mut clustering = Clustering {

@@ -21,12 +21,8 @@ pub struct Stability(Vec<([NodeId; 2], u32)>);
 
 impl Stability {
     pub fn new(plan: &Plan<'_>) -> Self {
-        Self(
-            walk_ends(plan.network(), plan.steps, plan.seed)
-                .into_iter()
-                .map(|ends| (ends, 1))
-                .collect(),
-        )
+        let walks = walk_ends(plan.network(), plan.steps, plan.seed).into_iter();
+        Self(walks.map(|ends| (ends, 1)).collect())
     }
 
     /// The nodes at which a walk starts or ends, sorted. No other node's cluster matters.

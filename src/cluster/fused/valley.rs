@@ -75,13 +75,13 @@ fn parting_direction(mut clusters: [Array2<f32>; 2]) -> Array1<f32> {
     clusters.iter_mut().zip(&means).for_each(|(rows, mean)| *rows -= mean);
     let mut residual = &means[1] - &means[0];
     let (mut direction, mut step) = (Array1::zeros(residual.len()), residual.clone());
-    let variance: f32 =
-        clusters.iter().map(|rows| rows.fold(0.0, |sum, value| sum + value * value)).sum();
+    let rows = || clusters.iter().flat_map(|rows| rows.outer_iter());
+    let variance: f32 = rows().map(|row| dot(values(row), values(row))).sum();
     let ridge = (variance / (clusters[0].nrows() + clusters[1].nrows()) as f32)
         .max(1e-6 * residual.dot(&residual));
     for _ in 0..GRADIENT_STEPS {
         let mut scattered = &step * ridge;
-        for row in clusters.iter().flat_map(|rows| rows.outer_iter()) {
+        for row in rows() {
             scattered.scaled_add(dot(values(row), values(step.view())), &row);
         }
         let before = residual.dot(&residual);

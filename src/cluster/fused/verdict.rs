@@ -6,7 +6,7 @@
 use ndarray::Array2;
 
 use super::Structure;
-use super::borders::{DEEP, merge_by_chance, merge_unless};
+use super::borders::merge_by_chance;
 use super::plan::Plan;
 use super::valley::skew;
 use crate::cluster::chance::{links_beat_shuffles, values_beat_shuffles};
@@ -23,8 +23,8 @@ const SKEWED: f64 = 5.0;
 pub fn verdict(plan: &Plan<'_>, partition: &Partition) -> Structure {
     let (evidence, observed) = (&plan.evidence, plan.observed(partition));
     // Under the null, the chance that any partition saves s is below e^-s.
-    let saves = partition.k > 1 && plan.saving(partition) > 0.0;
-    if saves || plan.measurements.is_some() && merge_unless(plan, partition, DEEP).k > 1 {
+    let saves = partition.k > 1 && plan.summary(partition).saving() > 0.0;
+    if saves || plan.measurements.is_some() && merge_by_chance(plan, partition).k > 1 {
         return Structure::Clear;
     }
     if evidence.link_weight > 0.0 && links_beat_shuffles(&evidence.links, plan.seed) {
@@ -46,10 +46,10 @@ pub fn verdict(plan: &Plan<'_>, partition: &Partition) -> Structure {
         skew(rows.view(), [&members, &others]) > SKEWED
     };
     let is_weak = plan.is_forest()
-        || plan.measurements.as_ref().is_some_and(|rows| {
-            merge_by_chance(plan, partition).k > 1
-                || (0..partition.k as u32).any(|cluster| is_skewed(rows, cluster))
-        })
+        || plan
+            .measurements
+            .as_ref()
+            .is_some_and(|rows| (0..partition.k as u32).any(|cluster| is_skewed(rows, cluster)))
         || evidence.link_weight > 0.0 && are_likely()
         || values_beat_shuffles(&Vec::from_iter(values), &observations, plan.seed);
     if is_weak { Structure::Weak } else { Structure::None }

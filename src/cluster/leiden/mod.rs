@@ -57,25 +57,6 @@ pub fn leiden_in(passes: usize, network: &Network, resolution: f64, seed: u64) -
     network.pieces(&partition)
 }
 
-/// The first phase alone: single nodes move, until a round gains little.
-pub fn moved(network: &Network, resolution: f64, seed: u64) -> Partition {
-    let (order, start) = (
-        visiting_order(network, &mut sequence(seed, Purpose::Leiden, 0)),
-        Partition::singletons(network.node_count()),
-    );
-    let volume = network.volume.max(1e-300);
-    network.pieces(
-        &moving::move_nodes(
-            network,
-            start,
-            resolution / volume,
-            &order,
-            5.0 * LEAST_PROGRESS * volume,
-        )
-        .0,
-    )
-}
-
 fn visiting_order(level: &Network, random: &mut impl Rng) -> Vec<NodeId> {
     let is_large = level.edge_count() > MANY_EDGES && level.node_count() > MANY_EDGES / RUN;
     let run = if is_large { RUN } else { 1 };

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use super::TIE;
+use super::{MANY_EDGES, TIE};
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
 use crate::cluster::tally::Tally;
@@ -17,8 +17,6 @@ use crate::graph::{MISSING, NodeId};
 
 /// A batch is this share of the nodes, so that few of its nodes are neighbours.
 const BATCHES: usize = 128;
-/// Batches with fewer edges are not worth waking the threads for.
-const LEAST_BATCH_EDGES: usize = 1024;
 const TASKS_A_BATCH: usize = 32;
 /// A move must gain more than rounding can, as a share of the node's strength.
 const LEAST_GAIN: f64 = 1e-6;
@@ -62,7 +60,8 @@ pub fn move_nodes(
     let nodes = network.node_count();
     let mut mover = Mover::new(network, start, penalty);
     let tallies = Pool::new(|| Tally::new(nodes));
-    let is_large = network.edge_count() >= BATCHES * LEAST_BATCH_EDGES;
+    // Smaller batches are not worth waking the threads for.
+    let is_large = network.edge_count() > MANY_EDGES;
     let mut total_gain = 0.0;
     for _ in 0..MOST_ROUNDS {
         let is_waiting = |&node: &NodeId| mover.marks[node as usize] & WAITING != 0;
@@ -89,15 +88,8 @@ impl<'a> Mover<'a> {
         let padded = Partition { k: nodes, ..start };
         let sizes = padded.sizes().into_iter().map(|size| size as u32).collect();
         let volumes = padded.sums(&network.strengths);
-        Self {
-            network,
-            penalty,
-            clusters: padded.clusters,
-            volumes,
-            sizes,
-            empty_clusters,
-            marks: vec![WAITING; nodes],
-        }
+        let (clusters, marks) = (padded.clusters, vec![WAITING; nodes]);
+        Self { network, penalty, clusters, volumes, sizes, empty_clusters, marks }
     }
 
     /// Returns the weight that the moves gain.
@@ -125,10 +117,8 @@ impl<'a> Mover<'a> {
             Vec::from_iter(nodes.iter().enumerate().filter_map(best_move))
         };
         let tasks = nodes.par_chunks(nodes.len().div_ceil(TASKS_A_BATCH).max(16));
-        let moves = tasks
-            .map(|nodes| tallies.with(|tally| plan(nodes, tally)))
-            .collect::<Vec<_>>()
-            .concat();
+        let plans = tasks.map(|nodes| tallies.with(|tally| plan(nodes, tally)));
+        let moves = plans.collect::<Vec<_>>().concat();
         let (movers, mut gain) = (Vec::from_iter(moves.iter().map(|planned| planned.node)), 0.0);
         tallies.with(|tally| {
             for (index, planned) in moves.into_iter().enumerate() {
@@ -155,11 +145,8 @@ impl<'a> Mover<'a> {
             let worth = weight - cost * self.volumes[cluster as usize];
             let is_better = (worth > best_worth * TIE) & (cluster != current);
             to = select_unpredictable(is_better, cluster, to);
-            best_worth = f64::from_bits(select_unpredictable(
-                is_better,
-                worth.to_bits(),
-                best_worth.to_bits(),
-            ));
+            let bits = select_unpredictable(is_better, worth.to_bits(), best_worth.to_bits());
+            best_worth = f64::from_bits(bits);
         }
         let weight_joined = best_worth + cost * self.volume_of(to);
         Some(Move { node, to, weight_left, weight_joined }).filter(|&best| self.is_gain(best))

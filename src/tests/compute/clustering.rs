@@ -41,7 +41,6 @@ proptest! {
         let assigned = found.clusters.iter().enumerate();
         let distances = assigned.map(|(point, &c)| 1.0 - points.row(point).dot(&points.row(found.medoids[c as usize])));
         assert_near(distances.sum::<f32>().into(), optimum, 1e-4);
-        assert_near(found.loss, optimum, 1e-4);
     }
 }
 

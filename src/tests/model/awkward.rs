@@ -403,3 +403,33 @@ fn a_forced_cut_follows_a_column_rather_than_the_noise_in_the_links() {
         Planted { link_noise: 0.9, columns: 1, column_noise: 0.4, ..Planted::new(4000, 20_000, 8) };
     assert!(nmi(&cluster(&planted.graph().unwrap(), K::Fixed(8))) > 0.3);
 }
+
+#[test]
+fn teams_within_departments_are_a_level() {
+    let (mut random, mut edges) = (ChaCha8Rng::seed_from_u64(0), String::new());
+    for (a, b) in (0..900).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        let distance = usize::from(a / 30 != b / 30) + usize::from(a / 300 != b / 300);
+        if random.random_bool([0.5, 0.03, 0.001][distance]) {
+            writeln!(edges, "{a},{b}").unwrap();
+        }
+    }
+    let levels = cluster(&graph(&edges, ""), K::Auto).model.levels().unwrap();
+    let levels = Vec::from_iter(levels.into_iter().map(Partition::from_labels));
+    for size in [300, 30] {
+        let groups = Partition::from_labels((0..900).map(|node| node / size).collect());
+        assert!(levels.contains(&groups), "no level has the groups of {size}");
+    }
+}
+
+#[test]
+fn a_hub_and_its_leaves_are_no_cluster_of_their_own() {
+    let mut groups = Groups::new(&[40; 5], 4, 0.1);
+    for leaf in 200..1000 {
+        let group = groups.random.random_range(0..5);
+        let hub = 40 * group + (40.0 * groups.random.random::<f64>().powi(3)) as u32;
+        writeln!(groups.edges, "{leaf},{hub}").unwrap();
+        groups.labels.push(group);
+    }
+    let outcome = cluster(&groups.graph(), K::Auto);
+    assert!(outcome.record.k == Some(5) && nmi(&outcome) > 0.98, "{:?}", sizes(&outcome));
+}

@@ -78,9 +78,9 @@ proptest! {
     }
 
     #[test]
-    fn a_noise_column_changes_little_beside_numbers_or_categories(seed in 0..1000_u64) {
+    fn a_noise_column_changes_little(seed in 0..1000_u64) {
         let mut random = ChaCha8Rng::seed_from_u64(seed + 1);
-        for (table, is_number) in tables(seed, 400)[..2].iter().flat_map(|table| [(table, true), (table, false)]) {
+        for (table, is_number) in tables(seed, 400).iter().flat_map(|table| [(table, true), (table, false)]) {
             let noisy = table.rows.iter().map(|(group, cells)| match is_number {
                 true => (*group, format!("{cells},{:.3}", random.random::<f64>())),
                 false => (*group, format!("{cells},n{}", random.random_range(0..3))),

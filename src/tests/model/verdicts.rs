@@ -30,6 +30,11 @@ fn blobs_are_clear_at_any_size_and_in_one_column() {
 }
 
 #[test]
+fn a_gap_that_chance_left_does_not_split_a_small_blob() {
+    (0..12).for_each(|seed| assert_finds(&blobs(seed, 300, 4, 2, 10.0).graph(), 4, 1.0));
+}
+
+#[test]
 fn a_few_far_rows_are_a_group() {
     let table = Table::drawn((0, 6000, 200), ("x", 4), |group, _, random| {
         format!("{:.4}", 15.0 * f64::from(group == 0) + normal(random))
