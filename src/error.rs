@@ -49,6 +49,18 @@ impl Error {
         Self::new(ErrorKind::Input, problem, remedy)
     }
 
+    /// Two readings fit `subject`, as `both` tells. Each of the `options` settles it one way.
+    pub(crate) fn two_readings(subject: &str, both: &str, [first, second]: [Message; 2]) -> Self {
+        let remedy = message!["Pass ", first, " for the first, or ", second, " for the second."];
+        Self::input(format!("two readings fit {subject}: {both}"), remedy)
+    }
+
+    /// With more after its remedy.
+    pub(crate) fn and(mut self, more: Message) -> Self {
+        self.0.remedy.push(more);
+        self
+    }
+
     pub(crate) fn not_finite() -> Self {
         let remedy =
             message!["Run `kithmap devices --check`, and try another ", Setting::Device, "."];

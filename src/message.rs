@@ -106,6 +106,10 @@ impl Setting {
     }
 
     /// This setting with a value: `--form batch` on the command line, `form="batch"` in Python.
+    pub(crate) fn yes_and_no(self) -> [Message; 2] {
+        ["yes", "no"].map(|word| self.set_to(word))
+    }
+
     pub(crate) fn set_to(self, value: impl ToString) -> Message {
         Message(vec![Piece::Setting(self, Some(value.to_string()))])
     }
@@ -192,7 +196,9 @@ impl Message {
 /// A setting and its value as the command line takes them.
 pub(crate) fn as_option(setting: Setting, value: Option<&str>) -> String {
     match value {
-        Some(value) if value.contains(' ') => format!("{setting} {value:?}"),
+        Some(value) if value.contains(|mark| " #()&;|<>*?'".contains(mark)) => {
+            format!("{setting} {value:?}")
+        }
         Some(value) => format!("{setting} {value}"),
         None => setting.to_string(),
     }

@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
+/// Whatever starts with a sign is a formula, but for numbers, telephone numbers and handles.
 fn would_run(text: &str) -> bool {
-    let calls_function = || {
-        text.match_indices('(').any(|(at, _)| {
-            let before = text[..at].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-            before.ends_with(char::is_alphabetic)
-        })
-    };
-    text.starts_with('=')
-        || text.starts_with(['+', '-', '@']) && (text.contains('|') || calls_function())
+    let mut letters = text.chars();
+    match letters.next() {
+        Some('=') => true,
+        Some('+' | '-') if text.len() == 1 || text.parse().is_ok_and(f64::is_finite) => false,
+        Some('+') => !letters.all(|letter| letter.is_ascii_digit() || " ()-.".contains(letter)),
+        Some('-') => true,
+        Some('@') => !letters.all(|letter| letter.is_alphanumeric() || "_.@-".contains(letter)),
+        _ => false,
+    }
 }
 
 /// Puts an apostrophe before a formula. One that has apostrophes already gets one more, so
@@ -36,7 +38,18 @@ mod tests {
 
     #[test]
     fn formulas_are_escaped_and_come_back() {
-        for text in ["=1+1", "+SUM(A1)", "@LOG10(5)", "-2+3+cmd|' /C calc'!A0", "'=x"] {
+        for text in [
+            "=1+1",
+            "+SUM(A1)",
+            "@LOG10(5)",
+            "-2+3+cmd|' /C calc'!A0",
+            "'=x",
+            "-A1+B2",
+            "+ABS (A1)",
+            "@SUM (A1)",
+            "-2*3",
+            "+A1",
+        ] {
             assert_eq!(escape(text), format!("'{text}"));
             assert_eq!(unescape(&escape(text)), text);
         }

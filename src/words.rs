@@ -130,6 +130,12 @@ pub fn words_of_name(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// Whether a column's name ends in a word for ids, as `supplierID` and `post_code` do.
+pub fn is_name_of_ids(name: &str) -> bool {
+    let last = words_of_name(name).pop().unwrap_or_default();
+    ["id", "ids", "idx", "code", "key", "nr"].contains(&last.as_str())
+}
+
 /// The reverse of [`date`].
 pub fn days_of_date(text: &str) -> Option<f64> {
     let moment = text.parse::<jiff::civil::Date>().ok()?.to_zoned(jiff::tz::TimeZone::UTC).ok()?;

@@ -14,6 +14,10 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "columns") and hasattr(value, "to_numpy")
 
 
+def is_arrow(value: Any) -> bool:
+    return hasattr(value, "column_names") and hasattr(value, "to_pandas")
+
+
 def is_sparse(value: Any) -> bool:
     return hasattr(value, "tocoo") or "sparse" in str(getattr(value, "layout", ""))
 

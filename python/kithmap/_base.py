@@ -79,7 +79,7 @@ class Estimator:
     repeats: Literal["once", "count"] = "once"
     negative: Literal["drop", "absolute"] | None = None
     two_mode: bool | None = None
-    format: Literal["edges", "adjacency-list", "sif", "matrix", "metis"] | None = None
+    format: Literal["edges", "adjacency-list", "sif", "matrix", "metis", "baskets"] | None = None
     source_column: str | None = None
     target_column: str | None = None
     weight_column: str | None = None
@@ -117,6 +117,10 @@ class Estimator:
     def __repr__(self) -> str:
         changed = (f"{name}={value!r}" for name, value in self._given().items())
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is passed on, and absolute paths tell of the machine and its user."""
+        return vars(self) | ({"_paths": []} if "_paths" in vars(self) else {})
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitted" in vars(self)

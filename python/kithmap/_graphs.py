@@ -30,6 +30,8 @@ from kithmap._neighbours import holds_distances, links
 MOST_UNNAMED_NODES = 10**8
 # So many first rows are evidence of what the columns hold.
 SAMPLE_ROWS = 1000
+# A dictionary with so many keys is of nodes, and no table.
+MOST_COLUMNS = 10
 
 
 def unpack(given: Gathering, graph: Any, features: Any) -> tuple[Any, Any]:
@@ -40,12 +42,27 @@ def unpack(given: Gathering, graph: Any, features: Any) -> tuple[Any, Any]:
         if features is None:
             features = graph.obsm["X_pca"] if has_components else graph.X
             given.notes.append(f"the features are {'X_pca' if has_components else 'X'}")
-        if "connectivities" in graph.obsp:
-            from_matrix(given, graph.obsp["connectivities"])
+        if (key := graph_key(list(graph.obsp))) is not None:
+            given.notes.append(f"the edges are obsp[{key!r}]")
+            from_matrix(given, graph.obsp[key])
         return None, features
     if hasattr(graph, "edge_types"):
         raise ValueError("this graph has several types of node.\nGive to_homogeneous() of it.")
     return graph, getattr(graph, "x", None) if features is None and is_pyg(graph) else features
+
+
+def graph_key(keys: list[str]) -> str | None:
+    """That of the graph among an AnnData's pairwise matrices. Distances are no weights."""
+    graphs = [key for key in keys if key.endswith("connectivities")]
+    graphs = graphs or [key for key in keys if "dist" not in key.lower()]
+    if "connectivities" in keys:
+        return "connectivities"
+    if keys and len(graphs) != 1:
+        raise ValueError(
+            f"cannot tell which of obsp's {keys} is the graph.\n"
+            'Copy its weights to obsp["connectivities"], or give the features alone.'
+        )
+    return next(iter(graphs), None)
 
 
 def is_pyg(graph: Any) -> bool:
@@ -82,20 +99,35 @@ def no_graph(reason: str) -> ValueError:
 
 
 def from_pyg(given: Gathering, data: Any) -> None:
-    if getattr(data, "edge_index", None) is not None:
-        from_index(given, array(data.edge_index), data.num_nodes)
-        wanted = given.options["weight_column"]
-        known = ["edge_weight", "weight"] if wanted is None else [wanted]
-        name = next((name for name in known if getattr(data, name, None) is not None), None)
-        edges = len(given.gathered["pairs"])
-        # A graph from networkx can have a weight on its nodes instead.
-        if name is not None and (name != "weight" or len(data.weight) == edges):
-            given.gathered["weights"] = floats(getattr(data, name), name).reshape(-1)
-    elif getattr(data, "adj_t", None) is not None:
-        is_torch_sparse = hasattr(data.adj_t, "to_scipy")
-        given.number_nodes(data.num_nodes)
-        from_matrix(given, data.adj_t.to_scipy(layout="coo") if is_torch_sparse else data.adj_t)
-        given.gathered["pairs"] = given.gathered["pairs"][:, ::-1].copy()
+    def find_among(names: list[str]) -> str | None:
+        return next((name for name in names if getattr(data, name, None) is not None), None)
+
+    match find_among(["edge_index", "adj_t", "adj"]):
+        case None:
+            given.notes.append("there is no edge_index, adj_t or adj, so the features alone count")
+        case "edge_index":
+            from_index(given, array(data.edge_index), data.num_nodes)
+            wanted, edges = given.options["weight_column"], len(given.gathered["pairs"])
+            for name in ["edge_weight", "weight", "edge_attr"] if wanted is None else [wanted]:
+                if find_among([name]) is None or "weights" in given.gathered:
+                    continue
+                shape = tuple(np.shape(getattr(data, name)))
+                # A graph from networkx can have a weight on its nodes instead.
+                if shape in [(edges,), (edges, 1)] or name not in ["weight", "edge_attr"]:
+                    given.gathered["weights"] = floats(getattr(data, name), name).reshape(-1)
+                    given.notes.append(f"the weights are {name}")
+                else:
+                    given.notes.append(f"{name} is not used, as it is not one number for each edge")
+        case name:
+            matrix = getattr(data, name)
+            # ToDense keeps the column of a one-column edge_attr.
+            matrix = matrix[..., 0] if tuple(getattr(matrix, "shape", ()))[2:] == (1,) else matrix
+            given.number_nodes(data.num_nodes or np.shape(matrix)[0])
+            from_matrix(
+                given, matrix.to_scipy(layout="coo") if hasattr(matrix, "to_scipy") else matrix
+            )
+            if name == "adj_t":
+                given.gathered["pairs"] = given.gathered["pairs"][:, ::-1].copy()
 
 
 def by_name(dictionaries: list[dict[Any, Any]]) -> dict[Any, Any]:
@@ -156,7 +188,7 @@ def from_frame(given: Gathering, frame: Any) -> None:
         return from_matrix(
             given, frame[[column_of[str(node)] for node in index]].fillna(0).to_numpy()
         )
-    if len(names) > 3 and _core.end_columns(list(map(str, names)), []) and is_numbered(names):
+    if len(names) > 3 and _core.names_ends(list(map(str, names))) and is_numbered(names):
         raise no_graph("its columns look like a matrix's, but its index does not have their names")
     from_columns(given, {name: lambda name=name: frame[name] for name in names})
 
@@ -172,27 +204,27 @@ def as_evidence(cell: Any) -> str:
     return "" if is_collection else str(cell).encode(errors="replace").decode()
 
 
+def usual_weight(names: list[Any]) -> Any:
+    """The one that a file's header would be weighed by."""
+    found = _core.weight_column(list(map(str, names)))
+    return None if found is None else names[found]
+
+
 def from_columns(given: Gathering, columns: dict[Any, Any]) -> None:
     """`columns` gives each column's values when called."""
     names = list(columns)
     wanted = [given.options.get(option) for option in ("source_column", "target_column")]
-    others = [
-        find(names, given.options["weight_column"] or "weight"),
-        find(names, given.options["layer_column"]),
-    ]
+    others = [find(names, given.options["weight_column"] or usual_weight(names))]
+    others.append(find(names, given.options["layer_column"]))
     ends = [find(names, name) for name in wanted]
     if wanted == [None, None]:
         free = [at for at, name in enumerate(names) if name not in others]
-        header = list(map(str, names))
-        found = _core.end_columns(header, free) or []
-        if found and len(free) > 2:
-            heads = [islice(columns[name](), SAMPLE_ROWS) for name in names]
-            rows = [list(map(as_evidence, row)) for row in zip(*heads, strict=False)]
-            _core.check_ends(header, free, found, rows)
-        ends = [names[at] for at in found]
-    if len(ends) != 2 or None in ends:
+        heads = [islice(columns[name](), SAMPLE_ROWS) for name in names]
+        rows = [list(map(as_evidence, row)) for row in zip(*heads, strict=False)]
+        ends = [names[at] for at in _core.end_columns(list(map(str, names)), free, rows)]
+    if None in ends:
         raise ValueError(
-            f"cannot tell which of {names[:12]} are an edge's two ends.\n"
+            f"the ends {wanted} are not both among {names[:12]}.\n"
             "Name them with source_column and target_column."
         )
     if unused := [name for name in names if name not in ends + others]:
@@ -245,7 +277,13 @@ def from_rows(given: Gathering, rows: list[Any], described_nodes: int, is_ordere
 def from_neighbours(given: Gathering, neighbours: dict[Any, Any]) -> None:
     if not all(isinstance(others, (list, tuple, Set)) for others in neighbours.values()):
         raise no_graph("its values are not lists of neighbours")
-    if len(neighbours) <= 3 and _core.end_columns(list(map(str, neighbours)), []):
+    lengths, few = set(map(len, neighbours.values())), len(neighbours) < MOST_COLUMNS
+    # A table has a few keys, which are no nodes, over equally long lists.
+    is_table = few and len(lengths) == 1 and all(isinstance(key, str) for key in neighbours)
+    is_table = is_table and not any(
+        cell in neighbours for cell in map(str, chain(*neighbours.values()))
+    )
+    if is_table and (max(lengths) > len(neighbours) > 1 or _core.names_ends(list(neighbours))):
         return from_columns(
             given, {name: lambda name=name: objects(neighbours[name]) for name in neighbours}
         )
@@ -272,11 +310,9 @@ def from_tuples(given: Gathering, edges: Any) -> None:
     thirds = list(map(itemgetter(2), edges)) if len(edges[0]) == 3 else []
     if thirds and isinstance(thirds[0], dict):
         add_edge_attributes(given, by_name(thirds), missing_is_one=True)
-    elif thirds and _core.may_start_with_mark(
-        [list(map(str, edge)) for edge in edges[:SAMPLE_ROWS]]
-    ):
+    elif thirds and not starts_with_ends(edges):
         raise ValueError(
-            "the first items look like an index or a time.\n"
+            "the first two items may not be the ends: one looks like an index or a time.\n"
             "Give the pairs alone, or a frame with the columns source, target and weight."
         )
     elif are_keys(thirds, edges):
@@ -286,6 +322,14 @@ def from_tuples(given: Gathering, edges: Any) -> None:
     elif any(third is not None for third in thirds):
         weights = objects(1.0 if third is None else third for third in thirds)
         given.gathered["weights"] = floats(weights, "the weights")
+
+
+def starts_with_ends(triples: Any) -> bool:
+    rows = [list(map(as_evidence, triple)) for triple in triples[:SAMPLE_ROWS]]
+    try:
+        return _core.end_columns(None, [0, 1, 2], rows) == [0, 1]
+    except ValueError:
+        return False
 
 
 def are_keys(thirds: list[Any], edges: Any) -> bool:
@@ -313,7 +357,7 @@ def declare(given: Gathering, is_directed: bool) -> None:
 
 def add_edge_attributes(given: Gathering, columns: dict[Any, Any], missing_is_one: bool) -> None:
     """`columns` gives each edge attribute's values when called."""
-    for option, usual in [("weight_column", "weight"), ("layer_column", None)]:
+    for option, usual in [("weight_column", usual_weight(list(columns))), ("layer_column", None)]:
         wanted = given.options.get(option)
         name = find(list(columns), usual if wanted is None else wanted)
         if name is None and wanted is not None:

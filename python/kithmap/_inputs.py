@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kithmap import _core
+from kithmap._arrays import is_arrow
 from kithmap._frames import Frame
 from kithmap._gathering import Gathering
 from kithmap._graphs import add_graph, unpack
@@ -19,6 +20,11 @@ Matrices = Sequence[tuple[Any, bool]]
 
 def is_path(value: Any) -> bool:
     return isinstance(value, (str, os.PathLike))
+
+
+def as_frame(value: Any) -> Any:
+    """As an array, an Arrow table would lose the names of its columns."""
+    return value.to_pandas(integer_object_nulls=True) if is_arrow(value) else value
 
 
 def gather(
@@ -42,7 +48,8 @@ def gather(
     elif any(map(is_path, inputs)):
         raise ValueError("some inputs are paths, and some are not.\nRead them all, or none.")
     else:
-        add_arrays(given, graph, nodes, features, matrices)
+        graph, nodes, features = map(as_frame, (graph, nodes, features))
+        add_arrays(given, graph, nodes, features, [(as_frame(m), kind) for m, kind in matrices])
     return given
 
 

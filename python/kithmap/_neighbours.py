@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kithmap._arrays import Array, entries, indices, is_frame, is_sparse
+from kithmap._arrays import Array, entries, indices, is_arrow, is_frame, is_sparse
 
 
 def is_matrix(value: Any) -> bool:
-    is_table = is_frame(value) or hasattr(value, "obsp")
+    is_table = is_frame(value) or is_arrow(value) or hasattr(value, "obsp")
     return not is_table and len(getattr(value, "shape", ())) == 2
 
 
@@ -19,9 +19,8 @@ def holds_distances(matrix: Any) -> bool:
     stored = matrix.tocoo()
     diagonal, values = stored.data[stored.row == stored.col], stored.data
     rises = (values[1:] >= values[:-1]) | (stored.row[1:] != stored.row[:-1])
-    is_zero = 2 * len(diagonal) > matrix.shape[0] and np.all(
-        abs(diagonal) < 1e-6 * abs(values).max()
-    )
+    # Rounding leaves a little on the diagonal, most of all in single precision.
+    is_zero = 2 * len(diagonal) > matrix.shape[0] and abs(diagonal).mean() < abs(values).mean() / 2
     return bool(is_zero and rises.all())
 
 

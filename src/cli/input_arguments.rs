@@ -101,8 +101,8 @@ pub struct ReadArguments {
     /// Whether a row such as #3,4 is a comment
     #[arg(long, help_heading = DIALECT, value_parser = yes_or_no())]
     comments: Option<bool>,
-    /// What separates the cells
-    #[arg(long, help_heading = DIALECT, value_parser = one_of(&Delimiter::NAMED))]
+    /// What separates the cells: tab, semicolon, comma, pipe or space, or that character
+    #[arg(long, help_heading = DIALECT, value_parser = delimiter)]
     delimiter: Option<Delimiter>,
     /// The mark before a number's fraction
     #[arg(long, help_heading = DIALECT, value_parser = one_of(&[("point", Decimal::Point), ("comma", Decimal::Comma)]))]
@@ -172,4 +172,15 @@ impl ReadArguments {
             },
         }
     }
+}
+
+fn delimiter(given: &str) -> Result<Delimiter, String> {
+    let is_meant = |&(name, delimiter): &(&str, Delimiter)| {
+        name == given || given.replace("\\t", "\t").as_bytes() == [delimiter.byte()]
+    };
+    let (_, found) = Delimiter::NAMED
+        .into_iter()
+        .find(is_meant)
+        .ok_or("give tab, semicolon, comma, pipe or space")?;
+    Ok(found)
 }

@@ -6,6 +6,47 @@ use rayon::prelude::*;
 use super::schema::MANY_NUMERIC;
 use super::{Attributes, Column, Features, Interner, NodeId, SparseRows, Values};
 
+/// A column of numbers with gaps, as far as it takes to fill those.
+#[derive(Default)]
+pub struct Amounts {
+    is_gap: Vec<bool>,
+    other_than_zero: Vec<f64>,
+}
+
+impl Amounts {
+    pub fn push(&mut self, amount: Option<f64>) {
+        self.is_gap.push(amount.is_none());
+        self.other_than_zero.extend(amount.filter(|&amount| amount != 0.0));
+    }
+
+    /// Their rows.
+    pub fn gaps(&self) -> impl Iterator<Item = usize> {
+        (0..self.is_gap.len()).filter(|&row| self.is_gap[row])
+    }
+
+    fn are_sparse<'a>(columns: impl Iterator<Item = &'a Self>) -> bool {
+        let surplus = |column: &Self| {
+            (1.0 - SPARSE) * column.is_gap.len() as f64 - column.other_than_zero.len() as f64
+        };
+        columns.map(surplus).sum::<f64>() > 0.0
+    }
+
+    /// What a gap stands for in each column: its median, or 0 among counts of words or the like.
+    pub fn stand_ins<'a>(columns: impl Iterator<Item = &'a Self> + Clone) -> Vec<f64> {
+        let is_sparse = Self::are_sparse(columns.clone());
+        let median = |column: &Self| {
+            let count = column.is_gap.len() - column.gaps().count();
+            if count == 0 || count == column.is_gap.len() || is_sparse {
+                return 0.0;
+            }
+            let mut filled = column.other_than_zero.clone();
+            filled.resize(count, 0.0);
+            *filled.select_nth_unstable_by(count / 2, f64::total_cmp).1
+        };
+        columns.map(median).collect()
+    }
+}
+
 /// With more zeros than this, the columns are counts of words or the like.
 const SPARSE: f64 = 0.9;
 
@@ -66,16 +107,15 @@ fn block_of(members: Vec<Column<'_>>, nodes: usize) -> Features {
     members.sort_by_key(|&(name, _)| ranks[name as usize]);
     members.dedup_by_key(|&mut (name, _)| name);
     let numbers: Vec<_> = members.par_iter().map(|(_, column)| column.numbers(nodes)).collect();
-    let is_sparse = numbers.iter().map(|column| zeros(column)).sum::<usize>() as f64
-        > SPARSE * (nodes * numbers.len()) as f64;
-    let stand_in = |column: &Vec<f64>| {
-        let mut filled = Vec::from_iter(column.iter().copied().filter(|number| !number.is_nan()));
-        match filled.len() {
-            count if count == 0 || count == nodes || is_sparse => 0.0,
-            count => *filled.select_nth_unstable_by(count / 2, f64::total_cmp).1,
-        }
+    let amounts = |column: &Vec<f64>| {
+        let mut amounts = Amounts::default();
+        column.iter().for_each(|&cell| amounts.push(Some(cell).filter(|cell| !cell.is_nan())));
+        amounts
     };
-    let medians: Vec<f64> = numbers.par_iter().map(stand_in).collect();
+    let amounts: Vec<_> = numbers.par_iter().map(amounts).collect();
+    let (is_sparse, medians) =
+        (Amounts::are_sparse(amounts.iter()), Amounts::stand_ins(amounts.iter()));
+    drop(amounts);
     let fill = |(): &mut (), node: NodeId, row: &mut Vec<(u32, f32)>| {
         let cells = numbers.iter().map(|column| column[node as usize]);
         if !cells.clone().all(f64::is_nan) {

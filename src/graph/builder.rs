@@ -14,6 +14,9 @@ use crate::words::quoted;
 /// The most memory that reading takes for a node with a short id.
 const NODE_BYTES: u64 = 128;
 
+/// The same for an edge's row or a feature's value, as lists grow and are sorted.
+const ENTRY_BYTES: usize = 40;
+
 /// In fewer rows, any small numbers can happen to be the ids in another order.
 pub const LEAST_RIVAL_ROWS: usize = 8;
 
@@ -88,9 +91,24 @@ pub struct GraphBuilder {
     feature_names: Interner,
     features: Vec<(u32, u32, f32)>,
     cleaning: Cleaning,
+    held_bytes: u64,
 }
 
 impl GraphBuilder {
+    /// Stops before what has been read outgrows the memory. A small archive can hold any number of rows.
+    #[inline]
+    pub(super) fn hold(&mut self, bytes: usize) -> Result<()> {
+        const STEP: u64 = 1 << 25;
+        let steps = self.held_bytes / STEP;
+        self.held_bytes += bytes as u64;
+        if self.held_bytes / STEP == steps {
+            return Ok(());
+        }
+        let remedy = "Take a sample of the rows, or a machine with more memory.";
+        crate::machine::check_memory(self.held_bytes + STEP, remedy)
+            .map_err(|error| error.of_input().about("up to this row"))
+    }
+
     pub fn new(settings: &BuildSettings) -> Self {
         Self {
             negative: settings.negative,
@@ -147,6 +165,7 @@ impl GraphBuilder {
             None => {
                 Self::check_id(id)?;
                 check_count("nodes", self.sources.len() + 1, MAX_NODES)?;
+                self.hold(NODE_BYTES as usize + 2 * id.len())?;
                 self.sources.push(0);
                 self.ids.intern(id)
             }
@@ -299,6 +318,7 @@ impl GraphBuilder {
             self.cleaning.dropped_negative_weights += 1;
         } else {
             check_count("edges", self.rows.ends.len() + 1, MAX_EDGES)?;
+            self.hold(ENTRY_BYTES)?;
             self.rows.push(ends, weight.map(f64::abs), kind);
         }
         Ok(())
@@ -318,6 +338,7 @@ impl GraphBuilder {
             ));
         }
         if narrow != 0.0 {
+            self.hold(ENTRY_BYTES)?;
             self.features.push((node, feature, narrow));
         }
         Ok(())

@@ -2,7 +2,7 @@
 //! features here; the other columns are typed once all is read.
 
 use super::vectors::{Vector, vector_length};
-use super::{GraphBuilder, MISSING};
+use super::{GraphBuilder, MISSING, SetAside};
 use crate::error::{Error, ErrorKind, Result};
 use crate::message::{Setting, message};
 use crate::words::quoted;
@@ -10,6 +10,8 @@ use crate::words::quoted;
 /// Whether a column holds vectors is told from so many of its first cells. They would take far
 /// more memory as text.
 const SAMPLE_CELLS: usize = 1000;
+/// The table's own limit allows for so many bytes of text in a cell.
+const SHORT_CELL: usize = 16;
 
 /// Where a column of vectors goes.
 #[derive(Clone, Debug)]
@@ -32,10 +34,13 @@ impl GraphBuilder {
         }
         raw.cells_given += 1;
         let is_sampled = raw.cells_given == SAMPLE_CELLS;
-        // Rows may differ in an ignored column, whose values no message is to show.
+        let is_drawing = raw.set_aside == Some(SetAside::Drawing);
+        self.hold(text.len().saturating_sub(SHORT_CELL))?;
+        // Rows may differ in a column that is no data, whose values no message is to show.
         let set = self.table.set(column, node, text);
         if set.as_ref().is_err_and(|error| {
-            error.kind() != ErrorKind::Input || !self.is_among(column, &self.column_settings.ignore)
+            error.kind() != ErrorKind::Input
+                || !is_drawing && !self.is_among(column, &self.column_settings.ignore)
         }) {
             return set;
         }

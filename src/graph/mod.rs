@@ -23,6 +23,7 @@ mod two_mode;
 mod vectors;
 
 pub use attributes::{Attribute, AttributeKind, AttributeName, Attributes};
+pub use block::Amounts;
 pub use builder::{
     BuildSettings, Cleaning, GraphBuilder, LEAST_RIVAL_ROWS, Negative, Repeats, Source,
     two_id_columns,

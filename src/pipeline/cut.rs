@@ -72,6 +72,12 @@ pub fn possible(graph: &Graph, settings: &Settings, k: &K) -> Result<RangeInclus
     }
     let takes_all = method == Method::Som || method == Method::Fused && graph.is_plain_table();
     let limit = if takes_all {
+        if *k == K::Auto && graph.node_count() < least {
+            return Err(Error::input(
+                "there is only one row, so nothing to group",
+                "Check that the table is whole.",
+            ));
+        }
         if !(1..=graph.node_count()).contains(&least) {
             let nodes = count(graph.node_count(), "node");
             let remedy = if least == 0 { "Give a larger " } else { "Give a smaller " };

@@ -6,7 +6,7 @@ use super::Run;
 use crate::cluster::fused::groups_in;
 use crate::device::{Device, DeviceChoice};
 use crate::error::{Error, Result};
-use crate::graph::{AttributeKind, Csr, Graph};
+use crate::graph::{Attribute, AttributeKind, Csr, Graph};
 use crate::machine::check_memory;
 use crate::message::{Setting, message};
 use crate::model::Trained;
@@ -41,6 +41,15 @@ impl Run<'_> {
         if !unrelated.is_empty() {
             self.note_set_aside(unrelated.iter());
             observer.note(message!["a column that ", Setting::View, " names is always mapped"]);
+        }
+        let unmapped = graph
+            .attributes
+            .used_columns()
+            .filter(|column| !plan.holds(&Attribute::Column(*column).name()));
+        for column in unmapped.filter(|column| !column.schema.is_in_block) {
+            self.inspection
+                .iter_mut()
+                .for_each(|read| read.leave_out(&column.schema.name, "the map leaves it out"));
         }
         let form = self.choose_form(asked, &plan, nodes);
         check(asked, &plan, form, grid, nodes, k)?;

@@ -21,12 +21,14 @@ impl Run<'_> {
         }
         model.origin.forget_folders();
         model.origin.read_settings = self.read_settings.clone().or(model.origin.read_settings);
-        let untrained_ids = Vec::from_iter(
-            model.untrained_nodes().into_iter().map(|node| model.graph.ids.get(node).to_owned()),
-        );
+        let untrained = model.untrained_nodes();
+        let have_links = untrained.iter().any(|&node| model.graph.links.degree(node) > 0);
+        let why = if have_links { "that nothing tells from the others" } else { "without a link" };
+        let untrained_ids =
+            Vec::from_iter(untrained.into_iter().map(|node| model.graph.ids.get(node).to_owned()));
         if !untrained_ids.is_empty() {
             self.observer.note(format!(
-                "the vectors of {} without a link mean nothing: {}; untrained_ids in the run's record lists them",
+                "the vectors of {} {why} mean nothing: {}; untrained_ids in the run's record lists them",
                 count(untrained_ids.len(), "node"),
                 quoted_list(&untrained_ids, 5)
             ));

@@ -34,27 +34,26 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| crate::cli::run(arguments))
 }
 
-/// The columns of an edge's two ends, if the names tell. `free` are those with no other use.
+/// Whether some of these names are those of an edge's two ends.
 #[pyfunction]
-fn end_columns(header: Vec<String>, free: Vec<usize>) -> Option<[usize; 2]> {
-    names::likely_ends(&header, &free)
+fn names_ends(header: Vec<String>) -> bool {
+    names::ends(&header).is_some() || header.array_windows().any(|[a, b]| names::are_twins(a, b))
 }
 
-/// Refuses `ends` that the first `rows` cast doubt on.
+/// The columns of an edge's two ends, by the first `rows`. `free` are those with no other use.
 #[pyfunction]
-fn check_ends(
-    header: Vec<String>,
+fn end_columns(
+    header: Option<Vec<String>>,
     free: Vec<usize>,
-    ends: [usize; 2],
     rows: Vec<Vec<String>>,
-) -> PyResult<()> {
-    Ok(crate::read::check_frame_ends(&header, &free, ends, &rows)?)
+) -> PyResult<[usize; 2]> {
+    let rows = Vec::from_iter(rows.iter().map(|cells| crate::read::Row::of(cells)));
+    Ok(crate::read::find_ends(header.as_deref(), &free, &rows)?.columns)
 }
 
-/// Whether these triples may have an index or a time before their ends.
 #[pyfunction]
-fn may_start_with_mark(triples: Vec<[String; 3]>) -> bool {
-    crate::read::may_start_with_mark(&triples)
+fn weight_column(header: Vec<String>) -> Option<usize> {
+    names::weight(&header)
 }
 
 /// Ids as the engine compares them.
@@ -80,8 +79,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(ask::find_rows, module)?)?;
     module.add_function(wrap_pyfunction!(ask::pairs, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
-    module.add_function(wrap_pyfunction!(check_ends, module)?)?;
-    module.add_function(wrap_pyfunction!(may_start_with_mark, module)?)?;
+    module.add_function(wrap_pyfunction!(names_ends, module)?)?;
+    module.add_function(wrap_pyfunction!(weight_column, module)?)?;
     module.add_function(wrap_pyfunction!(id_texts, module)?)?;
     module.add_function(wrap_pyfunction!(id_column, module)?)
 }

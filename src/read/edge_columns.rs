@@ -1,8 +1,8 @@
 //! Decides which columns of an edge table hold the ends and the weight.
 
 use super::ReadSettings;
-use super::layout::{check_named_ends, is_timestamp, knows_names};
-use super::table::{Expected, Row, Table, cells, names};
+use super::layout::{Ends, Layout, find_ends, is_header, is_timestamp, knows_names, no_ends};
+use super::table::{Expected, Row, Table, names};
 use super::text::Bytes;
 use crate::error::{Error, Result};
 use crate::graph::number::is_number;
@@ -11,6 +11,7 @@ use crate::words::{quoted, quoted_list};
 
 pub struct EdgeColumns {
     pub ends: [usize; 2],
+    pub is_guess: bool,
     pub weight: Option<usize>,
     /// The edge's type.
     pub layer: Option<usize>,
@@ -24,8 +25,9 @@ pub struct EdgeColumns {
 
 /// Opens a table that is given as the graph.
 pub fn open(bytes: Bytes, settings: &ReadSettings) -> Result<Table> {
-    // Cytoscape's SIF has no header, and its first row can look like none of the others.
-    let header = settings.header.or((settings.format == Some(super::Layout::Sif)).then_some(false));
+    // These have no header, and their first row can look like none of the others.
+    let has_none = matches!(settings.format, Some(Layout::Sif | Layout::Baskets));
+    let header = settings.header.or(has_none.then_some(false));
     let knows_names = &|header: &[String]| knows_names(header, settings);
     Table::open(
         bytes,
@@ -34,47 +36,10 @@ pub fn open(bytes: Bytes, settings: &ReadSettings) -> Result<Table> {
     )
 }
 
-/// Whether a first row with unknown names is a header.
-fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
-    let header = cells(first);
-    let later_cells = || below.iter().flat_map(Row::iter);
-    let numbers_rows = below.iter().all(|row| !row.get(0).is_empty());
-    if header.len() > 2 && names::is_index(&header[0]) && numbers_rows {
-        return Some(true);
-    }
-    if first.is_all_tags() {
-        return Some(false);
-    }
-    // pandas numbers the columns that have no names.
-    let counts_up = first.len() > 1
-        && first.iter().zip(0_usize..).all(|(cell, number)| cell.parse() == Ok(number));
-    if counts_up && !below.is_empty() && !below.iter().any(|row| row.iter().take(2).any(is_number))
-    {
-        return Some(true);
-    }
-    if first
-        .iter()
-        .filter(|cell| !cell.is_empty())
-        .take(2)
-        .any(|id| later_cells().any(|cell| cell == id))
-    {
-        return Some(false);
-    }
-    let is_stem_of_ids = |stem: &str| later_cells().any(|cell| names::key(cell).starts_with(stem));
-    let is_pair = names::paired(&header).is_some_and(|(_, stem)| !is_stem_of_ids(&stem));
-    let names_things = header.iter().take(2).all(|cell| names::names_a_thing(cell));
-    let is_triple = header.iter().map(|cell| names::key(cell)).eq(["s", "p", "o"]);
-    ((is_pair || names_things || is_triple) && !below.is_empty()).then_some(true)
-}
-
 impl EdgeColumns {
-    /// `found` are the ends, if the contents have pointed them out.
-    pub fn choose(
-        table: &Table,
-        found: Option<[usize; 2]>,
-        settings: &ReadSettings,
-    ) -> Result<Self> {
-        let ends = found.map_or_else(|| choose_ends(table, settings), Ok)?;
+    /// `rows` are the first of the edges.
+    pub fn choose(table: &Table, rows: &[Row], settings: &ReadSettings) -> Result<Self> {
+        let Ends { columns: ends, is_guess } = choose_ends(table, rows, settings)?;
         let is_dictionary = |cell: &str| cell.starts_with("{'") || cell == "{}";
         if table.width() == 3
             && !ends.contains(&2)
@@ -82,14 +47,8 @@ impl EdgeColumns {
             && table.sample_of(2).all(is_dictionary)
         {
             let description = vec!["networkx's edge list".into()];
-            return Ok(Self {
-                ends,
-                weight: None,
-                layer: None,
-                dictionary: Some(2),
-                direction: None,
-                description,
-            });
+            let (weight, layer, direction, dictionary) = (None, None, None, Some(2));
+            return Ok(Self { ends, is_guess, weight, layer, dictionary, direction, description });
         }
         let is_direction = |cell: &str| {
             ["directed", "undirected", "mixed", ""]
@@ -103,35 +62,31 @@ impl EdgeColumns {
         let mut description = Vec::new();
         let layer = settings.layer_column.as_ref();
         let layer = layer.map(|name| table.given_column(Setting::LayerColumn, name)).transpose()?;
-        let weight = match (&settings.weight_column, table.named_header()) {
+        // APOC lists the nodes' properties first.
+        let is_of_edges =
+            |&column: &usize| column > ends[0] || super::apoc::id_column(table).is_none();
+        let named = table.named_header().and_then(names::weight).filter(is_of_edges);
+        // A comment may only seem to name the columns.
+        let goes_by_place =
+            table.named_header().is_none() || table.has_header_in_comment() && is_guess;
+        let weight = match (&settings.weight_column, table.data_columns().get(2)) {
             _ if settings.unweighted => None,
             (Some(name), _) => Some(table.given_column(Setting::WeightColumn, name)?),
-            (None, Some(header)) => ["weight", "weights", "edge weight"]
-                .iter()
-                .find_map(|name| names::find_given(header, name)),
-            (None, None) => match table.data_columns().get(2) {
-                Some(&third) if !ends.contains(&third) && layer != Some(third) => {
-                    weighs(table, third, &mut description)?.then_some(third)
-                }
-                _ => None,
-            },
+            (None, Some(&third))
+                if named.is_none()
+                    && goes_by_place
+                    && !ends.contains(&third)
+                    && layer != Some(third) =>
+            {
+                weighs(table, third, &mut description)?.then_some(third)
+            }
+            (None, _) => named,
         };
         let roles: Vec<usize> = ends.into_iter().chain(weight).chain(layer).collect();
         if (1..roles.len()).any(|at| roles[..at].contains(&roles[at])) {
-            return Err(Error::input(
-                "one column is given two of the roles of source, target, weight and layer",
-                message![
-                    "Name different columns with ",
-                    Setting::SourceColumn,
-                    ", ",
-                    Setting::TargetColumn,
-                    ", ",
-                    Setting::WeightColumn,
-                    " and ",
-                    Setting::LayerColumn,
-                    "."
-                ],
-            ));
+            let problem =
+                "one column is given two of the roles of source, target, weight and layer";
+            return Err(Error::input(problem, "Give each of those options another column."));
         }
         check_one_spelling(table, ends)?;
         let name = |column| quoted(&table.column_name(column));
@@ -146,42 +101,34 @@ impl EdgeColumns {
             .filter(|&column| !roles.contains(&column) && direction != Some(column));
         let unused = quoted_list(unused.map(|column| table.column_name(column)), 5);
         description.extend((!unused.is_empty()).then(|| message!["not used: {unused}"]));
-        Ok(Self { ends, weight, layer, dictionary: None, direction, description })
+        Ok(Self { ends, is_guess, weight, layer, dictionary: None, direction, description })
     }
 }
 
-fn choose_ends(table: &Table, settings: &ReadSettings) -> Result<[usize; 2]> {
-    let remedy =
-        message!["Name them with ", Setting::SourceColumn, " and ", Setting::TargetColumn, "."];
-    match (&settings.source_column, &settings.target_column, table.named_header()) {
-        (Some(source), Some(target), _) => Ok([
-            table.given_column(Setting::SourceColumn, source)?,
-            table.given_column(Setting::TargetColumn, target)?,
-        ]),
-        (None, None, None) => Ok(table.data_columns().first_chunk().copied().unwrap_or([0, 1])),
-        (None, None, Some(header)) => {
-            let weight = settings.weight_column.as_deref().unwrap_or("weight");
-            let weight = names::find_given(header, weight);
-            let layer =
-                settings.layer_column.as_ref().and_then(|name| names::find_given(header, name));
-            let mut free = table.data_columns();
-            free.retain(|&column| ![weight, layer].contains(&Some(column)));
-            let ends = names::likely_ends(header, &free).ok_or_else(|| {
-                let names = quoted_list(header, 12);
-                let remedy = message![
-                    remedy,
-                    " ",
-                    Setting::Format,
-                    " reads a matrix or lists of neighbours, and a table without edges goes to ",
-                    Setting::Nodes,
-                    "."
-                ];
-                Error::input(format!("cannot tell which of {names} are an edge's two ends"), remedy)
-            })?;
-            check_named_ends(header, &free, ends, table.sample()).map(|()| ends)
+fn choose_ends(table: &Table, rows: &[Row], settings: &ReadSettings) -> Result<Ends> {
+    let given = |setting, name: &Option<String>| {
+        name.as_ref().map(|name| table.given_column(setting, name)).transpose()
+    };
+    let (header, mut free) = (table.named_header(), table.data_columns());
+    // These may name keys of networkx's dictionaries.
+    let weight = given(Setting::WeightColumn, &settings.weight_column).unwrap_or_default();
+    let layer = given(Setting::LayerColumn, &settings.layer_column).unwrap_or_default();
+    free.retain(|&column| {
+        ![weight.or(header.and_then(names::weight)), layer].contains(&Some(column))
+    });
+    let is_by_place = header.is_none() && (settings.format.is_some() || free.len() < 2);
+    let columns = match (
+        given(Setting::SourceColumn, &settings.source_column)?,
+        given(Setting::TargetColumn, &settings.target_column)?,
+    ) {
+        (Some(source), Some(target)) => [source, target],
+        (None, None) if is_by_place => free.first_chunk().copied().unwrap_or([0, 1]),
+        (None, None) => return find_ends(header, &free, rows),
+        _ => {
+            return Err(no_ends("only one of an edge's two ends is named", table.header(), rows));
         }
-        _ => Err(Error::input("only one of an edge's two ends is named", remedy)),
-    }
+    };
+    Ok(Ends { columns, is_guess: false })
 }
 
 /// pandas turns a column of whole numbers into floats once it has held an empty cell.
@@ -228,20 +175,10 @@ fn weighs(table: &Table, column: usize, description: &mut Vec<Message>) -> Resul
         && zeros >= 5
         && 20 * zeros >= table.sample().len()
     {
-        return Err(Error::input(
-            format!(
-                "two readings fit column {number}: it holds weights, and the many edges with 0 are dropped; or it holds types, and all edges count"
-            ),
-            message![
-                "Pass ",
-                Setting::WeightColumn.set_to(number),
-                " for the first, or ",
-                Setting::LayerColumn.set_to(number),
-                " or ",
-                Setting::Unweighted,
-                " for the second."
-            ],
-        ));
+        let both = "it holds weights, and the many edges with 0 are dropped; or it holds types, and all edges count";
+        let as_types = message![Setting::LayerColumn.set_to(number), " or ", Setting::Unweighted];
+        let options = [Setting::WeightColumn.set_to(number), as_types];
+        return Err(Error::two_readings(&format!("column {number}"), both, options));
     }
     Ok(cells.into_iter().any(|cell| is_number(cell) || cell.parse::<f64>().is_ok()))
 }

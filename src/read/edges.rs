@@ -1,7 +1,7 @@
 //! Edge lists.
 
 use super::edge_columns::{EdgeColumns, dictionary_value};
-use super::layout::Decision;
+use super::layout::{Counts, check_guess, could_be_edge, was_edge};
 use super::table::{NumberColumn, Row, Table, names};
 use super::two_mode::{Prefixes, SideFinder};
 use super::{ReadSettings, apoc};
@@ -9,25 +9,26 @@ use crate::error::{Error, Result};
 use crate::graph::{EdgeKind, GraphBuilder, Ids};
 use crate::message::{Message, Setting, message};
 use crate::progress::Observer;
-use crate::words::{quoted, quoted_list};
+use crate::words::quoted;
 
 const BATCH_ROWS: usize = 1 << 15;
 
 /// Reads the edges into `builder`, and says how the file was understood.
 pub fn read(
     mut table: Table,
-    decision: &Decision,
+    counts: Option<Counts>,
     settings: &ReadSettings,
     builder: &mut GraphBuilder,
     observer: &dyn Observer,
 ) -> Result<Vec<Message>> {
-    let mut columns = EdgeColumns::choose(&table, decision.ends, settings)?;
+    let mut columns =
+        EdgeColumns::choose(&table, &table.sample()[usize::from(counts.is_some())..], settings)?;
     if let Some(ids) = apoc::id_column(&table) {
         return apoc::read(table, ids, &columns, builder);
     }
     let mut description = std::mem::take(&mut columns.description);
     // Only the end of the file can tell whether it does count the graph.
-    let counting_row = decision.counts.map(|_| table.read_odd_row()).transpose()?;
+    let counting_row = counts.map(|_| table.read_odd_row()).transpose()?;
     let mut sides = side_finder(&table, columns.ends, settings.two_mode);
     let mut parser = Parser {
         weights: columns.weight.map(|column| table.numbers(column, "weight")).transpose()?,
@@ -50,21 +51,41 @@ pub fn read(
         added.and(parsed).and(observer.proceed())?;
         std::mem::swap(&mut ready, &mut next);
     }
-    if let Some((counts, row)) = decision.counts.zip(counting_row) {
-        if counts.are_right(&row, builder.edge_rows() as u64, builder.ids())? {
-            description.push("skipped a first line of counts".into());
-        } else {
-            parser.row = row;
-            parser.push(&mut ready).map_err(|error| error.at_line(parser.row.line))?;
-            ready.add_to(builder, &mut sides)?;
+    let (table, ends) = (&parser.table, parser.columns.ends);
+    let may_be_data = settings.header.is_none()
+        && settings.source_column.is_none()
+        && table.has_header_in_first_row();
+    let first_edge = match (counts.zip(counting_row), table.header()) {
+        (Some((counts, row)), _) => {
+            let are_right = counts.are_right(&row, builder.edge_rows() as u64, builder.ids())?;
+            description.extend(are_right.then(|| "skipped a first line of counts".into()));
+            (!are_right).then_some(row)
         }
-    } else if parser.table.header().is_none() && settings.header.is_none() {
-        description.extend(doubt_about_first_row(builder));
+        (_, Some(header))
+            if may_be_data
+                && could_be_edge(header, table.sample())
+                && was_edge(ends.map(|end| &*header[end]), builder)? =>
+        {
+            let row = Row::of(header);
+            parser.table.disown_header();
+            sides.forget_names();
+            description =
+                EdgeColumns::choose(&parser.table, parser.table.sample(), settings)?.description;
+            Some(row)
+        }
+        _ => None,
+    };
+    if let Some(row) = first_edge {
+        parser.row = row;
+        parser.push(&mut ready).map_err(|error| error.at_line(parser.row.line))?;
+        ready.add_to(builder, &mut sides)?;
     }
-    decision.check_collapse(parser.table.width(), builder.edge_rows(), builder.ids().len())?;
+    if parser.columns.is_guess && settings.format.is_none() {
+        check_guess(&parser.table, ends, builder)?;
+    }
     parser.check_keys()?;
     description.extend(parser.has_totals.then(|| "skipped a last row of totals".into()));
-    description.extend(sides.finish(builder));
+    description.extend(sides.finish(builder)?);
     Ok([parser.table.describe(), description].concat())
 }
 
@@ -83,21 +104,6 @@ fn side_finder(table: &Table, ends: [usize; 2], wanted: Option<bool>) -> SideFin
     }
 }
 
-/// Unknown column names over text ids cannot be told from an edge between two lone nodes.
-fn doubt_about_first_row(builder: &GraphBuilder) -> Option<Message> {
-    let (first, rest) = builder.edges().split_first()?;
-    let ids = first.map(|node| builder.ids().get(node));
-    let is_alone = !rest.as_flattened().iter().any(|node| first.contains(node));
-    (is_alone && rest.len() > 2 && !ids.iter().any(|id| id.parse::<f64>().is_ok())).then(|| {
-        let ids = quoted_list(ids, 2);
-        message![
-            "the first row ({ids}) is read as an edge: pass ",
-            Setting::Header.set_to("yes"),
-            " if it names the columns"
-        ]
-    })
-}
-
 #[derive(Default)]
 struct Batch {
     /// Two for each edge.
@@ -112,7 +118,7 @@ impl Batch {
     fn add_to(&self, builder: &mut GraphBuilder, sides: &mut SideFinder) -> Result<()> {
         let nodes = builder.graph_nodes(&self.ids)?;
         let (edges, _) = nodes.as_chunks();
-        sides.see(edges, builder.ids())?;
+        sides.see(edges);
         for (edge, &ends) in edges.iter().enumerate() {
             let mut kind =
                 EdgeKind { layer: 0, is_mutual: self.are_mutual.get(edge) == Some(&true) };

@@ -7,7 +7,7 @@ use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
 use crate::graph::number::{is_number, means_missing};
-use crate::graph::{GraphBuilder, Source};
+use crate::graph::{Amounts, GraphBuilder, Source};
 use crate::message::{Message, Setting, message};
 use crate::words::quoted;
 
@@ -33,6 +33,7 @@ pub fn read(
     let others = keyed::other_columns(&table, &ids);
     let has_counts = starts_with_counts(&table);
     if has_counts {
+        table.take_cells_as_they_are();
         table.read_odd_row()?;
     } else if has_no_ids(&table, |id| known.knows(id)) {
         return matrix::table::read_bare(table, MatrixSink::new(Role::Features, settings, builder));
@@ -127,7 +128,10 @@ fn is_wide(table: &Table, ids: usize, others: &[usize]) -> bool {
         && distinct > 1
         && are_amounts
         && !others.is_empty()
-        && others.iter().flat_map(cells).all(|cell| is_number(cell) || means_missing(cell))
+        && others.iter().all(|column| {
+            2 * cells(column).filter(|cell| is_number(cell) || means_missing(cell)).count()
+                > distinct
+        })
 }
 
 fn read_wide(
@@ -138,23 +142,29 @@ fn read_wide(
 ) -> Result<Vec<Message>> {
     let mut columns = Vec::new();
     for &column in others {
-        columns.push((
-            column,
-            builder.feature_name(&table.column_name(column)),
-            table.numbers(column, "value")?,
-        ));
+        let name = builder.feature_name(&table.column_name(column));
+        columns.push((column, name, table.numbers(column, "value")?, Amounts::default()));
     }
-    let mut seen = hashbrown::HashSet::new();
-    table.for_each(|row| {
+    let (mut seen, mut nodes) = (hashbrown::HashSet::new(), Vec::new());
+    let description = keyed::add_rows(&mut table, Some(ids), builder, |row, builder| {
         let node = builder.node(&ids.id(row), Source::Features)?;
         if !seen.insert(node) {
-            return Err(Error::input(
-                "an earlier row has this id too",
-                "Keep one row for each id, or call the columns id, feature and value.",
-            ));
+            let remedy = "Keep one row for each id, or call the columns id, feature and value.";
+            return Err(Error::input("an earlier row has this id too", remedy));
+        } else if others.iter().all(|&column| means_missing(row.get(column))) {
+            return Ok(());
         }
-        let mut filled = columns.iter_mut().filter(|(column, ..)| !means_missing(row.get(*column)));
-        filled.try_for_each(|(_, name, values)| builder.feature(node, *name, values.parse(row)?))
+        nodes.push(node);
+        columns.iter_mut().try_for_each(|(column, name, parser, amounts)| {
+            let amount =
+                (!means_missing(row.get(*column))).then(|| parser.parse(row)).transpose()?;
+            amounts.push(amount);
+            builder.feature(node, *name, amount.unwrap_or(0.0))
+        })
     })?;
-    Ok(table.describe().into_iter().chain(["a feature in each column".into()]).collect())
+    let stand_ins = Amounts::stand_ins(columns.iter().map(|(.., amounts)| amounts));
+    for ((_, name, _, amounts), stand_in) in columns.iter().zip(stand_ins) {
+        amounts.gaps().try_for_each(|row| builder.feature(nodes[row], *name, stand_in))?;
+    }
+    Ok([description, vec!["a feature in each column".into()]].concat())
 }

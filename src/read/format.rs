@@ -54,6 +54,27 @@ fn unread(what: &str, remedy: impl Into<Message>) -> Error {
     Error::input(format!("this is {what}, which is not read"), remedy)
 }
 
+/// LGL heads each node's neighbours with `# name`, which would pass for a comment.
+pub fn refuse_lgl(bytes: &Bytes) -> Result<()> {
+    let head = bytes.head_text();
+    let lines =
+        Vec::from_iter(head.lines().take(200).map(|line| Vec::from_iter(line.split_whitespace())));
+    let heads_neighbours =
+        |[mark, next]: &[Vec<&str>; 2]| matches!(mark[..], ["#", _]) && next.first() != Some(&"#");
+    let is_neighbour = |name: &str| lines.iter().any(|line| line.first() == Some(&name));
+    let is_lgl = lines.first().is_some_and(|line| matches!(line[..], ["#", _]))
+        && lines.iter().all(|line| line.len() <= 2 && !line.concat().contains([',', ';']))
+        && lines.array_windows().filter(|pair| heads_neighbours(pair)).count() > 1
+        && lines
+            .iter()
+            .any(|line| line.len() == 1 || matches!(line[..], ["#", name] if is_neighbour(name)));
+    if is_lgl {
+        Err(unread("an LGL file", "Load it with igraph's Read_Lgl, and save it as GraphML."))
+    } else {
+        Ok(())
+    }
+}
+
 impl Format {
     pub fn of(bytes: &Bytes) -> Result<Self> {
         match bytes.head[..] {

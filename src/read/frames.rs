@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 
 use super::matrix::rows::{RowMatch, match_rows, no_match, number};
 use super::matrix::{FeatureRows, MatrixShape};
-use super::table::names;
+use super::table::{are_distinct, names};
 use crate::error::Error;
 use crate::graph::{GraphBuilder, Ids, LEAST_RIVAL_ROWS, two_id_columns};
 use crate::message::{Message, Setting, message};
@@ -82,11 +82,6 @@ fn find_column(names: &[String], wanted: &str) -> Option<usize> {
     exact.or_else(|| names.iter().position(|name| name.to_lowercase() == wanted.to_lowercase()))
 }
 
-fn are_distinct(ids: &Ids) -> bool {
-    let mut seen = HashSet::new();
-    ids.iter().all(|id| seen.insert(id))
-}
-
 fn numbers(first: u64, rows: usize) -> Ids {
     (first..).take(rows).map(|id| id.to_string()).collect()
 }
@@ -98,10 +93,10 @@ impl<E> Frame<'_, E> {
 
     /// The column, if no two of its cells are equal.
     fn distinct_column(&self, column: usize) -> Result<Option<Candidate>, E> {
-        if !are_distinct(&(self.cells)(column, HEAD_ROWS)?) {
+        if !are_distinct((self.cells)(column, HEAD_ROWS)?.iter()) {
             return Ok(None);
         }
-        Ok(Some(self.column(column)?).filter(|candidate| are_distinct(&candidate.ids)))
+        Ok(Some(self.column(column)?).filter(|candidate| are_distinct(candidate.ids.iter())))
     }
 
     fn index(&self) -> Candidate {
@@ -163,11 +158,19 @@ impl RowMatcher {
             if let Some(Candidate { source: IdSource::Column(rival), .. }) =
                 rivals.into_iter().find(|rival| rival.ids != found.ids)
             {
-                return Err(two_id_columns(&frame.names[column], &frame.names[rival])
-                    .about("nodes")
-                    .into());
+                if self.overlap(&found.ids) > 0 {
+                    return Err(two_id_columns(&frame.names[column], &frame.names[rival])
+                        .about("nodes")
+                        .into());
+                }
+                self.notes.push(format!(
+                    "nodes: the ids are {}",
+                    frame.describe(IdSource::Column(rival))
+                ));
+                frame.column(rival)?
+            } else {
+                found
             }
-            found
         } else if let Some(found) = self.by_content(frame, frame.names.len(), "nodes")? {
             found
         } else if self.takes_foreign_index(frame) {

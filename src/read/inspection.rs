@@ -124,6 +124,13 @@ impl Inspection {
         }
     }
 
+    /// For a column that a later stage does not use after all.
+    pub fn leave_out(&mut self, name: &str, reason: &str) {
+        for column in self.columns.iter_mut().filter(|column| column.name == name) {
+            (column.used, column.left_out) = (false, Some(reason.into()));
+        }
+    }
+
     /// [`Self::notes`], as the command line words them.
     pub fn lines(&self, most_columns: usize) -> Vec<String> {
         self.notes(most_columns).iter().map(Message::to_string).collect()

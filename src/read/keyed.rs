@@ -7,9 +7,9 @@ use super::table::{Expected, Row, Table, names};
 use super::text::Bytes;
 use super::two_mode::KnownIds;
 use crate::error::Result;
-use crate::graph::number::{is_number, means_missing};
-use crate::graph::{LEAST_RIVAL_ROWS, PLACED_BY, TwoMode, two_id_columns};
-use crate::message::Setting;
+use crate::graph::number::{Decimal, is_number, means_missing};
+use crate::graph::{GraphBuilder, LEAST_RIVAL_ROWS, PLACED_BY, TwoMode, two_id_columns};
+use crate::message::{Message, Setting};
 use crate::spreadsheet;
 
 /// How the ids of a table's rows are read.
@@ -48,7 +48,7 @@ pub fn open(
         Some(name) => names::find_given(header, name).is_some(),
         None => header.first().is_some_and(|first| {
             (names::id(header).is_some()
-                || names::is_entity(first)
+                || ["name", "key", "index"].contains(&names::key(first).as_str())
                 || settings.known_columns.contains(first))
                 && !is_known(first)
         }),
@@ -76,8 +76,13 @@ pub fn open(
                 && below.iter().any(|row| row.get(column) == first.get(column))
         };
         let (id, mut columns) = (first.get(start), start..first.len());
-        let is_like_data =
-            columns.clone().any(|column| recurs(column) || is_number(first.get(column)));
+        // Years can name columns.
+        let numbers = Vec::from_iter(first.iter().filter_map(|cell| cell.parse::<i32>().ok()));
+        let are_years = numbers.len() > 1
+            && numbers.is_sorted_by(|&a, &b| a > 1000 && b.checked_sub(a) == Some(1));
+        let is_like_data = columns
+            .clone()
+            .any(|column| recurs(column) || is_number(first.get(column)) && !are_years);
         Some(
             id.is_empty()
                 || !is_known(id)
@@ -103,7 +108,7 @@ pub fn open(
     let is_certain = id_column.is_some()
         || recorded.is_some()
         || table.header().is_some_and(|header| header[0] == "Vertex");
-    let column = match (id_column, table.header()) {
+    let mut column = match (id_column, table.header()) {
         (Some(name), _) => table.given_column(Setting::IdColumn, name)?,
         (None, Some(_)) if let Some(index) = recorded => index,
         // NodeXL numbers its rows in a column `ID`.
@@ -137,7 +142,10 @@ pub fn open(
         && rows >= LEAST_RIVAL_ROWS
         && let Some(rival) = table.data_columns().into_iter().find(is_better)
     {
-        return Err(two_id_columns(&table.column_name(column), &table.column_name(rival)));
+        if matches(column) > 0 {
+            return Err(two_id_columns(&table.column_name(column), &table.column_name(rival)));
+        }
+        column = rival;
     }
     let space = table.header().and_then(|header| names::id_space(&header[column]));
     let is_used =
@@ -165,4 +173,49 @@ pub fn open(
 /// The columns other than the ids and the row numbers of pandas and R.
 pub fn other_columns(table: &Table, ids: &IdColumn) -> Vec<usize> {
     table.data_columns().into_iter().filter(|&column| column != ids.column).collect()
+}
+
+/// Gives `add` each row but a last one of totals, and says how the table was read. `ids` is `None` if it has none.
+pub fn add_rows(
+    table: &mut Table,
+    ids: Option<&IdColumn>,
+    builder: &mut GraphBuilder,
+    mut add: impl FnMut(&Row, &mut GraphBuilder) -> Result<()> + Send,
+) -> Result<Vec<Message>> {
+    // A row that looks like totals waits for the next.
+    let (first_column, mut totals) = (table.first_column(), None::<Row>);
+    table.for_each(|row| {
+        if let Some(earlier) = totals.take() {
+            add(&earlier, builder).map_err(|error| error.at_line(earlier.line))?;
+        }
+        let is_unnamed = ids.is_some_and(|ids| row.get(ids.column).is_empty());
+        if (is_unnamed || names::is_total(row.get(first_column)))
+            && row.holds_only_sums()
+            && ids.is_none_or(|ids| builder.find(&ids.id(row)).is_none())
+        {
+            totals = Some(row.clone());
+            return Ok(());
+        }
+        add(row, builder)
+    })?;
+    let mut description = table.describe();
+    match totals {
+        Some(row) if sums_up(table, &row) => {
+            description.push("skipped a last row of totals".into())
+        }
+        Some(row) => add(&row, builder).map_err(|error| error.at_line(row.line))?,
+        None => {}
+    }
+    Ok(description)
+}
+
+/// Whether a row has a number that is far above all others in its column. A company can be called Total.
+fn sums_up(table: &Table, totals: &Row) -> bool {
+    let number = |cell: &str| Decimal::Point.parse(cell).or(Decimal::Comma.parse(cell));
+    let others = || table.sample().iter().filter(|row| row.line != totals.line);
+    (0..table.width()).filter(|&column| is_number(totals.get(column))).any(|column| {
+        let largest = others().filter_map(|row| number(row.get(column))).fold(0.0, f64::max);
+        let sum: f64 = others().filter_map(|row| number(row.get(column))).sum();
+        number(totals.get(column)).is_some_and(|total| total > largest && total > 0.5 * sum)
+    })
 }

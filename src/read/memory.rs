@@ -218,12 +218,12 @@ impl Tables {
                 Ok(ends)
             };
             let ends = add().map_err(|error| error.about(format!("edge {edge}")))?;
-            sides.see(&[ends], builder.ids())?;
+            sides.see(&[ends]);
         }
         if self.is_matrix {
             builder.settle_matrix_weights();
         }
-        Ok(sides.finish(builder))
+        sides.finish(builder)
     }
 }
 

@@ -24,6 +24,11 @@ fn malformed(problem: impl Into<Message>) -> Error {
     Error::input(problem, "This was read as METIS. Check that the file is whole, and correct it.")
 }
 
+/// Empty lines count, and comments do not.
+fn line_of(row: &Row) -> u64 {
+    row.line - row.comments_above
+}
+
 impl Header {
     fn parse(row: &Row) -> Option<Self> {
         let flags: u8 = if row.len() > 2 {
@@ -74,11 +79,12 @@ pub fn fits(table: &Table) -> bool {
         return false;
     };
     let Some(header) = Header::parse(first) else { return false };
-    let (mut arcs, last) = (HashSet::new(), rows.last().map_or(0, |row| row.line - first.line));
+    let place = |row: &Row| line_of(row) - line_of(first);
+    let (mut arcs, last) = (HashSet::new(), rows.last().map_or(0, place));
     for row in rows {
         for neighbour in header.neighbours(row) {
             let Ok((other, _)) = neighbour else { return false };
-            arcs.insert([row.line - first.line, other]);
+            arcs.insert([place(row), other]);
         }
     }
     let inside = Vec::from_iter(arcs.iter().filter(|&&[_, other]| other <= last));
@@ -103,7 +109,7 @@ pub fn read(
     let header = header.ok_or_else(|| {
         malformed("the first line does not count the nodes and edges").at_line(row.line.max(1))
     })?;
-    let first_line = row.line - table.comment_count();
+    let first_line = line_of(&row);
     builder.numbered_nodes(1, header.nodes)?;
     let size = header.has_size.then(|| "size".to_owned());
     let names =
@@ -112,7 +118,7 @@ pub fn read(
         Vec::from_iter(names.map(|name| builder.table.add_column(&name, DecimalHint::Unknown)));
     let mut arcs = 0_u64;
     while table.read(&mut row)? {
-        let id = row.line - table.comment_count() - first_line;
+        let id = line_of(&row) - first_line;
         let mut add = || {
             if id > header.nodes {
                 return Err(malformed(format!(

@@ -39,9 +39,9 @@ pub(crate) use profile_names::profile_names;
 pub use table::Delimiter;
 #[cfg(feature = "python")]
 pub(crate) use {
-    layout::{check_frame_ends, may_start_with_mark},
+    layout::find_ends,
     matrix::square::in_order_of_rows,
-    table::names,
+    table::{Row, names},
 };
 
 use crate::error::{Error, Result};
@@ -110,6 +110,13 @@ pub struct ReadSettings {
 pub struct FileSummary {
     pub path: String,
     pub understood: Vec<Message>,
+}
+
+impl FileSummary {
+    /// Results are passed on, and an absolute path would tell of the machine and its user.
+    fn new(path: &Path, understood: Vec<Message>) -> Self {
+        Self { path: without_folders(&path.to_string_lossy()).to_owned(), understood }
+    }
 }
 
 #[derive(Debug)]
@@ -183,7 +190,7 @@ pub(crate) fn read(
         let unmatched = labels.join.only_in_file;
         understood
             .extend((unmatched > 0).then(|| message!["{unmatched} ids are not in the graph"]));
-        files.push(FileSummary { path: path.display().to_string(), understood });
+        files.push(FileSummary::new(path, understood));
         graph.labels = Some(labels.classes);
     }
     Ok(Reading { graph, files })
@@ -199,10 +206,7 @@ fn read_file(
         let wrappers = Vec::from_iter(bytes.wrappers.iter().map(Message::from));
         Ok(wrappers.into_iter().chain(read(Format::of(&bytes)?, bytes)?).collect())
     });
-    Ok(FileSummary {
-        path: path.display().to_string(),
-        understood: understood.map_err(|error| error.in_file(path))?,
-    })
+    Ok(FileSummary::new(path, understood.map_err(|error| error.in_file(path))?))
 }
 
 fn read_graph(
@@ -274,12 +278,13 @@ fn read_table(
     builder: &mut GraphBuilder,
     observer: &dyn Observer,
 ) -> Result<Vec<Message>> {
+    format::refuse_lgl(&bytes)?;
     let table = edge_columns::open(bytes, settings)?;
-    let decision = layout::decide(&table, settings)?;
-    match decision.layout {
-        Layout::Edges => edges::read(table, &decision, settings, builder, observer),
-        Layout::AdjacencyList | Layout::Sif => {
-            lists::read(table, decision.layout, settings, builder)
+    let (layout, counts) = layout::decide(&table, settings)?;
+    match layout {
+        Layout::Edges => edges::read(table, counts, settings, builder, observer),
+        Layout::AdjacencyList | Layout::Sif | Layout::Baskets => {
+            lists::read(table, layout, settings, builder)
         }
         Layout::Matrix => matrix::table::read(table, settings, builder),
         Layout::Metis => metis::read(table, settings, builder),

@@ -5,13 +5,11 @@ use super::text::Bytes;
 use super::two_mode::KnownIds;
 use super::{ReadSettings, keyed};
 use crate::error::{Error, Result};
-use crate::graph::number::{Decimal, is_number};
 use crate::graph::{GraphBuilder, SetAside, Source};
 use crate::message::{Message, Setting, message};
 use crate::words::quoted;
 
 /// What NodeXL adds to its sheet of vertices, for its drawing and from its own metrics.
-const NODEXL_MARK: &str = "Dynamic Filter";
 const NODEXL_COLUMNS: &str = "Color,Shape,Size,Opacity,Image File,Visibility,Label Fill Color,Label Position,\
     Tooltip,Layout Order,X,Y,Locked?,Polar R,Polar Angle,Degree,In-Degree,Out-Degree,Betweenness Centrality,\
     Closeness Centrality,Eigenvector Centrality,PageRank,Clustering Coefficient,Reciprocated Vertex Pair Ratio,\
@@ -40,8 +38,10 @@ pub fn read(
             && holds_ids(&table, ids.column);
     let borrowed_prefix = side.and_then(|side| builder.add_prefixes(side));
     ids.space = borrowed_prefix.clone().or(ids.space);
-    let is_nodexl =
-        table.header().is_some_and(|header| header.iter().any(|name| name == NODEXL_MARK));
+    let is_nodexl = table.header().is_some_and(|header| {
+        header[0] == "Vertex"
+            && header.iter().any(|name| ["ID", "Dynamic Filter"].contains(&&**name))
+    });
     let mut columns = Vec::new();
     for in_row in if has_ids { keyed::other_columns(&table, &ids) } else { table.data_columns() } {
         let name = table.column_name(in_row);
@@ -64,31 +64,9 @@ pub fn read(
     let add = |row: &Row, builder: &mut GraphBuilder| {
         let id = if has_ids { ids.id(row) } else { builder.listed_count().to_string().into() };
         add_row(&id, columns.iter().map(|&(in_row, column)| (column, row.get(in_row))), builder)
+            .map(drop)
     };
-    // A row of totals is the last, so one that looks like it waits for the next.
-    let (first_column, mut totals) = (table.first_column(), None::<Row>);
-    table.for_each(|row| {
-        if let Some(earlier) = totals.take() {
-            add(&earlier, builder).map_err(|error| error.at_line(earlier.line))?;
-        }
-        let is_unnamed = has_ids && row.get(ids.column).is_empty();
-        if (is_unnamed || names::is_total(row.get(first_column)))
-            && row.holds_only_sums()
-            && builder.find(&ids.id(row)).is_none()
-        {
-            totals = Some(row.clone());
-            return Ok(());
-        }
-        add(row, builder).map(drop)
-    })?;
-    let mut description = table.describe();
-    match totals {
-        Some(row) if sums_up(&table, &row) => {
-            description.push("skipped a last row of totals".into())
-        }
-        Some(row) => add(&row, builder).map(drop).map_err(|error| error.at_line(row.line))?,
-        None => {}
-    }
+    let mut description = keyed::add_rows(&mut table, has_ids.then_some(&ids), builder, add)?;
     if borrowed_prefix.is_some() {
         builder.drop_prefixes();
     }
@@ -108,17 +86,6 @@ pub fn read(
         ],
     });
     Ok(description)
-}
-
-/// Whether a row has a number that is far above all others in its column. A company can be called Total.
-fn sums_up(table: &Table, totals: &Row) -> bool {
-    let number = |cell: &str| Decimal::Point.parse(cell).or(Decimal::Comma.parse(cell));
-    let others = || table.sample().iter().filter(|row| row.line != totals.line);
-    (0..table.width()).filter(|&column| is_number(totals.get(column))).any(|column| {
-        let largest = others().filter_map(|row| number(row.get(column))).fold(0.0, f64::max);
-        let sum: f64 = others().filter_map(|row| number(row.get(column))).sum();
-        number(totals.get(column)).is_some_and(|total| total > largest && total > 0.5 * sum)
-    })
 }
 
 /// Without a graph to match, whether a column is meant as ids, or is a measurement like the others.

@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 use bzip2::read::MultiBzDecoder;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 use liblzma::read::XzDecoder;
 
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
+pub const UNPACK_IT: &str = "Unpack it yourself, and name the file.";
 const BUFFER_BYTES: usize = 1 << 16;
 
 type ByteStream = Box<dyn Read + Send>;
@@ -56,9 +57,19 @@ impl Bytes {
     pub fn new(stream: ByteStream, encoding: Option<&'static Encoding>) -> Result<Self> {
         let (head, stream) = peek(stream)?;
         let (packing, stream): (_, ByteStream) = match head[..] {
-            [0x1f, 0x8b, ..] => (Some("gzip"), Box::new(MultiGzDecoder::new(stream))),
+            [0x1f, 0x8b, ..] => (
+                Some("gzip"),
+                Box::new(GzipMembers(Some(GzDecoder::new(BufReader::with_capacity(
+                    BUFFER_BYTES,
+                    stream,
+                ))))),
+            ),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                (Some("zstd"), Box::new(zstd::Decoder::new(stream).map_err(unreadable)?))
+                let mut decoder = zstd::Decoder::new(stream).map_err(unreadable)?;
+                // `zstd --long` needs a window beyond the usual limit.
+                let window = (crate::machine::memory() / 3).ilog2().clamp(27, 31);
+                decoder.window_log_max(window).map_err(unreadable)?;
+                (Some("zstd"), Box::new(decoder))
             }
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
                 (Some("xz"), Box::new(XzDecoder::new_multi_decoder(stream)))
@@ -72,16 +83,8 @@ impl Bytes {
         let marked = Encoding::for_bom(&head).map(|(encoding, _)| encoding);
         let decoding = Decoding(marked.or(encoding).unwrap_or(UTF_8));
         let wrappers = Vec::from_iter(packing.map(str::to_owned));
-        Ok(Self {
-            head,
-            wrappers,
-            is_sheet: false,
-            node_table: None,
-            folder: None,
-            stream,
-            file: None,
-            decoding,
-        })
+        let (is_sheet, node_table, folder, file) = Default::default();
+        Ok(Self { head, wrappers, is_sheet, node_table, folder, stream, file, decoding })
     }
 
     /// The head as text, good enough to tell the format by.
@@ -109,6 +112,28 @@ impl Bytes {
             .strip_bom(true)
             .build(self.stream);
         (Box::new(BufReader::with_capacity(BUFFER_BYTES, decoder)), self.decoding)
+    }
+}
+
+/// The library takes the zeros that tapes and block devices add for another member.
+struct GzipMembers(Option<GzDecoder<BufReader<ByteStream>>>);
+
+impl Read for GzipMembers {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let rest = member.get_mut();
+            while rest.fill_buf()?.first() == Some(&0) {
+                rest.consume(1);
+            }
+            let has_more = !rest.fill_buf()?.is_empty();
+            self.0 =
+                self.0.take().filter(|_| has_more).map(|last| GzDecoder::new(last.into_inner()));
+        }
+        Ok(0)
     }
 }
 
@@ -149,11 +174,13 @@ impl Decoding {
 }
 
 pub fn unreadable(cause: io::Error) -> Error {
+    use io::ErrorKind::{InvalidData, InvalidInput, Other, UnexpectedEof, Unsupported};
     let remedy = match cause.kind() {
-        io::ErrorKind::UnexpectedEof
-        | io::ErrorKind::InvalidInput
-        | io::ErrorKind::InvalidData
-        | io::ErrorKind::Other => "The file is cut short or damaged. Copy or export it again.",
+        Unsupported => UNPACK_IT,
+        _ if cause.to_string().contains("too much memory") => UNPACK_IT,
+        UnexpectedEof | InvalidInput | InvalidData | Other => {
+            "The file is cut short or damaged. Copy or export it again."
+        }
         _ => "Check the path, and that it names a file which you may read.",
     };
     Error::input(format!("cannot read: {cause}"), remedy)

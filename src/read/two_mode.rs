@@ -11,7 +11,6 @@ use crate::words::{quoted, quoted_list};
 /// So few edges can keep their columns apart by chance, and so can any number of lone pairs.
 const LEAST_EDGES: usize = 20;
 const UNNAMED: [&str; 2] = ["left", "right"];
-const UNSEEN: u8 = u8::MAX;
 
 /// What the file and the user say about the two columns.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,9 +43,10 @@ impl Prefixes {
 pub struct SideFinder {
     kinds: Kinds,
     names: [String; 2],
-    /// For each node so far.
-    sides: Vec<u8>,
+    /// For each node so far: how often it is in either column.
+    degrees: Vec<[u32; 2]>,
     edges: usize,
+    loops: usize,
 }
 
 impl SideFinder {
@@ -60,7 +60,14 @@ impl SideFinder {
             None => Kinds::Unknown,
         };
         let names = header.unwrap_or(UNNAMED).map(str::to_owned);
-        Self { kinds, names, sides: Vec::new(), edges: 0 }
+        Self { kinds, names, degrees: Vec::new(), edges: 0, loops: 0 }
+    }
+
+    /// The header was an edge.
+    pub fn forget_names(&mut self) {
+        if self.kinds == Kinds::Named {
+            (self.kinds, self.names) = (Kinds::Unknown, UNNAMED.map(str::to_owned));
+        }
     }
 
     /// For a format that numbers each kind on its own, whose ids always get a prefix.
@@ -72,65 +79,76 @@ impl SideFinder {
         Prefixes(matches!(self.kinds, Kinds::Declared | Kinds::Given).then(|| self.names.clone()))
     }
 
-    /// Takes note of some edges' ends, which are nodes of `ids`.
-    pub fn see(&mut self, edges: &[[u32; 2]], ids: &Ids) -> Result<()> {
-        if self.kinds == Kinds::One {
-            return Ok(());
-        }
-        self.sides.resize(ids.len(), UNSEEN);
-        self.edges += edges.len();
-        for (&node, side) in edges.as_flattened().iter().zip([0, 1].into_iter().cycle()) {
-            if ![UNSEEN, side].contains(&std::mem::replace(&mut self.sides[node as usize], side)) {
-                let is_in_doubt = std::mem::replace(&mut self.kinds, Kinds::One) == Kinds::Named;
-                return if is_in_doubt { Err(self.question(ids.get(node))) } else { Ok(()) };
+    pub fn see(&mut self, edges: &[[u32; 2]]) {
+        for &ends in edges {
+            if self.kinds == Kinds::One {
+                return;
+            }
+            (0..2).for_each(|side| self.put(side, &[ends[side]]));
+            (self.edges, self.loops) =
+                (self.edges + 1, self.loops + usize::from(ends[0] == ends[1]));
+            let is_shared = |&node: &u32| !self.degrees[node as usize].contains(&0);
+            if self.kinds == Kinds::Unknown && ends.iter().any(is_shared) {
+                self.kinds = Kinds::One;
             }
         }
-        Ok(())
     }
 
     /// Puts nodes on a side, where the format lists them so.
     pub fn put(&mut self, side: usize, nodes: &[u32]) {
         for &node in nodes {
-            self.sides.resize(self.sides.len().max(node as usize + 1), UNSEEN);
-            self.sides[node as usize] = side as u8;
+            self.degrees.resize(self.degrees.len().max(node as usize + 1), [0, 0]);
+            self.degrees[node as usize][side] += 1;
         }
     }
 
-    fn question(&self, shared_id: &str) -> Error {
-        let ([a, b], id) = (self.names.each_ref().map(|name| quoted(name)), quoted(shared_id));
-        Error::input(
-            format!(
-                "the columns {a} and {b} seem to hold two kinds of thing, but both have the id {id}"
-            ),
-            message![
-                "Pass ",
-                Setting::TwoMode.set_to("yes"),
-                " if those are two nodes, as a customer and a product are, or ",
-                Setting::TwoMode.set_to("no"),
-                " if they are one."
-            ],
-        )
+    /// Whether each column may number its own kind of thing. Then their numbers reach unequally far,
+    /// or meet in a row as often as chance has it. A name in both columns is one node.
+    fn may_number_apart(&self, ids: &Ids) -> bool {
+        let (mut highest, mut by_chance) = ([0, 0], 0.0);
+        for (id, degrees) in ids.iter().zip(&self.degrees) {
+            let Ok(number) = id.parse::<u64>() else { return false };
+            (0..2)
+                .filter(|&side| degrees[side] > 0)
+                .for_each(|side| highest[side] = number.max(highest[side]));
+            by_chance += f64::from(degrees[0]) * f64::from(degrees[1]) / self.edges as f64;
+        }
+        highest.sort_unstable();
+        self.edges >= LEAST_EDGES && highest[0] as f64 <= 0.7 * highest[1] as f64
+            || self.loops > 0
+                && (by_chance / 4.0..=3.0 * by_chance + 3.0).contains(&(self.loops as f64))
     }
 
     /// Tells `builder` if there are two kinds, and says so.
-    pub fn finish(self, builder: &mut GraphBuilder) -> Option<Message> {
+    pub fn finish(mut self, builder: &mut GraphBuilder) -> Result<Option<Message>> {
+        self.degrees.resize(builder.ids().len(), [0, 0]);
+        let shared = self.degrees.iter().position(|degrees| !degrees.contains(&0));
+        if let Some(node) =
+            shared.filter(|_| self.kinds == Kinds::Named && self.may_number_apart(builder.ids()))
+        {
+            let (names, id) = (quoted_list(&self.names, 2), quoted(builder.ids().get(node as u32)));
+            let both = "each numbers its own kind of node, as with customers and products; or they are one kind";
+            let subject = format!("the columns {names}, which both have the id {id}");
+            return Err(Error::two_readings(&subject, both, Setting::TwoMode.yes_and_no()));
+        }
         let is_prefixed = self.prefixes().0.is_some();
-        let mut two_mode = TwoMode { names: self.names, sides: self.sides, is_prefixed };
-        two_mode.sides.resize(builder.ids().len(), UNSEEN);
+        // Only the first column can name a node that has no edge.
+        let sides = self.degrees.iter().map(|degrees| u8::from(degrees[1] > 0)).collect();
+        let two_mode = TwoMode { names: self.names, sides, is_prefixed };
         let is_by_chance = self.edges < LEAST_EDGES.max(3 * two_mode.sides.len() / 4)
             || two_mode.sizes().contains(&1);
-        if self.kinds == Kinds::One || self.kinds == Kinds::Unknown && is_by_chance {
-            return None;
+        if self.kinds == Kinds::One
+            || shared.is_some()
+            || self.kinds == Kinds::Unknown && is_by_chance
+        {
+            return Ok(None);
         }
-        // Only the first column can name a node that has no edge.
-        two_mode.sides.iter_mut().filter(|side| **side == UNSEEN).for_each(|side| *side = 0);
         let [a, b] = two_mode.names.clone();
         builder.two_mode = Some(two_mode);
-        let phrase = match is_prefixed && !(self.kinds == Kinds::Given && builder.drop_prefixes()) {
+        Ok(Some(match is_prefixed && !(self.kinds == Kinds::Given && builder.drop_prefixes()) {
             true => message!["two kinds of node, whose ids now start with {a}: and {b}:"],
             false => "two kinds of node, as the columns share no id".into(),
-        };
-        Some(phrase)
+        }))
     }
 }
 

@@ -25,9 +25,11 @@ def test_the_join_is_on_the_right_column():
     )
     assert used("edges.csv", "--nodes", "file", "--id-column", 1) == ["team"]
     accounts = TEAMS.assign(id=TEAMS["id"] * 977, new_id=TEAMS["id"])
-    assert "--id-column new_id" in refusal(
-        "edges.csv", "--nodes", file(accounts.to_csv(index=False))
-    )
+    found = inspect("edges.csv", "--nodes", file(accounts.to_csv(index=False)))
+    assert 'ids in "new_id"' in found["files"][1]["understood"] and found["nodes"] == 30
+    assert len(Embed(num_walks=1).fit(EDGES, nodes=accounts).ids_) == 30
+    partly = accounts.assign(id=TEAMS["id"] * 7)
+    assert "--id-column new_id" in refusal("edges.csv", "--nodes", file(partly.to_csv(index=False)))
     assert used(
         "edges.csv", "--nodes", file(TEAMS.assign(copy=TEAMS["id"]).to_csv(index=False))
     ) == ["team"]

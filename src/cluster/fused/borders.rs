@@ -16,7 +16,7 @@ use crate::cluster::points::members;
 use crate::graph::NodeId;
 
 /// The depth of a valley that keeps two clusters apart. Chance leaves shallower ones.
-const DEEP: f64 = 4.5;
+const DEEP: f64 = 4.0;
 /// A node's similar nodes are as much evidence as so many links.
 const LINKS_OF_SIMILAR: f64 = 16.0;
 /// Fewer rows than this can lie apart from the rest by chance.

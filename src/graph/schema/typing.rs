@@ -8,7 +8,7 @@ use crate::graph::raw_table::RawColumn;
 use crate::graph::text::is_prose;
 use crate::graph::{Csr, Ids, Interner, MISSING, SetAside, SparseRows, Values, Vocabulary};
 use crate::message::{Message, Setting, message};
-use crate::words::{quoted, quoted_list};
+use crate::words::{is_name_of_ids, quoted, quoted_list};
 
 const BINS: usize = 10;
 /// This many whole numbers without a repeat, or any tie to the links, are ids of some kind.
@@ -76,9 +76,10 @@ pub(super) fn fit(
             Some("it says how to draw the node".into())
         }
         _ if typed.kind == ColumnType::Missing => Some("it is empty".into()),
-        None if names_nodes && !matches!(typed.kind, ColumnType::Text(_)) => {
-            Some("it names the nodes".into())
+        None if names_nodes && matches!(typed.kind, ColumnType::Text(_)) => {
+            Some(message!["it names the nodes (", Setting::Text, " would count its words too)"])
         }
+        None if names_nodes => Some("it names the nodes".into()),
         Some(Request::Text) => typed.left_out,
         None if typed.is_constant(raw, around.links) => Some("it is constant".into()),
         None => typed.left_out,
@@ -166,7 +167,9 @@ fn holds_text(raw: &RawColumn) -> bool {
         2 * several >= sample.len()
             && (RECURRING * distinct <= all_items.len() || words <= 3 * all_items.len())
     };
-    is_prose(&raw.name, &sample, texts.len(), filled.len()) && !is_list()
+    // One stock reply can fill most cells.
+    let distinct = Vec::from_iter(std::collections::BTreeSet::from_iter(sample.iter().copied()));
+    is_prose(&raw.name, &distinct, texts.len(), filled.len()) && !is_list()
 }
 
 fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], around: Surroundings<'_>) -> Typed {
@@ -174,7 +177,11 @@ fn infer_from_numbers(raw: &RawColumn, numbers: &[f64], around: Surroundings<'_>
     if distinct.iter().any(|number| number.fract() != 0.0) {
         return Typed::numeric(raw, numbers);
     }
-    if !are_plain_integers(raw, &distinct) {
+    if is_name_of_ids(&raw.name) && are_plain_integers(raw, &distinct) {
+        let remark = Some("whole numbers read as codes: the name says so".into());
+        let typed = Typed::numbered_codes(codes_of(raw, numbers, &distinct), &distinct);
+        return Typed { remark, ..typed.unless_unique(raw) };
+    } else if !are_plain_integers(raw, &distinct) {
         let remark = Some("whole numbers read as codes: some are padded, or very long".into());
         return Typed { remark, ..Typed::categorical(raw).unless_unique(raw) };
     }

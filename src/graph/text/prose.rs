@@ -7,8 +7,8 @@ use crate::words::words_of_name;
 
 /// Text has at least so many words in its mean cell.
 const LEAST_WORDS: f64 = 2.5;
-/// So many different cells are text however often they repeat.
-const MANY_VALUES: usize = 50;
+/// Different cells with so many words in all are text however often they repeat.
+const MANY_WORDS: f64 = 100.0;
 /// So many letters make a word, in a script without spaces.
 const LETTERS_A_WORD: f64 = 2.5;
 /// A column holds people's names if this share of its cells looks like one.
@@ -30,7 +30,7 @@ pub fn is_prose(name: &str, sample: &[&str], distinct: usize, filled: usize) -> 
         sample.iter().map(|cell| of(cell)).sum::<f64>() / sample.len() as f64
     };
     let (length, name) = (mean(&word_count), words_of_name(name));
-    let is_varied = 2 * distinct > filled || distinct >= MANY_VALUES;
+    let is_varied = 2 * distinct > filled || distinct as f64 * length >= MANY_WORDS;
     let is_about_people = !name.is_empty()
         && name
             .iter()

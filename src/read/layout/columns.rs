@@ -1,45 +1,90 @@
-//! What the contents of a table's first three columns say about which two are an edge's ends.
+//! What the first cells of a column show, alone and beside another's.
 
 use hashbrown::HashSet;
 
-use super::Fit;
-use crate::graph::number::is_number;
-use crate::read::table::Row;
+use crate::graph::are_dates;
+use crate::graph::number::{is_number, means_missing};
+use crate::read::table::{Row, names};
+use crate::words::is_name_of_ids;
 
 /// Seconds, and milliseconds, since 1970: from 1990 to 2100.
 const TIMESTAMPS: [std::ops::Range<f64>; 2] = [6.3e8..4.1e9, 6.3e11..4.1e12];
-/// A column with no more values than this could hold ratings, counts or types.
-const FEW_VALUES: usize = 6;
+/// So few values that repeat are ratings, counts or types, beside a column with three times as many.
+const FEW_VALUES: usize = 12;
+/// In fewer rows, it says nothing that no cell repeats.
+pub const LEAST_ROWS: usize = 5;
 
 pub fn is_timestamp(cell: &str) -> bool {
     cell.parse().is_ok_and(|value: f64| TIMESTAMPS.iter().any(|range| range.contains(&value)))
 }
 
-/// `2024-03-01`, `1/3/2024` or `12:30`, with or without more.
-fn is_date_or_time(cell: &str) -> bool {
-    let starts_with_digit = |part: &&str| part.starts_with(|digit: char| digit.is_ascii_digit());
-    let parts = |mark| cell.split(mark).take_while(starts_with_digit);
-    // Telephone numbers and ISBNs have other lengths.
-    let is_date =
-        |mark| matches!(Vec::from_iter(parts(mark).map(str::len))[..], [1 | 2 | 4, 1 | 2, _, ..]);
-    // A MAC or IPv6 address has more colons than a time.
-    let is_address = cell.matches(':').count() > 3 || cell.contains("::");
-    cell.len() <= 40
-        && (is_date('/')
-            || parts(':').count() >= 2 && cell.len() >= 5 && !is_address
-            || is_date('-') && cell.len() >= 8)
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    /// Ids, or counts.
+    Whole,
+    Measure,
+    /// Dates, or times of the day.
+    Time,
+    /// It has too many empty cells to name an end of every edge.
+    Gappy,
 }
 
-pub struct Values<'a> {
+pub struct Column<'a> {
+    /// In the table.
+    pub index: usize,
+    /// Empty without a header.
+    pub name: &'a str,
     pub cells: Vec<&'a str>,
     distinct: HashSet<&'a str>,
+    pub kind: Kind,
+    pub has_few_values: bool,
 }
 
-impl<'a> Values<'a> {
-    pub fn new(cells: Vec<&'a str>) -> Self {
-        Self { distinct: cells.iter().copied().collect(), cells }
+fn kind_of(cells: &[&str]) -> Kind {
+    let filled = Vec::from_iter(cells.iter().copied().filter(|cell| !means_missing(cell)));
+    let first = &filled[..filled.len().min(20)];
+    let is_time = |cell: &&str| cell.contains(':') && cell.parse::<jiff::civil::Time>().is_ok();
+    let is_fraction = |cell: &&str| cell.parse().map_or(true, |number: f64| number.fract() != 0.0);
+    // As arXiv's `1501.00001` has.
+    let has_fixed_form =
+        |cell: &&str| cell.len() == first[0].len() && cell.len() > 8 && cell.find('.') == Some(4);
+    match () {
+        () if filled.is_empty() || cells.len() - filled.len() > 1 + cells.len() / 10 => Kind::Gappy,
+        () if filled.iter().all(|cell| is_number(cell)) && !filled.iter().all(has_fixed_form) => {
+            if filled.iter().any(is_fraction) {
+                Kind::Measure
+            } else {
+                Kind::Whole
+            }
+        }
+        () if first.iter().all(is_time) || are_dates(first) => Kind::Time,
+        () => Kind::Text,
     }
+}
 
+/// These columns of the `rows`.
+pub fn summarise<'a>(
+    header: Option<&'a [String]>,
+    indices: &[usize],
+    rows: &'a [Row],
+) -> Vec<Column<'a>> {
+    let mut columns = Vec::from_iter(indices.iter().map(|&index| {
+        let rows = rows.iter().filter(|row| row.filled_len() > 1);
+        let cells = Vec::from_iter(rows.map(|row| row.get(index)));
+        let distinct = cells.iter().copied().filter(|cell| !cell.is_empty()).collect();
+        let (name, kind) = (header.map_or("", |header| &header[index]), kind_of(&cells));
+        Column { index, name, cells, distinct, kind, has_few_values: false }
+    }));
+    let ids = columns.iter().filter(|column| matches!(column.kind, Kind::Text | Kind::Whole));
+    let most = ids.filter(|column| !column.counts_rows()).map(Column::count).max().unwrap_or(0);
+    for column in &mut columns {
+        column.has_few_values = column.count() <= FEW_VALUES.min(most / 3);
+    }
+    columns
+}
+
+impl Column<'_> {
     pub fn count(&self) -> usize {
         self.distinct.len()
     }
@@ -48,127 +93,58 @@ impl<'a> Values<'a> {
         self.distinct.iter().all(|cell| test(cell))
     }
 
-    pub fn are_numbers(&self) -> bool {
-        self.all(is_number)
+    /// Whether each row has its own value.
+    pub fn is_key(&self) -> bool {
+        self.count() == self.cells.len() && self.count() >= LEAST_ROWS
     }
 
-    fn are_fractions(&self) -> bool {
-        let is_fraction =
-            |cell: &&&str| cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
-        2 * self.distinct.iter().filter(is_fraction).count() > self.count()
+    pub fn counts_rows(&self) -> bool {
+        self.is_key()
+            && self.kind == Kind::Whole
+            && self.cells.is_sorted_by_key(|cell| cell.parse::<i64>().ok())
     }
 
-    /// The share of the one with fewer values that the other has too.
-    pub fn overlap(&self, other: &Self) -> f64 {
-        self.distinct.intersection(&other.distinct).count() as f64
-            / self.count().min(other.count()).max(1) as f64
+    /// Bare whole numbers could as well be amounts.
+    pub fn surely_names(&self) -> bool {
+        self.kind == Kind::Text || self.has_name_of_ids()
     }
 
-    /// Whether both could hold the ids of one set of nodes.
-    fn resemble(&self, other: &Self) -> bool {
-        self.are_numbers() == other.are_numbers()
-            && !other.are_fractions()
-            && 4 * other.count() >= self.count()
-            && other.count() > FEW_VALUES.min(other.cells.len() / 3)
-    }
-}
-
-pub struct FirstColumns<'a>([Values<'a>; 3]);
-
-impl<'a> FirstColumns<'a> {
-    pub fn new(rows: &'a [Row], columns: [usize; 3]) -> Self {
-        let full =
-            rows.iter().filter(|row| columns.iter().all(|&column| !row.get(column).is_empty()));
-        Self(columns.map(|column| Values::new(full.clone().map(|row| row.get(column)).collect())))
+    pub fn has_name_of_ids(&self) -> bool {
+        is_name_of_ids(names::display(self.name))
     }
 
-    /// As in `geneA activates geneB`.
-    pub(super) fn have_relation_between(&self) -> Fit {
-        let [first, middle, last] = &self.0;
-        if middle.are_fractions()
-            && !first.are_fractions()
-            && first.resemble(last)
-            && first.overlap(last) >= 0.3
-        {
-            return Fit::Also;
-        }
-        let is_few = middle.count() < last.count() && 2 * middle.count() <= middle.cells.len();
-        let stands_apart = middle.overlap(first) == 0.0 && middle.overlap(last) == 0.0;
-        let (is_word, ends_overlap) = (!middle.are_numbers(), first.overlap(last) >= 0.1);
-        if !is_few || !first.resemble(last) {
-            // In a short file the relations need not repeat, but the ends still share names.
-            let share_names = !last.are_numbers() && first.overlap(last) >= 0.3;
-            return match stands_apart && is_word && share_names {
-                true if middle.count() <= FEW_VALUES / 2 => Fit::Clearly,
-                true => Fit::Also,
-                false => Fit::No,
-            };
-        }
-        // Customers' counts of a few products overlap their numbers too, but are mostly small.
-        let may_count = last.are_numbers() && 2 * last.count() < first.count();
-        let is_tiny_set = 10 * middle.count() <= last.count();
-        match () {
-            () if stands_apart && is_word && !may_count && ends_overlap => {
-                // Numbers around many words could as well be users and their counts of items.
-                if last.are_numbers() && middle.count() > FEW_VALUES / 2 {
-                    Fit::Also
-                } else {
-                    Fit::Clearly
-                }
-            }
-            () if stands_apart
-                && !last.are_numbers()
-                && is_tiny_set
-                && middle.count() <= 2 * FEW_VALUES =>
-            {
-                Fit::Also
-            }
-            () if is_tiny_set && ends_overlap && 10 * middle.count() <= first.count() => Fit::Also,
-            () => Fit::No,
-        }
+    /// The values that both have.
+    pub fn shared_with(&self, other: &Self) -> usize {
+        self.distinct.intersection(&other.distinct).count()
     }
 
-    /// As in `time i j`, `layer i j`, or a row's number before its edge.
-    pub(super) fn have_mark_before(&self) -> Fit {
-        let [first, middle, last] = &self.0;
-        let is_time = |values: &Values<'_>| values.all(is_timestamp) || values.all(is_date_or_time);
-        if first.cells.len() < 3 || is_time(last) {
-            return Fit::No;
-        }
-        let ends_overlap = middle.resemble(last) && middle.overlap(last) >= 0.3;
-        if is_time(first) && !is_time(middle) && first.overlap(middle) == 0.0 {
-            let is_clear = ends_overlap || first.all(is_date_or_time) && !last.are_numbers();
-            return if is_clear {
-                Fit::Clearly
-            } else if middle.resemble(last) {
-                Fit::Also
-            } else {
-                Fit::No
-            };
-        }
-        if !ends_overlap {
-            return Fit::No;
-        }
-        let stands_apart = first.overlap(middle) == 0.0 && first.overlap(last) == 0.0;
-        if stands_apart && !last.are_numbers() {
-            return Fit::Clearly;
-        }
-        let numbers: Option<Vec<u64>> = first.cells.iter().map(|cell| cell.parse().ok()).collect();
-        let counts_rows = numbers
-            .is_some_and(|numbers| numbers.is_sorted_by(|a, b| a.checked_add(1) == Some(*b)));
-        let pairs = HashSet::<_>::from_iter(first.cells.iter().zip(&middle.cells)).len();
-        let is_layer = 4 * first.count() <= middle.count() && 3 * pairs <= 2 * first.cells.len();
-        let is_rare = first.overlap(middle) < 0.1;
-        let has_many = last.count() > 2 * FEW_VALUES && 2 * last.count() >= middle.count();
-        if has_many && (is_rare || counts_rows || is_layer) { Fit::Also } else { Fit::No }
+    /// The different edges that the two would make.
+    pub fn pairs_with(&self, other: &Self) -> usize {
+        HashSet::<_>::from_iter(self.cells.iter().zip(&other.cells)).len()
     }
 
-    pub fn are_measurements(&self) -> bool {
-        let [first, middle, _] = &self.0;
-        first.cells.len() > FEW_VALUES
-            && self.0.iter().all(Values::are_fractions)
-            && first.overlap(middle) < 0.5
-            && self.0.iter().all(|values| values.are_numbers())
-            && !first.all(|cell| cell.len() == first.cells[0].len() && cell.len() > 8)
+    pub fn loops_with(&self, other: &Self) -> usize {
+        self.cells.iter().zip(&other.cells).filter(|(a, b)| a == b).count()
+    }
+
+    /// Whether `other` is an attribute of what this names.
+    pub fn determines(&self, other: &Self) -> bool {
+        self.count() < self.cells.len() && 20 * self.pairs_with(other) <= 21 * self.count()
+    }
+
+    /// As a code and its number do.
+    pub fn renames(&self, other: &Self) -> bool {
+        self.determines(other) && other.determines(self) && self.shared_with(other) == 0
+    }
+
+    /// Whether both draw on one set of ids. Any small numbers overlap, so numbers must do so well.
+    pub fn shares_ids_with(&self, other: &Self) -> bool {
+        let (shared, rows) = (self.shared_with(other), self.cells.len());
+        let (fewer, more) = (self.count().min(other.count()), self.count().max(other.count()));
+        let overlaps = match self.kind {
+            Kind::Text => 10 * shared >= fewer && shared > usize::from(rows >= 2 * LEAST_ROWS),
+            _ => 10 * shared >= 3 * fewer && 4 * fewer >= more,
+        };
+        self.kind == other.kind && overlaps && 4 * self.loops_with(other) <= rows
     }
 }

@@ -3,14 +3,13 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Fit;
+use super::columns::LEAST_ROWS;
 use crate::error::{Error, Result};
 use crate::graph::Ids;
-use crate::message::{Setting, message};
+use crate::message::Setting;
 use crate::read::table::{Row, Table};
 use crate::words::words_of_name;
 
-/// Fewer rows prove nothing.
-const LEAST_ROWS: usize = 5;
 /// What a column of a node's neighbours is called.
 const LISTS: [&str; 6] =
     ["neighbors", "neighbours", "friends", "targets", "adjacent", "connections"];
@@ -60,24 +59,24 @@ impl Counts {
         let counts_nodes =
             ids.len() as u64 <= self.nodes.saturating_mul(if row.len() == 3 { 2 } else { 1 });
         let is_known = |cell: &str| ids.iter().any(|id| id == cell);
-        let problem = match (counts_edges && counts_nodes, self.could_be_edge) {
-            (true, true) if row.get(0) != row.get(1) && (rows < LEAST_ROWS as u64 || row.iter().take(2).all(is_known)) => {
-                "two readings fit this row: it counts the nodes and edges, and it joins two of the nodes".to_owned()
+        let error = match (counts_edges && counts_nodes, self.could_be_edge) {
+            (true, true)
+                if row.get(0) != row.get(1)
+                    && (rows < LEAST_ROWS as u64 || row.iter().take(2).all(is_known)) =>
+            {
+                let both = "it counts the nodes and edges, or it joins two of the nodes";
+                Error::two_readings("this row", both, Setting::Header.yes_and_no())
             }
-            (false, false) => format!("this row seems to count the graph, but {rows} edges of {} nodes follow", ids.len()),
+            (false, false) => Error::input(
+                format!(
+                    "this row seems to count the graph, but {rows} edges of {} nodes follow",
+                    ids.len()
+                ),
+                "Check that the file is whole. If it is, delete this row.",
+            ),
             (are_right, _) => return Ok(are_right),
         };
-        let remedy = match self.could_be_edge {
-            true => message![
-                "Pass ",
-                Setting::Header.set_to("yes"),
-                " to skip it, or ",
-                Setting::Header.set_to("no"),
-                " to read it as an edge."
-            ],
-            false => "Check that the file is whole. If it is, delete this row.".into(),
-        };
-        Err(Error::input(problem, remedy).at_line(row.line))
+        Err(error.at_line(row.line))
     }
 }
 

@@ -83,9 +83,16 @@ fn node_id(node: &Map<String, Value>) -> Option<&Value> {
     ["id", "key", "name"].iter().find_map(|&key| node.get(key))
 }
 
-/// Cytoscape has an element's fields in `data`.
+/// Cytoscape has an element's fields in `data`. Beside an id or ends, that is just an attribute.
+fn cytoscape_fields(element: &Value) -> Option<&Map<String, Value>> {
+    let outer = element
+        .as_object()
+        .filter(|outer| node_id(outer).is_none() && end_keys(outer).is_none())?;
+    outer.get("data")?.as_object()
+}
+
 fn fields(element: &Value) -> Option<&Map<String, Value>> {
-    element.get("data").and_then(Value::as_object).or(element.as_object())
+    cytoscape_fields(element).or(element.as_object())
 }
 
 fn end_keys(element: &Map<String, Value>) -> Option<[&'static str; 2]> {
@@ -152,11 +159,10 @@ pub fn read(
         }
         (Value::Array(elements), _) => {
             let is_node = |element: &&Value| {
-                element.get("data").is_some()
-                    && fields(element).is_some_and(|fields| end_keys(fields).is_none())
+                cytoscape_fields(element).is_some_and(|fields| end_keys(fields).is_none())
             };
             let (nodes, edges): (Vec<_>, Vec<_>) = elements.iter().partition(is_node);
-            let ids = add_nodes(nodes.into_iter().map(|node| (None, node)), &mut records)?;
+            let ids = add_nodes(nodes.into_iter().map(|node| (None, node)), &edges, &mut records)?;
             add_edges(&edges, &ids, &mut records)?;
         }
         (_, nodes) if edges.is_some() || nodes.is_some() && graph.get("adjacency").is_some() => {
@@ -165,9 +171,13 @@ pub fn read(
                 .into_iter()
                 .flatten()
                 .map(|(id, node)| (Some(id), node));
-            let ids =
-                add_nodes(list(nodes).iter().map(|node| (None, node)).chain(by_id), &mut records)?;
-            add_edges(&Vec::from_iter(list(edges)), &ids, &mut records)?;
+            let edges = Vec::from_iter(list(edges));
+            let ids = add_nodes(
+                list(nodes).iter().map(|node| (None, node)).chain(by_id),
+                &edges,
+                &mut records,
+            )?;
+            add_edges(&edges, &ids, &mut records)?;
             for (from, neighbours) in ids.iter().zip(list(graph.get("adjacency"))) {
                 for neighbour in list(Some(neighbours)) {
                     let attributes =
@@ -199,6 +209,7 @@ fn may_be_matrix(rows: &[Value]) -> bool {
 /// Returns their ids. Each node comes with its id, unless that is among its fields.
 fn add_nodes<'a>(
     nodes: impl Iterator<Item = (Option<&'a String>, &'a Value)>,
+    edges: &[&Value],
     records: &mut Records<'_>,
 ) -> Result<Vec<String>> {
     let nodes = Vec::from_iter(nodes);
@@ -209,7 +220,18 @@ fn add_nodes<'a>(
             .into_iter()
             .all(|value| value.is_some_and(|value| *key == "id" || seen.insert(value)))
     };
-    let key = ["id", "key", "name"].into_iter().find(is_key);
+    // For Cytoscape, networkx gives each node a text as its id, and names it in the edges by its `value`.
+    let holds_ends = |key: &str| {
+        let values =
+            nodes.iter().filter_map(|(_, node)| cytoscape_fields(node)?.get(key).map(text));
+        let values = HashSet::<_>::from_iter(values);
+        let mut ends = edges
+            .iter()
+            .flat_map(|edge| ["/data/source", "/data/target"].map(|end| edge.pointer(end)));
+        ends.all(|end| end.is_some_and(|end| values.contains(&text(end))))
+    };
+    let by_value = Some("value").filter(|key| !holds_ends("id") && holds_ends(key) && is_key(key));
+    let key = by_value.or(["id", "key", "name"].into_iter().find(is_key));
     let mut ids = Vec::new();
     for (given, node) in nodes.iter().copied() {
         let id = match (given, fields(node)) {
@@ -224,8 +246,10 @@ fn add_nodes<'a>(
             Vec::from_iter(CYTOSCAPE_STATE.into_iter().chain(key.filter(|_| given.is_none())));
         let mut attributes = fields(node).map_or(Vec::new(), |fields| properties(fields, &taken));
         // networkx repeats the id for Cytoscape.
+        let spelled = by_value.and_then(|_| node.pointer("/data/id")).map(text);
+        attributes.retain(|(_, value)| Some(&**value) != spelled.as_deref());
         attributes.retain(|(name, value)| {
-            !(node.get("data").is_some() && name == "value" && *value == id)
+            !(cytoscape_fields(node).is_some() && name == "value" && *value == id)
         });
         records.node_attributes(number, &attributes, &[])?;
         ids.push(id.into_owned());

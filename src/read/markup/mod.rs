@@ -54,6 +54,15 @@ pub fn read_xml(
     records.finish(format)
 }
 
+/// Says whether the nodes go by these `names`, in a format that numbers them.
+pub fn naming(names: &str, are_used: bool) -> Message {
+    let option = Setting::IdColumn.set_to("id");
+    match are_used {
+        true => message!["nodes named by {names} (", option, " keeps their numbers)"],
+        false => message!["nodes named by their numbers, as {names} repeat or are missing"],
+    }
+}
+
 fn malformed(problem: impl Into<Message>) -> Error {
     Error::input(problem, "The file is damaged or cut short. Correct it, or export it again.")
 }
@@ -212,14 +221,7 @@ impl<'a> Records<'a> {
             .table
             .find_column("label")
             .filter(|_| self.settings.id_column.is_none())?;
-        Some(match self.builder.use_column_as_ids(column) {
-            true => message![
-                "nodes named by their labels (",
-                Setting::IdColumn.set_to("id"),
-                " keeps their numbers)"
-            ],
-            false => "nodes named by their numbers, as labels repeat or are missing".into(),
-        })
+        Some(naming("their labels", self.builder.use_column_as_ids(column)))
     }
 
     fn finish(mut self, format: &str) -> Result<Vec<Message>> {

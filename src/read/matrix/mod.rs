@@ -177,7 +177,7 @@ impl<'a> MatrixSink<'a> {
         if self.role == Role::Adjacency {
             self.builder.settle_matrix_weights();
         }
-        self.understood.extend(self.sides.and_then(|sides| sides.finish(self.builder)));
+        self.understood.extend(self.sides.and_then(|sides| sides.finish(self.builder).ok()?));
         self.understood.insert(0, format.into());
         self.understood
     }

@@ -10,8 +10,9 @@ use super::{MatrixShape, MatrixSink, Role, damaged};
 use crate::error::{Error, Result};
 use crate::graph::number::DecimalHint;
 use crate::graph::{GraphBuilder, Ids, SetAside};
-use crate::message::{Message, Setting, message};
+use crate::message::{Message, message};
 use crate::read::ReadSettings;
+use crate::read::markup::naming;
 use crate::read::source::open_zip;
 use crate::read::text::Bytes;
 use crate::words::quoted_list;
@@ -64,14 +65,7 @@ pub fn read_graph(
     if let Some(names) =
         names.filter(|_| settings.id_column.is_none() && builder.two_mode.is_none())
     {
-        understood.push(match builder.rename_nodes(&Ids::from_iter(names)) {
-            true => message![
-                "nodes named by node_names (",
-                Setting::IdColumn.set_to("id"),
-                " keeps their numbers)"
-            ],
-            false => "nodes named by their numbers, as node_names repeat or are missing".into(),
-        });
+        understood.push(naming("node_names", builder.rename_nodes(&Ids::from_iter(names))));
     }
     Ok(understood)
 }

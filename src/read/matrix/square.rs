@@ -6,10 +6,10 @@ use super::{MatrixShape, MatrixSink, Role, market, read_npy, rows};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::{GraphBuilder, Matrix, MatrixKind, Source};
-use crate::message::{Message, Setting, message};
+use crate::message::Message;
 use crate::read::ReadSettings;
 use crate::read::format::Format;
-use crate::read::table::{Expected, Row, Table, names};
+use crate::read::table::{Expected, Row, Table, are_distinct, names, not_a_number};
 use crate::read::text::Bytes;
 use crate::words::quoted;
 
@@ -75,18 +75,15 @@ pub fn read(
 
 /// pandas and R number the rows that have no names, or call them V1, V2 and so on. Returns the first number.
 fn first_placeholder(ids: &[String], builder: &GraphBuilder) -> Option<u64> {
-    let counts_up = |&(stem, first): &(&str, u64)| {
-        ids.iter().zip(first..).all(|(id, number)| *id == format!("{stem}{number}"))
-            && (stem.is_empty() || !builder.ids().is_empty() && builder.find(&ids[0]).is_none())
-    };
-    [("", 0), ("", 1), ("V", 1), ("X", 1)].into_iter().find(counts_up).map(|(_, first)| first)
+    let names_nodes =
+        !is_number(ids.first()?) && (builder.ids().is_empty() || builder.find(&ids[0]).is_some());
+    super::table::placeholders(ids.iter().map(String::as_str)).filter(|_| !names_nodes)
 }
 
 /// Whether these cells can be ids. A row of distances or similarities seldom can.
 fn are_ids<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
     let is_fraction = |cell: &str| is_number(cell) && cell.contains(['.', ',']);
-    let distinct: std::collections::HashSet<_> = cells.clone().collect();
-    distinct.len() == cells.clone().count() && !cells.into_iter().any(is_fraction)
+    are_distinct(cells.clone()) && !cells.into_iter().any(is_fraction)
 }
 
 fn is_word(cell: &str) -> bool {
@@ -112,15 +109,8 @@ fn read_table(bytes: Bytes, settings: &ReadSettings) -> Result<(Square, Vec<Mess
     Matrix::zeros((width - start).max(3) as u64 - 1, (width - start).max(3) as u64 - 1)?;
     let cells = table.sample().iter().flat_map(|row| row.iter().skip(start + 1));
     let mark = Decimal::infer(cells, table.decimal)?;
-    let parse = |cell: &str, line: u64| {
-        mark.parse(cell).ok_or_else(|| {
-            let remedy = message![
-                "Give every pair a number. ",
-                Setting::Decimal,
-                " sets the mark before fractions."
-            ];
-            Error::input(format!("{} is not a number", quoted(cell)), remedy).at_line(line)
-        })
+    let parse = |cell: &str, line| {
+        mark.parse(cell).ok_or_else(|| not_a_number("entry", cell).at_line(line))
     };
     let (mut firsts, mut rests) = (Vec::new(), Vec::new());
     let mut top = table.header().map(|header| header[start..].to_vec());

@@ -7,11 +7,11 @@ use super::{MatrixShape, MatrixSink};
 use crate::error::{Error, Result};
 use crate::graph::number::{Decimal, is_number, means_missing};
 use crate::graph::{EdgeKind, GraphBuilder, Source};
-use crate::message::{Message, Setting, message};
+use crate::message::{Message, Setting};
 use crate::read::ReadSettings;
-use crate::read::table::{Row, Table, cells, names};
+use crate::read::table::{Row, Table, are_distinct, cells, names, not_a_number};
 use crate::read::two_mode::SideFinder;
-use crate::words::quoted;
+use crate::words::is_name_of_ids;
 
 /// Where a table has its ids.
 struct Margins {
@@ -40,13 +40,12 @@ fn is_zero(cell: &str) -> bool {
     is_nothing(cell) || is_number(cell) && !cell.contains(|digit| matches!(digit, '1'..='9'))
 }
 
-fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
-    let mut seen = HashSet::new();
-    cells.all(|cell| !cell.is_empty() && seen.insert(cell))
+fn are_ids<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    are_distinct(cells.chain([""]))
 }
 
 /// The first number, if these are `0, 1, 2` or `V1, V2, V3`, as programs call what has no name.
-fn placeholders<'a>(ids: impl Iterator<Item = &'a str> + Clone) -> Option<u64> {
+pub fn placeholders<'a>(ids: impl Iterator<Item = &'a str> + Clone) -> Option<u64> {
     let counts_up = |&(stem, first): &(&str, u64)| {
         ids.clone().zip(first..).all(|(id, number)| id == format!("{stem}{number}"))
     };
@@ -63,7 +62,7 @@ impl Margins {
             let repeats_rows = row_ids.len() + 1 == sample.len()
                 && row_ids.iter().all(|id| ids().any(|other| other == *id));
             table.width() > first_column + 3
-                && are_distinct(ids())
+                && are_ids(ids())
                 && (ids().any(|id| !is_value(id)) || repeats_rows && sample.len() > 3 || placeholders(ids()).is_some())
                 // A row of distances along a line counts up too.
                 && !(is_zero(row.get(first_column)) && is_number(row.get(first_column)) && sample.len() + first_column == table.width())
@@ -76,10 +75,18 @@ impl Margins {
         let are_listed_above = |top: &Vec<String>| {
             firsts().all(|id| top[first_column + 1..].iter().any(|other| other == id))
         };
+        let stands_out = |name: &str| {
+            let seconds = body.iter().map(|row| row.get(first_column + 1));
+            !is_number(name)
+                && body.len() > 3
+                && body.len() + first_column != table.width()
+                && !are_distinct(seconds)
+        };
         let has_row_ids = firsts().any(|cell| !is_value(cell))
-            || are_distinct(firsts())
-                && (corner.is_some_and(|name| names::is_index(name) || names::names_a_thing(name))
-                    || top.as_ref().is_some_and(are_listed_above)
+            || are_ids(firsts())
+                && (corner.is_some_and(|name| {
+                    names::is_index(name) || is_name_of_ids(name) || stands_out(name)
+                }) || top.as_ref().is_some_and(are_listed_above)
                     || body.len() > 3
                         && placeholders(firsts()).is_some()
                         && body.len() + first_column != table.width());
@@ -99,7 +106,7 @@ pub fn fits(table: &Table) -> bool {
     if rows.len() < 2
         || columns < 3
         || !rows.iter().all(is_numeric)
-        || has_row_ids && !are_distinct(rows.iter().map(|row| row.get(start - 1)))
+        || has_row_ids && !are_ids(rows.iter().map(|row| row.get(start - 1)))
     {
         return false;
     }
@@ -164,12 +171,7 @@ pub fn read(
                 .parse(cell)
                 .filter(|_| !is_nothing(cell))
                 .or(is_value(cell).then(|| f64::from(is_tick(cell))));
-            let value = value.ok_or_else(|| {
-                Error::input(
-                    format!("{} is not a number", quoted(cell)),
-                    "Give each cell of the matrix a number.",
-                )
-            })?;
+            let value = value.ok_or_else(|| not_a_number("entry", cell))?;
             if value != 0.0 {
                 GraphBuilder::check_weight(
                     if settings.unweighted { 1.0 } else { value },
@@ -231,7 +233,7 @@ pub fn read(
     }
     builder.settle_matrix_weights();
     builder.graph_lists_nodes = true;
-    understood.extend(sides.finish(builder));
+    understood.extend(sides.finish(builder)?);
     Ok(understood)
 }
 
@@ -265,14 +267,6 @@ fn is_adjacency(entries: &[([u32; 2], f64)], has_other_ids: bool) -> Result<bool
     if is_symmetric || is_triangle || has_other_ids != has_no_loop {
         return Ok(is_symmetric || is_triangle || has_no_loop);
     }
-    Err(Error::input(
-        "two readings fit this square matrix: its rows and columns are the same nodes, or two kinds",
-        message![
-            "Pass ",
-            Setting::TwoMode.set_to("no"),
-            " for the first, or ",
-            Setting::TwoMode.set_to("yes"),
-            " for the second."
-        ],
-    ))
+    let both = "its rows and columns are two kinds of node, or the same nodes";
+    Err(Error::two_readings("this square matrix", both, Setting::TwoMode.yes_and_no()))
 }

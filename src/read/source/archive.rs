@@ -10,7 +10,7 @@ use zip::ZipArchive;
 use super::parts::{Part, PartChoice};
 use super::workbook;
 use crate::error::{Error, Result};
-use crate::read::text::{Bytes, unreadable};
+use crate::read::text::{Bytes, UNPACK_IT, unreadable};
 
 const CHUNK_BYTES: u64 = 1 << 18;
 
@@ -39,7 +39,11 @@ pub fn open(
     }
     names.retain(|name| !is_clutter(name));
     names.sort();
-    let parts = Vec::from_iter(names.into_iter().map(|name| Part { name, is_hidden: false }));
+    let parts = Vec::from_iter(names.into_iter().map(|name| Part {
+        name,
+        is_hidden: false,
+        is_prose: false,
+    }));
     choice.open(&parts, "member", |name| Bytes::new(Box::new(Member::new(zip, name)?), encoding))
 }
 
@@ -73,12 +77,9 @@ struct Member {
 
 impl Member {
     fn new(mut zip: ZipArchive<File>, name: &str) -> Result<Self> {
-        zip.by_name(name).map(drop).map_err(|cause| {
-            Error::input(
-                format!("cannot unpack it: {cause}"),
-                "Unpack it yourself, and name the file.",
-            )
-        })?;
+        zip.by_name(name)
+            .map(drop)
+            .map_err(|cause| Error::input(format!("cannot unpack it: {cause}"), UNPACK_IT))?;
         let ((sender, chunks), name) = (sync_channel(4), name.to_owned());
         let unpack = move || {
             let Ok(mut member) = zip.by_name(&name) else { return };

@@ -106,6 +106,8 @@ fn sole<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 pub struct Part {
     pub name: String,
     pub is_hidden: bool,
+    /// It has a few cells of prose, beside a far larger sheet.
+    pub is_prose: bool,
 }
 
 impl Part {
@@ -145,7 +147,7 @@ impl PartChoice<'_> {
         let has_hidden_rival =
             parts.iter().any(|part| part.is_hidden && self.wanted.mention(part).is_some());
         let by_elimination = || {
-            sole(data.iter().copied().filter(|part| Some(&part.name) != nodes))
+            sole(data.iter().copied().filter(|part| Some(&part.name) != nodes && !part.is_prose))
                 .filter(|part| !has_hidden_rival && !self.wanted.is_denied_by(part))
         };
         let found = match &self.named {

@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader, Cursor, Seek};
 
 use calamine::{Data, Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsb, Xlsx};
 use hashbrown::{HashMap, HashSet};
+use quick_xml::events::Event;
 use zip::ZipArchive;
 
 use super::parts::{Part, PartChoice};
@@ -17,6 +18,8 @@ use crate::read::text::{Bytes, MAX_LINE_BYTES, too_long, unreadable};
 
 /// A workbook may unpack to this share of the memory: it is held several times over.
 const MEMORY_SHARE: u64 = 8;
+/// A sheet is judged by so many first cells.
+const SAMPLE_CELLS: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -52,7 +55,57 @@ pub fn check_limits(zip: &mut ZipArchive<File>) -> Result<()> {
             member.consume(length);
         }
     }
-    Ok(())
+    zip.by_name("content.xml")
+        .map_or(Ok(()), |content| check_repeats(BufReader::new(content), room))
+}
+
+/// OpenDocument lets a cell stand for many. The library would copy it to each, and fill the gaps between.
+fn check_repeats(content: impl BufRead, mut room: u64) -> Result<()> {
+    let (mut xml, mut buffer) = (quick_xml::Reader::from_reader(content), Vec::new());
+    // For the rows and the columns: how many the current one stands for, its end, and the last filled.
+    let (mut repeats, mut ends, mut extent) = ([1_u64; 2], [0_u64; 2], [0_u64; 2]);
+    loop {
+        buffer.clear();
+        let bytes = match xml.read_event_into(&mut buffer).map_err(damaged)? {
+            Event::Eof => return Ok(()),
+            Event::Text(text) => text.trim_ascii().len() as u64,
+            Event::Start(tag) | Event::Empty(tag) => {
+                let number = |name| tag.try_get_attribute(name).ok()??.value.parse().ok();
+                let axis = match tag.local_name().into_inner() {
+                    "table-row" => Some((0, "table:number-rows-repeated")),
+                    "table-cell" | "covered-table-cell" => {
+                        Some((1, "table:number-columns-repeated"))
+                    }
+                    "table" => {
+                        (ends, extent) = Default::default();
+                        None
+                    }
+                    _ => None,
+                };
+                if let Some((axis, name)) = axis {
+                    (repeats[axis], ends[1]) = (number(name).unwrap_or(1), ends[1] * axis as u64);
+                    ends[axis] = ends[axis].saturating_add(repeats[axis]);
+                }
+                let has_value = tag.contains("value") || tag.contains("formula");
+                number("text:c").unwrap_or(if has_value && axis.is_some() {
+                    tag.len() as u64
+                } else {
+                    0
+                })
+            }
+            _ => 0,
+        };
+        if bytes > 0 {
+            let area = |[rows, columns]: [u64; 2]| rows.saturating_mul(columns);
+            let earlier = area(extent);
+            extent = [ends[0], extent[1].max(ends[1])];
+            let cells =
+                area(extent).saturating_sub(earlier).saturating_mul(size_of::<Data>() as u64);
+            room = room
+                .checked_sub(cells.saturating_add(bytes.saturating_mul(area(repeats))))
+                .ok_or_else(too_large)?;
+        }
+    }
 }
 
 pub fn open(mut file: File, kind: Kind, choice: &PartChoice<'_>) -> Result<Bytes> {
@@ -71,16 +124,23 @@ pub fn open(mut file: File, kind: Kind, choice: &PartChoice<'_>) -> Result<Bytes
         let mut parts = Vec::from_iter(sheets.map(|sheet| Part {
             name: sheet.name.clone(),
             is_hidden: sheet.visible != SheetVisible::Visible,
+            is_prose: false,
         }));
+        let mut sizes = Vec::new();
         // A new workbook comes with empty sheets.
-        parts.retain(|Part { name, .. }| {
-            let mut is_filled = false;
-            let stopped = for_each_cell(&mut book, name, |_, _| {
-                is_filled = true;
-                Ok(false)
+        parts.retain_mut(|part| {
+            let (mut cells, mut phrases) = (0, 0);
+            let stopped = for_each_cell(&mut book, &part.name, |_, value| {
+                phrases += usize::from(matches!(value, Data::String(text) if text.contains(' ')));
+                cells += 1;
+                Ok(cells < SAMPLE_CELLS)
             });
-            is_filled || stopped.is_err()
+            part.is_prose = 3 * phrases > cells;
+            sizes.extend((cells > 0 || stopped.is_err()).then_some(cells));
+            cells > 0 || stopped.is_err()
         });
+        let largest = sizes.iter().copied().max().unwrap_or(0);
+        parts.iter_mut().zip(sizes).for_each(|(part, size)| part.is_prose &= 10 * size <= largest);
         choice.open(&parts, "sheet", |name| {
             let mut bytes = Bytes::new(Box::new(Cursor::new(as_text(&mut book, name)?)), None)?;
             bytes.is_sheet = true;
@@ -96,23 +156,45 @@ fn for_each_cell(
     sheet: &str,
     mut take: impl FnMut((u32, u32), Data) -> Result<bool>,
 ) -> Result<()> {
+    let unsaved = |(row, column): (u32, u32)| {
+        let problem = format!("the formula in column {} has no saved value", column + 1);
+        let remedy = "Open the workbook in a spreadsheet program, and save it again.";
+        Error::input(problem, remedy).at_line(u64::from(row) + 1)
+    };
     // A range would take memory for every empty cell between two far corners.
-    macro_rules! stream {
-        ($book:ident) => {{
-            let mut cells = $book.worksheet_cells_reader(sheet).map_err(damaged)?;
+    match book {
+        Sheets::Xlsx(book) => {
+            let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
+            while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
+                match Data::from(cell.value) {
+                    Data::Empty if cell.formula.is_some() => return Err(unsaved(cell.pos)),
+                    Data::Empty => {}
+                    value if !take(cell.pos, value.clone())? => break,
+                    _ => {}
+                }
+            }
+        }
+        Sheets::Xlsb(book) => {
+            let mut cells = book.worksheet_cells_reader(sheet).map_err(damaged)?;
             while let Some(cell) = cells.next_cell().map_err(damaged)? {
                 let value = Data::from(cell.get_value().clone());
                 if value != Data::Empty && !take(cell.get_position(), value)? {
                     break;
                 }
             }
-        }};
-    }
-    match book {
-        Sheets::Xlsx(book) => stream!(book),
-        Sheets::Xlsb(book) => stream!(book),
+        }
         _ => {
             let range = book.worksheet_range(sheet).map_err(damaged)?;
+            let formulas = book.worksheet_formula(sheet).unwrap_or_default();
+            let (top, left) = formulas.start().unwrap_or_default();
+            let mut places =
+                formulas.used_cells().map(|(row, at, _)| (top + row as u32, left + at as u32));
+            if let Some(place) = places
+                .find(|&at| range.get_value(at).is_none_or(|value| *value == Data::Empty))
+                .filter(|_| matches!(book, Sheets::Ods(_)))
+            {
+                return Err(unsaved(place));
+            }
             let (top, left) = range.start().unwrap_or_default();
             for (row, column, value) in range.used_cells() {
                 if !take((top + row as u32, left + column as u32), value.clone())? {

@@ -11,7 +11,7 @@ use crate::read::text::{Bytes, Lines};
 use crate::words::{count, quoted_list};
 
 pub struct Delimited {
-    rows: RowReader,
+    pub rows: RowReader,
     pub first_comment: String,
     /// Whether a row of data has started with `#` or `%`.
     has_tags: bool,
@@ -120,17 +120,14 @@ impl Delimited {
     #[cold]
     fn check_comments(&self) -> Result<()> {
         match &self.doubtful {
-            Some((rows @ 5.., Some(first))) if 50 * *rows as u64 >= self.rows.lines.number => Err(Error::input(
-                format!("two readings fit {rows} rows such as {}: they are comments, or their ids start with that mark", quoted_list(first.iter(), 3)),
-                message!["Pass ", Setting::Comments.set_to("yes"), " to skip them, or ", Setting::Comments.set_to("no"), " to read them."],
-            )
-            .at_line(first.line)),
+            Some((rows @ 5.., Some(first))) if 50 * *rows as u64 >= self.rows.lines.number => {
+                let subject = format!("{rows} rows such as {}", quoted_list(first.iter(), 3));
+                let both = "they are comments, or their ids start with that mark";
+                Err(Error::two_readings(&subject, both, Setting::Comments.yes_and_no())
+                    .at_line(first.line))
+            }
             _ => Ok(()),
         }
-    }
-
-    pub fn comment_count(&self) -> usize {
-        self.rows.comments
     }
 
     pub fn describe(&self, layout: &TableLayout) -> Vec<String> {
@@ -144,7 +141,7 @@ impl Delimited {
         phrases.push(if layout.header.is_some() { "a header" } else { "no header" }.to_owned());
         if !layout.titles.is_empty() {
             let titles = layout.titles.iter().map(|row| cells(row).join(" "));
-            phrases.push(format!("skipped {} above the header", quoted_list(titles, 3)));
+            phrases.push(format!("skipped {} beside the header", quoted_list(titles, 3)));
         }
         let repeats = self.repeated_headers;
         phrases.extend(

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::are_distinct;
 use super::rows::{Delimiter, Row, RowReader};
 use crate::graph::number::{is_number, means_missing};
 use crate::read::text::Lines;
@@ -23,9 +24,9 @@ pub struct Expected<'a> {
 pub struct TableLayout {
     pub delimiter: Delimiter,
     pub header: Option<Vec<String>>,
-    /// The rows above the header.
+    /// The rows above the header, and one of units or sub-headings below it.
     pub titles: Vec<Row>,
-    /// The line on which the header starts; 0 if it is absent, or in a comment.
+    /// The line on which the header, or that row below it, starts; 0 if it is absent, or in a comment.
     pub header_line: u64,
     pub width: usize,
     /// The first rows of data.
@@ -41,16 +42,8 @@ impl TableLayout {
     pub fn given(header: Vec<String>, sample: Vec<Row>) -> Self {
         let (delimiter, rank) = (Delimiter::Comma, Default::default());
         let (width, header) = (header.len(), Some(header));
-        Self {
-            delimiter,
-            header,
-            titles: Vec::new(),
-            header_line: 0,
-            width,
-            sample,
-            marks_are_comments: false,
-            rank,
-        }
+        let (titles, header_line, marks_are_comments) = Default::default();
+        Self { delimiter, header, titles, header_line, width, sample, marks_are_comments, rank }
     }
 
     /// `comment` is the last comment above the first row; some tools put the header there.
@@ -100,26 +93,61 @@ impl TableLayout {
                 || plain_length.is_none_or(|length| row.len() == length)
                     && (row.is_all_tags() || !marks_are_comments)
         };
+        // `#name` is no comment until the rows below have shown that.
+        let marked =
+            sample.iter().take_while(|row| row.is_marked()).last().filter(|row| !is_data(row));
+        let marked = marked.map(cells);
         if marks_are_comments || !sample.iter().any(|row| row.is_marked() && is_data(row)) {
             let mut number = 0..;
             sample.retain(|row| number.next() < Some(below) || is_data(row));
         }
         let data = &sample[named.map_or(0, |at| at + 1)..];
         let usual = usual_length(data).or(named.map(|at| sample[at].len())).unwrap_or(0);
-        let in_comment = comment
-            .filter(|_| expected.header != Some(false))
-            .and_then(|text| rows.split_text(text).ok());
-        let in_comment = in_comment
-            .map(|row| cells(&row))
-            .filter(|names| names.len() == usual && (expected.knows_names)(names));
+        // A sentence has as many words as a row has cells only by chance.
+        let is_sentence = rows.delimiter == Delimiter::Spaces
+            || marked.is_none() && comment.is_some_and(|text| text.contains(", "));
+        let could_name = |names: &[String]| {
+            !is_sentence
+                && usual > 1
+                && !names
+                    .iter()
+                    .any(|name| name.is_empty() || is_number(name.trim_start_matches(['#', '%'])))
+        };
+        let in_comment = marked.or_else(|| Some(cells(&rows.split_text(comment?).ok()?)));
+        let in_comment = in_comment.filter(|names| {
+            expected.header != Some(false)
+                && names.len() == usual
+                && ((expected.knows_names)(names) || could_name(names))
+        });
         // The user's word that there is a header must not cost a row where the comment is one.
         let unasked =
             Expected { header: expected.header.filter(|_| in_comment.is_none()), ..*expected };
-        let position = named.or_else(|| inferred_header(&sample, usual, &unasked));
+        let lacks_a_name = || {
+            let (first, below) = sample.split_first().filter(|_| expected.header != Some(false))?;
+            let has_names =
+                first.len() + 1 == usual && first.len() > 1 && !first.iter().any(is_number);
+            (has_names && has_row_names(below, rows.delimiter)).then_some(0)
+        };
+        let position =
+            named.or_else(lacks_a_name).or_else(|| inferred_header(&sample, usual, &unasked));
         let mut header = position.map(|at| cells(&sample[at])).or(in_comment);
+        if let Some([first, ..]) = header
+            .as_deref_mut()
+            .filter(|names| names.len() > 1 && !names[1].starts_with(['#', '%']))
+        {
+            *first = first
+                .strip_prefix(['#', '%'])
+                .filter(|name| !name.is_empty())
+                .unwrap_or(first)
+                .to_owned();
+        }
 
         let mut titles: Vec<Row> = sample.drain(..position.map_or(0, |at| at + 1)).collect();
-        let header_line = titles.pop().map_or(0, |row| row.line);
+        let mut header_line = titles.pop().map_or(0, |row| row.line);
+        if header.is_some() && starts_with_units(&sample) {
+            header_line = sample[0].line;
+            titles.push(sample.remove(0));
+        }
         let fitting = || sample.iter().filter(|row| row.len() == usual);
         let filled = fitting().map(Row::filled_len).max().unwrap_or(0);
         let width = match &mut header {
@@ -141,14 +169,19 @@ impl TableLayout {
         };
         let torn = sample.iter().filter(|row| row.iter().any(is_torn)).count();
         let splits = width > 1 && fits * 2 > sample.len() && 2 * torn <= sample.len();
-        // Lists of neighbours fit no width.
+        // Lists of neighbours fit no width. Their ids may hold spaces.
         let divided = sample.iter().filter(|row| row.len() > 1).count();
         Self {
             delimiter: rows.delimiter,
             rank: (
                 named.is_some() && fits * 2 > sample.len(),
-                splits,
-                if splits || width == 1 { fits } else { divided.saturating_sub(torn) },
+                splits || rows.is_too_wide,
+                if splits || width == 1 {
+                    fits
+                } else {
+                    divided.saturating_sub(torn)
+                        / if rows.delimiter == Delimiter::Spaces { 2 } else { 1 }
+                },
             ),
             header,
             titles,
@@ -173,10 +206,26 @@ fn usual_length(rows: &[Row]) -> Option<usize> {
 
 /// R's `write.table` starts each row with its number, and has no name for that column.
 fn has_row_names(rows: &[Row], delimiter: Delimiter) -> bool {
-    let first_cells: std::collections::HashSet<_> = rows.iter().map(|row| row.get(0)).collect();
-    let counts_rows = (1..).zip(rows).all(|(number, row)| row.get(0).parse() == Ok(number));
-    let all_quoted = rows.iter().all(Row::starts_quoted) && first_cells.len() == rows.len();
-    all_quoted || counts_rows && rows.len() > 2 && delimiter != Delimiter::Comma
+    let numbers: Option<Vec<u64>> = rows.iter().map(|row| row.get(0).parse().ok()).collect();
+    let counts_rows = numbers.is_some_and(|numbers| numbers.is_sorted_by(|a, b| a < b));
+    let all_quoted =
+        rows.iter().all(Row::starts_quoted) && are_distinct(rows.iter().map(|row| row.get(0)));
+    all_quoted || counts_rows && rows.len() > if delimiter == Delimiter::Comma { 4 } else { 2 }
+}
+
+/// Whether the first of these rows continues the header: it has words over columns of numbers, or no id.
+fn starts_with_units(rows: &[Row]) -> bool {
+    let Some((first, below @ [_, _, _, ..])) = rows.split_first() else { return false };
+    let lacks_id = first.get(0).is_empty()
+        && are_distinct(below.iter().map(|row| row.get(0)))
+        && first.filled_len() > 2;
+    let words = (0..first.len()).filter(|&column| heads_numbers(first, below, column)).count();
+    !first.iter().any(is_number) && (words > 1 || lacks_id || words > 0 && first.get(0).is_empty())
+}
+
+fn heads_numbers(first: &Row, below: &[Row], column: usize) -> bool {
+    let mut cells = below.iter().map(|row| row.get(column)).filter(|cell| !means_missing(cell));
+    !means_missing(first.get(column)) && cells.clone().next().is_some() && cells.all(is_number)
 }
 
 /// The first row that holds known names, unless the rows above it look like data.
@@ -205,11 +254,8 @@ fn inferred_header(rows: &[Row], usual: usize, expected: &Expected<'_>) -> Optio
     let is_full = |row: &Row| row.len() == usual && row.filled_len() >= usual.min(2);
     let at = rows.iter().take(MOST_TITLE_ROWS).position(is_full)?;
     let (first, below) = (&rows[at], &rows[at + 1..]);
-    let heads_numbers = |column: usize| {
-        let mut cells = below.iter().map(|row| row.get(column)).filter(|c| !means_missing(c));
-        !means_missing(first.get(column)) && cells.clone().next().is_some() && cells.all(is_number)
-    };
-    let by_content = || !first.iter().any(is_number) && (0..usual).any(heads_numbers);
+    let by_content =
+        || !first.iter().any(is_number) && (0..usual).any(|at| heads_numbers(first, below, at));
     let verdict = expected.header.or_else(|| (expected.is_header)(first, below));
     verdict.unwrap_or_else(by_content).then_some(at)
 }

@@ -92,12 +92,27 @@ impl Table {
         Ok(row)
     }
 
-    /// The comments among the rows so far.
-    pub fn comment_count(&self) -> u64 {
-        match &self.storage {
-            Storage::Delimited(text) => text.comment_count() as u64,
-            Storage::Parquet(..) => 0,
+    /// From now on, no row is a comment.
+    pub fn take_cells_as_they_are(&mut self) {
+        self.layout.marks_are_comments = false;
+        if let Storage::Delimited(text) = &mut self.storage {
+            text.rows.has_no_comments = true;
         }
+    }
+
+    pub fn has_header_in_comment(&self) -> bool {
+        matches!(self.storage, Storage::Delimited(_))
+            && self.header().is_some()
+            && self.layout.header_line == 0
+    }
+
+    pub fn has_header_in_first_row(&self) -> bool {
+        self.layout.header_line > 0 && self.layout.titles.is_empty()
+    }
+
+    /// It was a row of data after all.
+    pub fn disown_header(&mut self) {
+        self.layout.header = None;
     }
 
     /// The column that pandas recorded as a named index.
@@ -266,6 +281,16 @@ impl Table {
     }
 }
 
+pub fn are_distinct<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let mut seen = hashbrown::HashSet::new();
+    cells.all(|cell| seen.insert(cell))
+}
+
+pub fn not_a_number(what: &str, cell: &str) -> Error {
+    let remedy = message!["Correct it. ", Setting::Decimal, " sets the mark before fractions."];
+    Error::input(format!("the {what} {} is not a number", quoted(cell)), remedy)
+}
+
 /// Rows whose memory is used again.
 #[derive(Default)]
 struct RowBatch {
@@ -290,15 +315,6 @@ impl NumberColumn {
             self.mark = Decimal::infer([cell].into_iter(), self.hint)?;
             self.mark_is_known = true;
         }
-        self.mark.parse(cell).ok_or_else(|| {
-            Error::input(
-                format!("the {} {} is not a number", self.what, quoted(cell)),
-                message![
-                    "Correct or delete the row. ",
-                    Setting::Decimal,
-                    " sets the mark before fractions."
-                ],
-            )
-        })
+        self.mark.parse(cell).ok_or_else(|| not_a_number(self.what, cell))
     }
 }

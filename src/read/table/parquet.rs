@@ -85,12 +85,12 @@ impl Parquet {
             parts[..parts.len() - wrappers].join(".")
         };
         let mut columns = columns_of(&Vec::from_iter(leaves.iter().map(name)));
-        columns.extend(
-            partition
-                .iter()
-                .enumerate()
-                .map(|(level, (key, _))| (key.clone(), Origin::Folder(level))),
-        );
+        // Polars keeps the key in the files too.
+        for (level, (key, _)) in partition.iter().enumerate() {
+            if columns.iter().all(|(name, _)| name != key) {
+                columns.push((key.clone(), Origin::Folder(level)));
+            }
+        }
 
         let pandas =
             metadata.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "pandas");

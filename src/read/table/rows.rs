@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::graph::number::is_number;
 use crate::message::{Setting, message};
 use crate::read::text::{Lines, MAX_LINE_BYTES, too_long};
+use crate::words::grouped;
 
 const MAX_CELLS: usize = 100_000;
 
@@ -37,7 +38,7 @@ impl Delimiter {
         Self::NAMED[self as usize].0
     }
 
-    fn byte(self) -> u8 {
+    pub fn byte(self) -> u8 {
         match self {
             Self::Tab => b'\t',
             Self::Semicolon => b';',
@@ -65,9 +66,17 @@ pub struct Row {
     text: String,
     cells: Vec<Range<usize>>,
     pub line: u64,
+    /// So many lines above it are comments.
+    pub comments_above: u64,
 }
 
 impl Row {
+    pub fn of(cells: &[String]) -> Self {
+        let mut row = Self::default();
+        row.fill(cells.iter());
+        row
+    }
+
     pub fn len(&self) -> usize {
         self.cells.len()
     }
@@ -161,6 +170,10 @@ pub struct RowReader {
     pub delimiter: Delimiter,
     /// Whether `#tag` and `%tag` start comments too.
     pub marks_are_comments: bool,
+    /// Whether no line is a comment.
+    pub has_no_comments: bool,
+    /// Whether a row has had more cells than the limit.
+    pub is_too_wide: bool,
     /// The comment lines so far.
     pub comments: usize,
     line: Vec<u8>,
@@ -174,6 +187,8 @@ impl RowReader {
             lines,
             delimiter,
             marks_are_comments: false,
+            has_no_comments: false,
+            is_too_wide: false,
             comments: 0,
             line: Vec::new(),
             unquoted: Vec::new(),
@@ -190,7 +205,7 @@ impl RowReader {
                 return Ok(false);
             }
             let is_marked = || matches!(self.line.trim_ascii_start(), [b'#' | b'%', ..]);
-            let is_comment = is_comment(&self.line)
+            let is_comment = is_comment(&self.line) && !self.has_no_comments
                 || self.marks_are_comments && is_marked()
                 || self.lines.number == 1 && is_python_command(&self.line);
             self.comments += usize::from(is_comment);
@@ -198,7 +213,7 @@ impl RowReader {
             if is_comment || self.line == [0x1a] {
                 continue;
             }
-            row.line = self.lines.number;
+            (row.line, row.comments_above) = (self.lines.number, self.comments as u64);
             self.split(row).map_err(|error| error.at_line(row.line))?;
             if row.iter().any(|cell| !cell.is_empty()) {
                 return Ok(true);
@@ -224,7 +239,13 @@ impl RowReader {
             if rest.is_empty() && delimiter == Delimiter::Spaces {
                 break;
             }
-            let (cell, next) = if rest.first() == Some(&b'"') {
+            // Among words, a quotation mark on its own is one too.
+            let is_word = || {
+                delimiter == Delimiter::Spaces
+                    && rest.starts_with(b"\" ")
+                    && !rest[1..].contains(&b'"')
+            };
+            let (cell, next) = if rest.first() == Some(&b'"') && !is_word() {
                 self.unquote(at)?
             } else if let [b'(' | b'[' | b'{', ..] = rest
                 && let Some(length) = bracketed(rest, delimiter)
@@ -235,13 +256,14 @@ impl RowReader {
                 (at..end, end + 1)
             };
             if row.cells.len() == MAX_CELLS {
+                self.is_too_wide = true;
                 let remedy = message![
-                    "Check that this is the right file. Many attributes go to ",
+                    "Check that this is the right file. Many attributes go, as rows of id, feature and value, to ",
                     Setting::Features,
                     "."
                 ];
                 return Err(Error::input(
-                    format!("the row has more than {MAX_CELLS} cells"),
+                    format!("the row has more than {} cells", grouped(MAX_CELLS as u64)),
                     remedy,
                 ));
             }

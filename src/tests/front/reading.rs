@@ -175,8 +175,7 @@ fn bad_input_is_refused_with_its_line() {
         ("a,b\n,c\n", "", "line 2: an id is empty"),
         ("a,b\n\"b,c\nc,d\n", "", "line 2: a quotation mark is never closed"),
         ("a,b\n\"b,c\nc\",d\n", "", "line 2: the id \"b,c\\nc\" holds a line break"),
-        ("day,buyer,seller\n1,x,y\n", "", "--source-column"),
-        ("person,firm,start,end\na,b,2001,2005\n", "", "--source-column"),
+        ("buyer,seller,broker\nx,y,z\n", "", "--source-column"),
         ("0\nx\ny\n", "", "line 1: expected 2"),
         (
             "123,124\n",

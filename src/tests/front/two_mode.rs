@@ -38,12 +38,12 @@ fn ids_get_a_prefix_only_where_they_would_collide() {
     let colliding = Files::new("user,film\n7,7\n8,7\n", "").read_with(&two_mode(true)).unwrap();
     assert_eq!(edge_texts(&colliding), ["film:7-user:7:1", "film:7-user:8:1"]);
     assert_eq!(colliding.side(0), Some(("film", "7")));
-    let apart = "customer,product\nann,tea\nbob,tea\nbob,jam\n";
+    let apart = "Customer,Product\nann,tea\nbob,tea\nbob,jam\n";
     for graph in [graph(apart, ""), Files::new(apart, "").read_with(&two_mode(true)).unwrap()] {
         assert!(graph.ids.iter().eq(["ann", "bob", "jam", "tea"]));
         assert_eq!(
             [graph.side(1), graph.side(2)],
-            [Some(("customer", "bob")), Some(("product", "jam"))]
+            [Some(("Customer", "bob")), Some(("Product", "jam"))]
         );
     }
     let unnamed = String::from_iter((0..30).map(|row| format!("{} {}\n", row % 7, 100 + row % 5)));
@@ -65,8 +65,8 @@ fn a_node_table_joins_its_side() {
     let unclear =
         Files::new("user,film\n1,2\n2,1\n", "id,a\n1,x\n2,y\n").read_with(&two_mode(true));
     assert!(unclear.unwrap_err().to_string().contains("fit both kinds"));
-    let unlinked = graph("customer,product\nann,tea\n", "id,a\ntea,x\njam,y\n");
-    assert_eq!(unlinked.side(1), Some(("product", "jam")));
+    let unlinked = graph("customer_id,product_id\nann,tea\n", "id,a\ntea,x\njam,y\n");
+    assert_eq!(unlinked.side(1), Some(("product_id", "jam")));
 }
 
 #[test]
