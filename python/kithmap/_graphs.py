@@ -283,7 +283,10 @@ def from_neighbours(given: Gathering, neighbours: dict[Any, Any]) -> None:
     is_table = is_table and not any(
         cell in neighbours for cell in map(str, chain(*neighbours.values()))
     )
-    if is_table and (max(lengths) > len(neighbours) > 1 or _core.names_ends(list(neighbours))):
+    # A node's neighbours do not repeat, and a column's cells do.
+    is_long = is_table and max(lengths) > len(neighbours) > 1
+    has_repeats = is_long and any(len(set(cells)) < len(cells) for cells in neighbours.values())
+    if has_repeats or (is_table and _core.names_ends(list(neighbours))):
         return from_columns(
             given, {name: lambda name=name: objects(neighbours[name]) for name in neighbours}
         )

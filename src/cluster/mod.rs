@@ -37,6 +37,9 @@ use crate::metrics::sizes;
 use crate::progress::Observer;
 use crate::settings::Clusterer;
 
+/// Saved runs are cut again with as many as they were made with.
+const KMEANS_TRIES: u32 = 10;
+
 /// How a node came by its cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -123,7 +126,7 @@ pub fn cluster(
     let points = points::unit_rows(vectors, &seen);
     let found = match clusterer {
         Clusterer::Kmedoids => kmedoids(points.view(), k, seed, observer)?.clusters,
-        Clusterer::Kmeans => kmeans::kmeans_on(backend, points.view(), k, kmeans::TRIES, seed)?,
+        Clusterer::Kmeans => kmeans::kmeans_on(backend, points.view(), k, KMEANS_TRIES, seed)?,
     };
     let found_confidences = beliefs::confidences(points.view(), &found, k);
     drop(points);

@@ -49,15 +49,16 @@ impl Tree<'_> {
             (fall, rung.grouping.k.abs_diff(self.chosen.k))
         });
         let picks = |step: f64| {
-            let mut picks = vec![&rungs[0]];
+            let (mut picks, mut fewest) = (vec![&rungs[0]], 2);
             // A gap that is left beside a lasting rung takes one that is a little nearer.
             for least in [step.ln(), 0.75 * step.ln()] {
-                for rung in rungs.iter().filter(|rung| rung.grouping.k > 1) {
+                for rung in rungs.iter().filter(|rung| rung.grouping.k >= fewest) {
                     let ratio = |pick: &Rung| rung.grouping.k as f64 / pick.grouping.k as f64;
                     if picks.iter().all(|pick| ratio(pick).ln().abs() >= least) {
                         picks.push(rung);
                     }
                 }
+                fewest = picks.iter().map(|pick| pick.grouping.k).min().unwrap_or(2);
             }
             picks
         };
@@ -73,11 +74,13 @@ impl Tree<'_> {
     pub fn at_resolution(&self, ratio: f64) -> Partition {
         if ratio < 1.0 {
             let merger = leiden(&self.clusters, ratio * self.first_merger(), self.seed);
+            if merger.k > 1 {
+                return self.chosen.grouped(&merger);
+            }
             // One cluster would say that there are no groups.
             let rungs = self.ladder(self.chosen, self.clusters.clone(), self.first_merger());
             let coarsest = rungs.into_iter().rfind(|rung| rung.grouping.k > 1);
-            let grouping = coarsest.filter(|_| merger.k == 1).map_or(merger, |rung| rung.grouping);
-            return self.chosen.grouped(&grouping);
+            return self.chosen.grouped(&coarsest.map_or(merger, |rung| rung.grouping));
         }
         let divisions = self.divisions(f64::MAX);
         let rungs = divisions.windows(2).flat_map(|pair| self.ladder_between(pair));

@@ -67,8 +67,9 @@ impl EdgeColumns {
             |&column: &usize| column > ends[0] || super::apoc::id_column(table).is_none();
         let named = table.named_header().and_then(names::weight).filter(is_of_edges);
         // A comment may only seem to name the columns.
-        let goes_by_place =
-            table.named_header().is_none() || table.has_header_in_comment() && is_guess;
+        let goes_by_place = table
+            .named_header()
+            .is_none_or(|header| table.has_header_in_comment() && names::ends(header).is_none());
         let weight = match (&settings.weight_column, table.data_columns().get(2)) {
             _ if settings.unweighted => None,
             (Some(name), _) => Some(table.given_column(Setting::WeightColumn, name)?),

@@ -52,20 +52,17 @@ pub fn read(
         std::mem::swap(&mut ready, &mut next);
     }
     let (table, ends) = (&parser.table, parser.columns.ends);
-    let may_be_data = settings.header.is_none()
+    let is_in_doubt = settings.header.is_none()
         && settings.source_column.is_none()
-        && table.has_header_in_first_row();
+        && table.has_header_in_first_row()
+        && table.header().is_some_and(|header| could_be_edge(header, table.sample()));
     let first_edge = match (counts.zip(counting_row), table.header()) {
         (Some((counts, row)), _) => {
             let are_right = counts.are_right(&row, builder.edge_rows() as u64, builder.ids())?;
             description.extend(are_right.then(|| "skipped a first line of counts".into()));
             (!are_right).then_some(row)
         }
-        (_, Some(header))
-            if may_be_data
-                && could_be_edge(header, table.sample())
-                && was_edge(ends.map(|end| &*header[end]), builder)? =>
-        {
+        (_, Some(header)) if is_in_doubt && was_edge(ends.map(|end| &*header[end]), builder)? => {
             let row = Row::of(header);
             parser.table.disown_header();
             sides.forget_names();
@@ -79,6 +76,8 @@ pub fn read(
         parser.row = row;
         parser.push(&mut ready).map_err(|error| error.at_line(parser.row.line))?;
         ready.add_to(builder, &mut sides)?;
+    } else if is_in_doubt {
+        description.push(message![Setting::Header.set_to("no"), " reads the first row as an edge"]);
     }
     if parser.columns.is_guess && settings.format.is_none() {
         check_guess(&parser.table, ends, builder)?;

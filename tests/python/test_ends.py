@@ -119,3 +119,47 @@ def test_baskets_are_asked_about_and_read():
     assert "--format baskets" in refusal(file(lines(baskets, ",")))
     found = inspect("file", "--format", "baskets", "--delimiter", ",")
     assert found["sides"] == {"basket": 40, "item": len(set(COLUMNS["shop"][:8]))}
+
+
+def test_two_teams_scores_are_not_the_ends():
+    home, away = np.array([RANDOM.choice(WORDS[:20], 2, replace=False) for _ in range(400)]).T
+    scores = {name: RANDOM.integers(70, 140, 400) for name in ["score1", "score2"]}
+    games = pd.DataFrame({"home": home, "away": away, **scores})
+    assert size(file(games.to_csv(index=False))) == edges_of(games, "home,away")
+    assert "home" in refusal(file(games[[*scores, "home", "away"]].to_csv(index=False)))
+
+
+@pytest.mark.parametrize(("nodes", "heaviest"), [(300, 300), (2000, 1000), (500, 200)])
+def test_sorted_edges_with_whole_weights_need_no_header(nodes, heaviest):
+    pairs = sorted({(a, b) for a, b in RANDOM.integers(0, nodes, (20 * nodes, 2)) if a < b})
+    rows = [[a, b, RANDOM.integers(1, heaviest)] for a, b in pairs]
+    assert size(file(lines(rows))) == (len(np.unique(pairs)), len(pairs))
+
+
+def test_contacts_with_their_classes_are_asked_about():
+    rows = [
+        [31220 + 20 * (at // 2), a, b, f"{a % 3}A", f"{b % 3}A"]
+        for at, (a, b) in enumerate(GRAPH.edges)
+    ]
+    assert "--source-column 2 --target-column 3" in refusal(file(lines(rows)))
+
+
+def test_an_address_is_no_columns_name():
+    rows = [
+        ["solo@x.org", "Other@y.org"],
+        *([f"{WORDS[a]}@x.org", f"{WORDS[b]}@y.org"] for a, b in GRAPH.edges),
+    ]
+    assert size(file(lines(rows, ",")))[1] == 91
+
+
+def test_a_first_edge_with_words_for_numbers_is_no_row_of_units():
+    frame = table("source,target,amount,price", "first word,second word,amount,price").astype(str)
+    frame.loc[0, ["amount", "price"]] = "unknown"
+    assert size(file(frame.to_csv(index=False))) == (30, 90)
+
+
+def test_a_few_equally_long_lists_of_neighbours_are_no_table():
+    run = (
+        Embed(dimensions=4, num_walks=1).fit({"ann": ["x", "y", "z"], "bob": ["x", "y", "w"]}).run_
+    )
+    assert (run["nodes"], run["edges"]) == (6, 6)

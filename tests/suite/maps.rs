@@ -190,7 +190,7 @@ fn a_bad_matrix_is_refused() {
         ("--kernel", "0,1\n1,0\n", "no kernel"),
         ("--dissimilarity", "0,inf\ninf,0\n", "not finite"),
         ("--dissimilarity", "1,0.5\n0.5,1\n", "go to --kernel"),
-        ("--dissimilarity", ",a,b\na,0,NA\nb,1,0\n", "line 2: \"NA\" is not a number"),
+        ("--dissimilarity", ",a,b\na,0,NA\nb,1,0\n", "line 2: the entry \"NA\" is not a number"),
         ("--dissimilarity", ",a,a\na,0,1\na,1,0\n", "two rows"),
         ("edges.csv --dissimilarity", ",a,b\na,0,1\nb,1,0\n", "no row for 2 nodes"),
         (

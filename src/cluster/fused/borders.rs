@@ -15,7 +15,7 @@ use crate::cluster::partition::Partition;
 use crate::cluster::points::members;
 use crate::graph::NodeId;
 
-/// The depth of a valley that keeps two clusters apart. Chance leaves shallower ones.
+/// The depth of a valley that keeps two clusters apart. Chance seldom leaves a deeper one.
 const DEEP: f64 = 4.0;
 /// A node's similar nodes are as much evidence as so many links.
 const LINKS_OF_SIMILAR: f64 = 16.0;
@@ -58,7 +58,7 @@ impl<'a> Clusters<'a> {
         }
     }
 
-    fn are_distinct(&self, pair: [u32; 2]) -> bool {
+    fn are_distinct(&self, pair: [u32; 2], deep: f64) -> bool {
         let Self { plan, summary, network, .. } = self;
         let is_sizeable = |cluster: u32| summary.sizes[cluster as usize] >= LEAST_ISLAND;
         let by_similar_nodes = match plan.similar_nodes {
@@ -72,12 +72,12 @@ impl<'a> Clusters<'a> {
         let rows = || pair.map(|cluster| &self.rows[cluster as usize][..]);
         by_similar_nodes
             || summary.saves_apart(pair)
-            || plan.measurements.as_ref().is_some_and(|all| valley_depth(all.view(), rows()) > DEEP)
+            || plan.measurements.as_ref().is_some_and(|all| valley_depth(all.view(), rows()) > deep)
     }
 
     /// One round: of each of these `pairs` that is not distinct, the smaller joins the larger. A cluster can
     /// double at most, so that none bridges two that are distinct. Also returns the distinct pairs.
-    fn merger(&self, pairs: &[[u32; 2]]) -> (Partition, Vec<[u32; 2]>) {
+    fn merger(&self, pairs: &[[u32; 2]], deep: f64) -> (Partition, Vec<[u32; 2]>) {
         let sizes = &self.summary.sizes;
         let (mut homes, mut room) = (Vec::from_iter(self.network.nodes()), sizes.clone());
         let by_size = |pair: [u32; 2]| {
@@ -91,7 +91,7 @@ impl<'a> Clusters<'a> {
         let mut distinct = Vec::new();
         for batch in pairs.chunks(16 + pairs.len() / 64) {
             let open = batch.par_iter().filter(|&&pair| is_open(pair, &room));
-            let tested: Vec<_> = open.map(|&pair| (pair, self.are_distinct(pair))).collect();
+            let tested: Vec<_> = open.map(|&pair| (pair, self.are_distinct(pair, deep))).collect();
             for (pair, is_distinct) in tested {
                 let [small, large] = by_size(pair);
                 if is_distinct {
@@ -108,6 +108,15 @@ impl<'a> Clusters<'a> {
 
 /// Merges neighbouring clusters, the most tightly linked first, until all are distinct.
 pub fn merge_by_chance(plan: &Plan<'_>, partition: &Partition) -> Partition {
+    merged(plan, partition, DEEP)
+}
+
+/// Whether any border is real. The best of many gets deeper by chance than a given one.
+pub fn has_border(plan: &Plan<'_>, partition: &Partition) -> bool {
+    merged(plan, partition, DEEP + 0.5).k > 1
+}
+
+fn merged(plan: &Plan<'_>, partition: &Partition, deep: f64) -> Partition {
     let mut clusters = Clusters::new(plan, partition);
     let (mut grouping, mut known_distinct) = (Partition::singletons(partition.k), HashSet::new());
     loop {
@@ -116,7 +125,7 @@ pub fn merge_by_chance(plan: &Plan<'_>, partition: &Partition) -> Partition {
         let key = |pair: [u32; 2]| pair.map(|group| (parts.of(group)[0], parts.of(group).len()));
         let mut pairs = clusters.neighbours.tightest_pairs(NEIGHBOURING_CLUSTERS);
         pairs.retain(|&pair| !known_distinct.contains(&key(pair)));
-        let (merger, distinct) = clusters.merger(&pairs);
+        let (merger, distinct) = clusters.merger(&pairs, deep);
         if merger.k == grouping.k {
             return partition.grouped(&grouping);
         }

@@ -6,7 +6,7 @@
 use ndarray::Array2;
 
 use super::Structure;
-use super::borders::merge_by_chance;
+use super::borders::has_border;
 use super::plan::Plan;
 use super::valley::skew;
 use crate::cluster::chance::{links_beat_shuffles, values_beat_shuffles};
@@ -24,7 +24,7 @@ pub fn verdict(plan: &Plan<'_>, partition: &Partition) -> Structure {
     let (evidence, observed) = (&plan.evidence, plan.observed(partition));
     // Under the null, the chance that any partition saves s is below e^-s.
     let saves = partition.k > 1 && plan.summary(partition).saving() > 0.0;
-    if saves || plan.measurements.is_some() && merge_by_chance(plan, partition).k > 1 {
+    if saves || plan.measurements.is_some() && has_border(plan, partition) {
         return Structure::Clear;
     }
     if evidence.link_weight > 0.0 && links_beat_shuffles(&evidence.links, plan.seed) {

@@ -129,7 +129,17 @@ impl Column<'_> {
 
     /// Whether `other` is an attribute of what this names.
     pub fn determines(&self, other: &Self) -> bool {
-        self.count() < self.cells.len() && 20 * self.pairs_with(other) <= 21 * self.count()
+        self.count() < self.cells.len() && self.could_determine(other)
+    }
+
+    pub fn could_determine(&self, other: &Self) -> bool {
+        20 * self.pairs_with(other) <= 21 * self.count()
+    }
+
+    /// Whether the two never meet in a row, as an edge's ends do not, though chance would have them meet.
+    pub fn avoids(&self, other: &Self) -> bool {
+        let meetings = self.cells.iter().map(|a| other.cells.iter().filter(|&b| a == b).count());
+        self.loops_with(other) == 0 && meetings.sum::<usize>() >= 2 * self.cells.len()
     }
 
     /// As a code and its number do.

@@ -153,7 +153,14 @@ fn without_header<'a>(usual: Pair<'a>, all: &'a [Column<'a>]) -> Finding<'a> {
         Finding::Nothing => overlapping_numbers(&ids).or_else(|| of_two_kinds(&ids)),
     };
     let could_be_ends = !second.has_few_values || usual[0].kind == Kind::Time;
+    // Sorted edges start with a few nodes, and weights overlap with any ids. Unlike a time's or a
+    // layer's number, a node meets each other only once.
+    let rows = usual[0].cells.len();
+    let are_sorted_edges = 2 * usual[0].count() <= rows && usual[0].pairs_with(usual[1]) == rows;
     match other.or(could_be_ends.then_some([first, second])) {
+        Some([a, b]) if are_sorted_edges && b.kind == Kind::Whole && !a.avoids(b) => {
+            Finding::Guess(usual)
+        }
         Some(pair) if skipped(pair).iter().all(|&kind| kind == Kind::Time) => Finding::Guess(pair),
         Some(pair) => Finding::Either(usual, pair),
         None => Finding::Guess(usual),
@@ -221,9 +228,17 @@ fn of_one_kind<'a>(ids: &[&'a Column<'a>]) -> Finding<'a> {
         })
     };
     pairs.extend(overlapping_numbers(ids).filter(leads));
+    // Two teams' scores can outnumber the teams, but do not tell who played.
+    let measures = |[a, b]: Pair<'_>, [c, d]: Pair<'_>| {
+        !a.surely_names() && c.surely_names() && !(a.could_determine(c) && b.could_determine(d))
+    };
+    pairs = without(&pairs, |pair, other| {
+        measures(pair, other) && other[1].index < pair[0].index && could_link(other)
+    });
     let nodes = |[a, b]: Pair<'_>| a.count() + b.count() - a.shared_with(b);
+    pairs =
+        without(&pairs, |pair, other| 2 * nodes(pair) <= nodes(other) && !measures(other, pair));
     let most = pairs.iter().map(|&pair| nodes(pair)).max().unwrap_or(0);
-    pairs.retain(|&pair| 2 * nodes(pair) > most);
     pairs.sort_by_key(|[a, b]| (b.index, a.index));
     let Some(&best @ [source, target]) = pairs.first() else { return Finding::Nothing };
     let is_rival = |&[a, b]: &Pair<'_>| {
@@ -235,14 +250,22 @@ fn of_one_kind<'a>(ids: &[&'a Column<'a>]) -> Finding<'a> {
     let is_richer = |column: &Column<'_>| {
         column.index < source.index && column.count() > most && !column.counts_rows()
     };
-    let richer =
-        ids.array_windows().copied().find(|&[a, b]| is_richer(a) && is_richer(b) && !a.renames(b));
+    let richer = ids
+        .array_windows()
+        .copied()
+        .filter(|&[a, b]| is_richer(a) && is_richer(b) && !a.renames(b));
+    let richer = richer.min_by_key(|[a, b]| !a.shares_ids_with(b));
     match richer.or(pairs.iter().copied().find(is_rival)) {
         Some(rival) if rival[0].index < source.index => Finding::Either(rival, best),
         Some(rival) => Finding::Either(best, rival),
         None if is_sure(&best) => Finding::Clear(best),
         None => Finding::Guess(best),
     }
+}
+
+/// Those of the `pairs` that yield to none.
+fn without<'a>(pairs: &[Pair<'a>], yields: impl Fn(Pair<'_>, Pair<'_>) -> bool) -> Vec<Pair<'a>> {
+    pairs.iter().copied().filter(|&pair| !pairs.iter().any(|&other| yields(pair, other))).collect()
 }
 
 /// The first neighbouring columns of whole numbers that overlap. A row's or a layer's number overlaps

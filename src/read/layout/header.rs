@@ -44,8 +44,11 @@ pub fn is_header(first: &Row, below: &[Row]) -> Option<bool> {
         let is_alike = |row: &Row| {
             row.get(column) == cell || has_digit(cell) && stem(row.get(column)) == stem(cell)
         };
+        let is_address =
+            |mark| cell.contains(mark) && below.iter().all(|row| row.get(column).contains(mark));
         !cell.is_empty()
             && (is_number(cell) || cell.starts_with(['{', '(', '[']) || below.iter().any(is_alike))
+            || ['@', '/'].into_iter().any(is_address)
     };
     let are_twins = cells(first).array_windows().any(|[a, b]| names::are_twins(a, b));
     // Hashes and symbols are all unlike each other.

@@ -220,7 +220,11 @@ fn starts_with_units(rows: &[Row]) -> bool {
         && are_distinct(below.iter().map(|row| row.get(0)))
         && first.filled_len() > 2;
     let words = (0..first.len()).filter(|&column| heads_numbers(first, below, column)).count();
-    !first.iter().any(is_number) && (words > 1 || lacks_id || words > 0 && first.get(0).is_empty())
+    let is_data = |cell: &str| {
+        is_number(cell)
+            || !means_missing(cell) && below.iter().flat_map(Row::iter).any(|other| other == cell)
+    };
+    !first.iter().any(is_data) && (words > 1 || lacks_id || words > 0 && first.get(0).is_empty())
 }
 
 fn heads_numbers(first: &Row, below: &[Row], column: usize) -> bool {

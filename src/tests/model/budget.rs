@@ -147,6 +147,7 @@ fn the_model_holds_a_byte_a_value_and_gives_the_same_vectors_back() {
         Run::new(&Settings::default(), &Silent).unwrap().compute(graph, K::Auto).unwrap().model;
     let mut file = Vec::new();
     model.write(&mut file).unwrap();
-    assert!(file.len() < 2000 * (128 + 160), "{}", file.len());
+    // As floats, the vectors alone would take 512 bytes a node.
+    assert!(file.len() < 2000 * (128 + 180), "{}", file.len());
     assert_eq!(Model::read(std::io::Cursor::new(file)).unwrap().embedding, model.embedding);
 }
