@@ -12,6 +12,8 @@ use crate::words::{quoted, quoted_list};
 /// Below this many tokens, `auto` stays on the CPU, which is done before a GPU's shaders have
 /// compiled.
 pub const GPU_FROM_TOKENS: u64 = 20_000_000;
+/// From so many nodes, `auto` gives the fused method a discrete GPU, on which it trains far more.
+pub const CARD_FROM_NODES: usize = 100_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -101,6 +103,11 @@ impl Device {
     pub fn adapter_for(tokens: u64) -> Option<Adapter> {
         (tokens >= GPU_FROM_TOKENS)
             .then(|| Adapter::choose(Some(AdapterKind::Hardware), None).ok())?
+    }
+
+    /// Whether it is a discrete GPU.
+    pub fn is_card(&self) -> bool {
+        matches!(self, Self::Gpu(gpu) if gpu.adapter.is_discrete())
     }
 
     pub fn backend(&self) -> Backend<'_> {

@@ -57,6 +57,7 @@ mod embed;
 mod error;
 mod generate;
 mod graph;
+mod guard;
 mod json;
 mod machine;
 mod message;

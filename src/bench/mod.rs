@@ -231,7 +231,9 @@ impl<'a> Bench<'a> {
         let job = &self.settings.job;
         let linked = self.graph.links.linked_nodes().count();
         let tokens = match job.method {
-            Method::Fused => Budget::new(&job.embed, linked, job.may_coarsen(self.graph)).tokens(),
+            Method::Fused => {
+                Budget::new(&job.embed, linked, job.allowance(self.graph, device, true)).tokens()
+            }
             _ => job.embed.tokens(linked),
         } as f64;
         let training =

@@ -6,7 +6,7 @@ use super::arguments::DevicesArguments;
 use super::console::Console;
 use crate::compute::gpu::{Adapter, AdapterKind};
 use crate::compute::simd::InstructionSet;
-use crate::device::{Device, GPU_FROM_TOKENS};
+use crate::device::{CARD_FROM_NODES, Device, GPU_FROM_TOKENS};
 use crate::embed::check::{self, Verdict};
 use crate::error::{Error, Result};
 use crate::som::check::check_epoch;
@@ -74,11 +74,19 @@ fn listing() -> String {
         ));
     }
     lines.push(match adapters.iter().find(|adapter| adapter.kind() == AdapterKind::Hardware) {
-        Some(adapter) => format!(
-            "--device auto trains on {} from {} tokens up.",
-            adapter.name(),
-            grouped(GPU_FROM_TOKENS)
-        ),
+        Some(adapter) => {
+            let by_nodes = adapter.is_discrete().then(|| {
+                format!(
+                    ", and under the fused method from {} nodes",
+                    grouped(CARD_FROM_NODES as u64)
+                )
+            });
+            let (name, tokens) = (adapter.name(), grouped(GPU_FROM_TOKENS));
+            format!(
+                "--device auto trains on {name} from {tokens} tokens up{}.",
+                by_nodes.unwrap_or_default()
+            )
+        }
         None => "No hardware GPU was found, so --device auto trains on the CPU.".to_owned(),
     });
     lines.join("\n")

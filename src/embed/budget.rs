@@ -2,13 +2,31 @@
 
 use super::EmbedSettings;
 
-/// About so many walks are made in all, but at least one from each node, and at most so many.
-const ALL_WALKS: usize = 12_000;
+/// At least one walk is made from each node, and at most so many.
 const MOST_WALKS: usize = 10;
 /// A graph with more nodes than this is coarsened until it has no more, or else this share of them.
 const MOST_NODES: usize = 24_000;
 const COARSENING: usize = 16;
 const LEAST_HALVED: u32 = 64;
+
+/// What a job can afford. It follows from the kind of device, never from a timing.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance {
+    /// About so many walks are made in all.
+    walks: usize,
+    may_coarsen: bool,
+}
+
+impl Allowance {
+    /// A mid-range card makes nearly a million walks a second. Clusters gain less from them than vectors do.
+    pub fn of_card(is_for_clusters: bool) -> Self {
+        Self { walks: if is_for_clusters { 1_000_000 } else { 5_000_000 }, may_coarsen: false }
+    }
+
+    pub fn of_cpu(may_coarsen: bool) -> Self {
+        Self { walks: 12_000, may_coarsen }
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
@@ -20,12 +38,12 @@ pub struct Budget {
 
 impl Budget {
     /// For so many nodes that have a step. A given number of walks is made from every one of them.
-    pub fn new(settings: &EmbedSettings, nodes: usize, may_coarsen: bool) -> Self {
+    pub fn new(settings: &EmbedSettings, nodes: usize, allowance: Allowance) -> Self {
         if settings.num_walks.is_some() {
             return Self { settings: *settings, nodes };
         }
-        let walks = ALL_WALKS.div_ceil(nodes.max(1)).min(MOST_WALKS);
-        let most = if may_coarsen { MOST_NODES.max(nodes / COARSENING) } else { nodes };
+        let walks = allowance.walks.div_ceil(nodes.max(1)).min(MOST_WALKS);
+        let most = if allowance.may_coarsen { MOST_NODES.max(nodes / COARSENING) } else { nodes };
         let settings = EmbedSettings { num_walks: Some(walks as u32), ..*settings };
         Self { settings, nodes: nodes.min(most) }
     }

@@ -9,7 +9,7 @@ pub mod walk;
 
 use ndarray::{Array2, s};
 
-pub use budget::Budget;
+pub use budget::{Allowance, Budget};
 pub use memory::{Memory, check_room};
 pub use settings::{EmbedSettings, MAX_WINDOW, Objective};
 

@@ -2,6 +2,7 @@
 
 use super::Run;
 use crate::compute::Backend;
+use crate::compute::gpu::Adapter;
 use crate::device::{Device, DeviceChoice};
 use crate::embed::check::Verdict;
 use crate::error::{Error, ErrorKind, Result};
@@ -10,11 +11,14 @@ use crate::error::{Error, ErrorKind, Result};
 pub(super) type Check<'c> = &'c dyn Fn(Backend<'_>, &mut dyn FnMut(Verdict)) -> Result<()>;
 
 impl Run<'_> {
-    /// Settles the device: a job of this many tokens, or one as hard, may go to a GPU. Under
-    /// `auto`, that must first pass the `check`.
-    pub(super) fn choose_device(&mut self, tokens: u64, check: Check<'_>) -> Result<()> {
+    /// Settles the device. Under `auto`, that is the adapter that `find` gives, if it passes the `check`.
+    pub(super) fn choose_device(
+        &mut self,
+        find: impl FnOnce() -> Option<Adapter>,
+        check: Check<'_>,
+    ) -> Result<()> {
         let wants_gpu = self.device_follows_size && !matches!(self.device, Device::Gpu(_));
-        if let Some(adapter) = wants_gpu.then(|| Device::adapter_for(tokens)).flatten() {
+        if let Some(adapter) = wants_gpu.then(find).flatten() {
             match self.settings.device.gpu(adapter) {
                 Ok(device) => self.device = device,
                 Err(error) => self.hand_to_cpu(&error)?,

@@ -1,19 +1,20 @@
 //! The fused method's stages from a graph to its views.
 
-use super::Run;
+use super::{Goal, Run};
 use crate::cluster::chance::values_beat_shuffles;
 use crate::cluster::coarsen::coarsen;
 use crate::cluster::evidence::{DrawKind, Draws};
 use crate::cluster::network::Network;
 use crate::compute::Backend;
-use crate::device::Device;
+use crate::compute::gpu::Adapter;
+use crate::device::{CARD_FROM_NODES, Device};
 use crate::embed::check::check_few_steps;
 use crate::embed::{self, Budget, Memory};
 use crate::error::{Error, Result};
 use crate::graph::{Attribute, AttributeKind, Graph};
 use crate::message::{Setting, message};
 use crate::model::{FusedViews, Trained};
-use crate::progress::Stage;
+use crate::progress::{Observer, Stage};
 use crate::settings::Settings;
 use crate::views::check::{QUICK_CHECK, check_views};
 use crate::views::{
@@ -30,75 +31,61 @@ const ARCS_A_TOKEN: u64 = 8;
 
 impl Run<'_> {
     /// Also returns the number of walks from each node.
-    pub(super) fn train_views(&mut self, graph: &Graph) -> Result<(Trained, u32)> {
+    pub(super) fn train_views(&mut self, graph: &Graph, goal: &Goal) -> Result<(Trained, u32)> {
         let (settings, observer) = (self.settings, self.observer);
-        let has_features = graph.is_plain_table()
-            || graph.is_dense_two_mode()
-            || graph.attributes.used().any(|used| used.kind() == AttributeKind::Features);
-        let may_coarsen = settings.may_coarsen(graph);
-        let budget = |nodes| Budget::new(&settings.embed, nodes, may_coarsen);
-        self.prepare_views(graph, &budget(graph.node_count()), has_features)?;
-
-        let (untrained, budget, transitions, spread) = self.stage(Stage::Weigh, |run| {
-            let untrained = run.weigh_attributes(graph)?;
+        // The CPU that takes over from a card has its own budget.
+        let budget = |device: &Device, nodes| {
+            let allowance = settings.allowance(graph, device, *goal != Goal::Embedding);
+            Budget::new(&settings.embed, nodes, allowance)
+        };
+        self.prepare_views(graph, |device| budget(device, graph.node_count()))?;
+        let untrained = self.stage(Stage::Weigh, |run| run.weigh_attributes(graph))?;
+        self.stage(Stage::Embed, |run| {
             let steps = untrained.steps();
             let stepping = graph.links.nodes().filter(|&node| steps.has_any(node)).count();
-            let mut budget = budget(stepping);
-            if untrained.features.is_some() {
-                budget.halve_dimensions();
-            }
-            let coarse = (budget.nodes < stepping).then(|| coarse_steps(&steps, &budget));
-            let (transitions, spread) = coarse.flatten().unwrap_or_else(|| {
-                let transitions = Transitions::biased(&steps.directed_as(graph), settings.bias);
-                (transitions, Spread::new(&steps, None, settings.embed.seed))
-            });
-            Ok((untrained, budget, transitions, spread))
-        })?;
-        if transitions.node_count() < graph.node_count() {
-            observer.note(message![
-                "to save time, training is on ",
-                count(transitions.node_count(), "small set"),
-                " of nodes; ",
-                Setting::NumWalks,
-                " trains on every node"
-            ]);
-        }
-        let views = self.stage(Stage::Embed, |run| {
-            let (parts, tokens) = run.train_on_device(|device| {
-                let backend = device.backend();
+            let (parts, tokens, walks) = run.train_on_device(|device| {
+                let (backend, mut budget) = (device.backend(), budget(device, stepping));
+                if untrained.features.is_some() {
+                    budget.halve_dimensions();
+                }
+                let coarse =
+                    (budget.nodes < stepping).then(|| coarse_steps(&steps, &budget, observer));
+                let (transitions, spread) = coarse.flatten().unwrap_or_else(|| {
+                    let transitions = Transitions::biased(&steps.directed_as(graph), settings.bias);
+                    (transitions, Spread::new(&steps, None, settings.embed.seed))
+                });
                 let embedding = embed::embed(&transitions, &budget.settings, backend, observer)?;
-                Ok((
-                    untrained.smooth(embedding.vectors, &spread, backend, observer)?,
-                    embedding.tokens,
-                ))
+                drop(transitions);
+                let parts = untrained.smooth(embedding.vectors, &spread, backend, observer)?;
+                Ok((parts, embedding.tokens, budget.settings.walks_a_node()))
             })?;
-            drop(transitions);
             run.tokens += tokens;
             (run.devices.skipgram, run.devices.smoothing) =
                 (Some(run.device.kind()), Some(run.device.kind()));
-            Ok(untrained.into_views(parts, settings.embed.dimensions as usize))
-        })?;
-        Ok((
-            Trained::Fused(Box::new(FusedViews::new(settings, views))),
-            budget.settings.walks_a_node(),
-        ))
+            let views = untrained.into_views(parts, settings.embed.dimensions as usize);
+            Ok((Trained::Fused(Box::new(FusedViews::new(settings, views))), walks))
+        })
     }
 
     /// Settles the device, and refuses a job that cannot fit.
-    fn prepare_views(&mut self, graph: &Graph, budget: &Budget, has_features: bool) -> Result<()> {
+    fn prepare_views(&mut self, graph: &Graph, budget: impl Fn(&Device) -> Budget) -> Result<()> {
+        let has_features = graph.is_plain_table()
+            || graph.is_dense_two_mode()
+            || graph.attributes.used().any(|used| used.kind() == AttributeKind::Features);
         let (nodes, arcs) = (graph.node_count() as u64, graph.links.targets().len() as u64);
         let searches = if has_features { TOKENS_A_SEARCH * nodes } else { 0 };
-        let bias = self.settings.bias;
-        self.choose_device(
-            budget.tokens() + searches + arcs / ARCS_A_TOKEN,
-            &|backend, report| {
-                report(check_few_steps(backend, &budget.settings, bias)?);
-                check_views(backend, QUICK_CHECK, RANK, report)
-            },
-        )?;
-        let row = u64::from(budget.settings.dimensions).max(RANK as u64);
+        let (bias, usual) = (self.settings.bias, budget(&self.device));
+        let find = || {
+            let card = (graph.node_count() >= CARD_FROM_NODES).then(Adapter::discrete).flatten();
+            card.or_else(|| Device::adapter_for(usual.tokens() + searches + arcs / ARCS_A_TOKEN))
+        };
+        self.choose_device(find, &|backend, report| {
+            report(check_few_steps(backend, &usual.settings, bias)?);
+            check_views(backend, QUICK_CHECK, RANK, report)
+        })?;
+        let row = u64::from(usual.settings.dimensions).max(RANK as u64);
         self.on_device(|device| {
-            let backend = device.backend();
+            let (backend, budget) = (device.backend(), budget(device));
             let mut memory = Memory::estimate(graph, budget.nodes, &budget.settings, backend);
             memory.host += memory_of_views(graph, &budget.settings, has_features);
             if let Backend::Gpu(_) = backend {
@@ -200,7 +187,11 @@ impl Run<'_> {
 
 /// The steps between small sets of nodes, as many as the budget allows. `None` if each component
 /// has become one set, which leaves nothing to walk along.
-fn coarse_steps(steps: &Steps<'_>, budget: &Budget) -> Option<(Transitions, Spread)> {
+fn coarse_steps(
+    steps: &Steps<'_>,
+    budget: &Budget,
+    observer: &dyn Observer,
+) -> Option<(Transitions, Spread)> {
     let (links, seed) = (Network::of_links(steps.links), budget.settings.seed);
     let network = match steps.jumps {
         Some((similar, share)) => links.joined_with(similar, share),
@@ -208,6 +199,13 @@ fn coarse_steps(steps: &Steps<'_>, budget: &Budget) -> Option<(Transitions, Spre
     };
     let (sets, coarse) = coarsen(network, budget.nodes, seed);
     (coarse.edge_count() > 0).then(|| {
+        observer.note(message![
+            "to save time, training is on ",
+            count(sets.k, "small set"),
+            " of nodes; ",
+            Setting::NumWalks,
+            " trains on every node"
+        ]);
         let transitions = Transitions::along(sets.k, |set| coarse.arcs(set));
         (transitions, Spread::new(steps, Some(&sets.clusters), seed))
     })

@@ -96,7 +96,7 @@ impl Run<'_> {
             seed: settings.embed.seed,
         };
         if form == Form::Batch {
-            self.choose_device(TOKENS_A_NODE * nodes as u64, &check_epoch)?;
+            self.choose_device(|| Device::adapter_for(TOKENS_A_NODE * nodes as u64), &check_epoch)?;
         } else if matches!(self.device, Device::Gpu(_)) && self.tokens == 0 {
             observer.note("the exact form takes one node at a time, and runs on the CPU");
             self.device = settings.device.cpu()?;

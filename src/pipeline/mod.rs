@@ -213,7 +213,7 @@ impl<'a> Run<'a> {
         self.timed(Stage::Weigh, |run| run.form_block(graph));
         let seed = self.settings.embed.seed;
         let trained = match self.settings.method {
-            Method::Fused => return self.train_views(graph),
+            Method::Fused => return self.train_views(graph, goal),
             Method::AaCluster => self.train_walks(graph).map(Trained::AaCluster),
             Method::Deepwalk => self.train_walks(graph).map(Trained::Deepwalk),
             Method::SaCluster => self.prepare_baseline(graph).map(|()| Trained::SaCluster { seed }),

@@ -51,7 +51,7 @@ impl Run<'_> {
     pub(super) fn prepare_walks(&mut self, graph: &Graph) -> Result<()> {
         let Settings { embed: settings, bias, .. } = self.settings;
         self.choose_device(
-            settings.tokens(graph.links.linked_nodes().count()),
+            || Device::adapter_for(settings.tokens(graph.links.linked_nodes().count())),
             &|backend, report| check_few_steps(backend, settings, *bias).map(report),
         )?;
         self.on_device(|device| {

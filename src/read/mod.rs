@@ -7,7 +7,6 @@ mod features;
 mod format;
 #[cfg(feature = "python")]
 pub(crate) mod frames;
-mod guard;
 mod inspection;
 mod keyed;
 mod layout;

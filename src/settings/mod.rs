@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use cutting::rival_of_resolution;
 pub use cutting::{Clusterer, K, Recut, Sizes};
 
+use crate::device::Device;
 pub use crate::device::{DeviceChoice, DeviceSettings};
+use crate::embed::Allowance;
 pub use crate::embed::{EmbedSettings, Objective};
 use crate::error::{Error, Result, check_range};
 use crate::graph::Graph;
@@ -188,9 +190,18 @@ impl Settings {
         ))
     }
 
-    /// A coarser graph has neither the directions nor the triangles that some walks heed.
-    pub(crate) fn may_coarsen(&self, graph: &Graph) -> bool {
-        graph.outward.is_none() && self.bias == Bias::default()
+    /// How much the fused method trains on a device.
+    pub(crate) fn allowance(
+        &self,
+        graph: &Graph,
+        device: &Device,
+        is_for_clusters: bool,
+    ) -> Allowance {
+        if device.is_card() {
+            return Allowance::of_card(is_for_clusters);
+        }
+        // A coarser graph has neither the directions nor the triangles that some walks heed.
+        Allowance::of_cpu(graph.outward.is_none() && self.bias == Bias::default())
     }
 
     pub fn new(method: Method) -> Self {

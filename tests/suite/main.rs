@@ -2,6 +2,7 @@
 
 mod baselines;
 mod bench;
+mod card;
 mod cli;
 mod exports;
 mod folders;

@@ -32,13 +32,22 @@ pub struct Adapter {
 impl Adapter {
     /// Every adapter, the most promising first.
     pub fn all() -> Vec<Self> {
+        Self::all_of(wgpu::Backends::all())
+    }
+
+    /// The best card with a memory of its own. OpenGL, which is slow to start, never names one.
+    pub fn discrete() -> Option<Self> {
+        Self::all_of(wgpu::Backends::PRIMARY).into_iter().find(Self::is_discrete)
+    }
+
+    fn all_of(backends: wgpu::Backends) -> Vec<Self> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        descriptor.backends &= backends;
         // An error is better than a driver that pages the weights in and out.
         descriptor.memory_budget_thresholds.for_resource_creation = Some(98);
         let backends = descriptor.backends;
-        let found = super::hush::hushed(|| {
-            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
-        });
+        let found =
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
         let computes = |adapter: &wgpu::Adapter| {
             adapter
                 .get_downlevel_capabilities()
@@ -129,6 +138,10 @@ impl Adapter {
             return on_device.map(|heap| heap.size).max().filter(|_| !self.shares_host_memory());
         }
         None
+    }
+
+    pub fn is_discrete(&self) -> bool {
+        self.info.device_type == DeviceType::DiscreteGpu
     }
 
     pub fn shares_host_memory(&self) -> bool {

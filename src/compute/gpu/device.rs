@@ -9,6 +9,7 @@ use indicatif::DecimalBytes;
 use super::kernel::Pipeline;
 use super::{Access, Adapter, AdapterKind, Element, Program, Queue, Shape, Table};
 use crate::error::{Error, ErrorKind, Result};
+use crate::guard::guarded;
 use crate::message::{Setting, message};
 
 /// A submission aims at 50 ms. A GPU that takes this long has hung, and a software adapter ten times that.
@@ -73,9 +74,7 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let opened =
-            super::hush::hushed(|| pollster::block_on(adapter.inner.request_device(&descriptor)));
-        let (device, queue) = opened
+        let (device, queue) = pollster::block_on(adapter.inner.request_device(&descriptor))
             .map_err(|cause| device_error(&adapter, &format!("cannot be opened: {cause}")))?;
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (Arc::clone(&failure), Arc::clone(&failure));
@@ -156,7 +155,10 @@ impl Gpu {
 
     /// Returns the first failure, if there was one.
     pub fn check(&self) -> Result<()> {
-        self.failure.get().map_or(Ok(()), |failure| Err(self.error(failure)))
+        let Some(failure) = self.failure.get() else { return Ok(()) };
+        // Dropping the last of these would wait for the device with no limit, or panic over its unfinished work.
+        std::mem::forget((self.queue.clone(), self.device.clone()));
+        Err(self.error(failure))
     }
 
     /// Waits for a submission, or for all.
@@ -164,12 +166,12 @@ impl Gpu {
         self.check()?;
         let timeout =
             Some(LONGEST_WAIT * if self.adapter.kind() == AdapterKind::Software { 10 } else { 1 });
-        let status =
-            self.device.poll(wgpu::PollType::Wait { submission_index: submission, timeout });
-        if let Err(cause) = status {
-            self.failure.get_or_init(|| format!("stopped answering: {cause}"));
-            // Dropping the last of these would wait for the device, with no limit.
-            std::mem::forget((self.queue.clone(), self.device.clone()));
+        let wait = wgpu::PollType::Wait { submission_index: submission, timeout };
+        // wgpu panics here if the device is lost.
+        match guarded(|| self.device.poll(wait)) {
+            Some(Ok(_)) => {}
+            Some(Err(cause)) => _ = self.failure.set(format!("stopped answering: {cause}")),
+            None => _ = self.failure.set("was lost".to_owned()),
         }
         self.check()
     }

@@ -2,7 +2,6 @@
 
 mod adapter;
 mod device;
-mod hush;
 mod kernel;
 #[cfg(test)]
 pub(crate) mod offsets;

@@ -12,8 +12,8 @@ use zip::ZipArchive;
 use super::parts::{Part, PartChoice};
 use crate::error::{Error, Result};
 use crate::graph::Ids;
+use crate::guard::guarded;
 use crate::machine::memory;
-use crate::read::guard::guarded;
 use crate::read::text::{Bytes, MAX_LINE_BYTES, too_long, unreadable};
 
 /// A workbook may unpack to this share of the memory: it is held several times over.

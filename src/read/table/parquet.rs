@@ -15,7 +15,6 @@ use super::rows::Row;
 use super::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::error::{Error, Result};
 use crate::graph::Ids;
-use crate::read::guard;
 use crate::read::text::Bytes;
 
 /// The leaves of one of Spark's vectors, which is sparse if its type is 0.
@@ -259,7 +258,7 @@ fn columns_of(leaves: &[String]) -> Vec<(String, Origin)> {
 }
 
 fn guarded<T>(work: impl FnOnce() -> ParquetResult<T>) -> Result<T> {
-    let result = guard::guarded(work)
+    let result = crate::guard::guarded(work)
         .unwrap_or_else(|| Err(ParquetError::General("its data is malformed".into())));
     result.map_err(|cause| {
         Error::input(

@@ -1,4 +1,4 @@
-//! Some libraries panic on a damaged file.
+//! Some libraries panic on a damaged file, or on a lost device.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
