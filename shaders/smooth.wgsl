@@ -28,7 +28,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     let blend = frame.parameters.blend;
     var earlier = next_load(row, vector);
     if frame.parameters.is_first != 0u {
-        earlier = blend.y * current_load(row, vector) + blend.z * earlier + blend.w * start_load(row, vector);
+        earlier = blend.z * earlier + blend.w * start_load(row, vector);
+        // In a plain product, `current` may have fewer rows.
+        if blend.y != 0.0 {
+            earlier += blend.y * current_load(row, vector);
+        }
     }
     next_store(row, vector, earlier + blend.x * sum);
     finish(group, lane);

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::compute::Backend;
-use crate::compute::gpu::{Adapter, AdapterKind, Gpu};
+use crate::compute::gpu::{Adapter, AdapterKind, Gpu, may_have_hardware};
 use crate::compute::simd::InstructionSet;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -101,7 +101,7 @@ impl DeviceSettings {
 impl Device {
     /// The adapter that `auto` takes for a job of this many tokens, if any.
     pub fn adapter_for(tokens: u64) -> Option<Adapter> {
-        (tokens >= GPU_FROM_TOKENS)
+        (tokens >= GPU_FROM_TOKENS && may_have_hardware())
             .then(|| Adapter::choose(Some(AdapterKind::Hardware), None).ok())?
     }
 

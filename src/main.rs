@@ -1,3 +1,8 @@
+// The extension module has it already.
+#[cfg(not(feature = "python"))]
+#[global_allocator]
+static ALLOCATOR: kithmap::cli::HugePages = kithmap::cli::HugePages;
+
 fn main() -> std::process::ExitCode {
     kithmap::cli::run(std::env::args_os()).into()
 }

@@ -1,11 +1,12 @@
 //! The nodes whose vectors are nearest to a node's.
 
-use fearless_simd::{Level, dispatch};
+use ndarray::Axis;
 use rayon::prelude::*;
 
 use super::ScoredPair;
-use crate::best::keep_highest;
-use crate::compute::dense::{dot, length, values};
+use crate::best::keep_highest_unordered;
+use crate::cluster::points::unit_rows;
+use crate::compute::dense::{length, values};
 use crate::error::Result;
 use crate::graph::NodeId;
 use crate::model::Model;
@@ -13,7 +14,10 @@ use crate::progress::Observer;
 use crate::words::{count, quoted_list};
 
 /// So many nodes share one pass over the embedding.
-const BATCH: usize = 16;
+const BATCH: usize = 256;
+/// So many rows of it are multiplied at a time.
+const BLOCK: usize = 256;
+const ROUNDING: f32 = 1e-6;
 
 impl Model {
     /// For each of `nodes`, the `top` others with the highest cosine, the highest first. In a two-mode
@@ -39,25 +43,48 @@ impl Model {
             ));
         }
         let search = |batch: &[NodeId]| {
-            observer.proceed()?;
-            let mut found = vec![Vec::new(); batch.len()];
-            dispatch!(Level::new(), _ => for other in graph.links.nodes().filter(has_vector) {
-                for (&node, best) in batch.iter().zip(&mut found) {
-                    if node != other && graph.side_of(node) == graph.side_of(other) {
-                        let both_lengths = lengths[node as usize] * lengths[other as usize];
-                        let cosine = dot(values(row(node)), values(row(other))) / both_lengths;
-                        best.push((cosine.clamp(-1.0, 1.0), other));
-                        if best.len() > top.saturating_mul(2).max(1024) {
-                            keep_highest(best, top);
+            let (points, mut found) =
+                (unit_rows(&self.embedding, batch), vec![Vec::new(); batch.len()]);
+            // A node is passed over unless it beats the last of those that were kept.
+            let mut least = vec![f32::MIN; batch.len()];
+            for (block, others) in self.embedding.axis_chunks_iter(Axis(0), BLOCK).enumerate() {
+                observer.proceed()?;
+                let (products, lengths) = (points.dot(&others.t()), &lengths[block * BLOCK..]);
+                let searches = batch.iter().zip(&mut found).zip(&mut least);
+                for (((&node, best), least), products) in
+                    searches.zip(products.as_standard_layout().outer_iter())
+                {
+                    let pairs = || values(products).iter().zip(lengths);
+                    if !pairs()
+                        .fold(false, |any, (product, length)| any | (*product > *least * length))
+                    {
+                        continue;
+                    }
+                    for (other, (product, &length)) in ((block * BLOCK) as NodeId..).zip(pairs()) {
+                        if *product > *least * length
+                            && length > 0.0
+                            && node != other
+                            && graph.side_of(node) == graph.side_of(other)
+                        {
+                            best.push(((product / length).clamp(-1.0, 1.0), other));
                         }
                     }
+                    if top > 0 && best.len() >= top {
+                        keep_highest_unordered(best, top);
+                        *least =
+                            best.iter().fold(f32::MAX, |least, pair| least.min(pair.0)) - ROUNDING;
+                    }
                 }
-            });
+            }
             let answers = batch.iter().zip(found);
             Ok(Vec::from_iter(
                 answers.flat_map(|(&node, best)| ScoredPair::highest(node, best, top)),
             ))
         };
-        Ok(asked.par_chunks(BATCH).map(search).collect::<Result<Vec<_>>>()?.concat())
+        Ok(asked
+            .par_chunks(asked.len().div_ceil(rayon::current_num_threads()).clamp(1, BATCH))
+            .map(search)
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 }

@@ -42,6 +42,8 @@ pub enum Task {
     Hierarchical,
     Smoothing,
     Neighbours,
+    Svd,
+    Discriminant,
     Optimiser,
     Job,
 }
@@ -63,7 +65,7 @@ pub struct Timing {
     pub task: Task,
     pub variant: Option<String>,
     pub tokens_per_second: Option<f64>,
-    /// Of smoothing and of the search for similar nodes.
+    /// Of smoothing, the search for similar nodes, and the products.
     pub rows_per_second: Option<f64>,
     /// True pairs of a centre and a context.
     pub pairs_per_second: Option<f64>,
@@ -159,6 +161,18 @@ impl<'a> Bench<'a> {
                 Task::Neighbours => {
                     report.timings.push(time_neighbours(links.node_count(), RANK, backend, brief)?)
                 }
+                Task::Svd => report.timings.push(operations::time_svd(
+                    links.node_count(),
+                    RANK,
+                    backend,
+                    brief,
+                )?),
+                Task::Discriminant => report.timings.push(operations::time_discriminant(
+                    links.node_count(),
+                    width,
+                    backend,
+                    brief,
+                )?),
                 Task::Optimiser if matches!(device, Device::Gpu(_)) => {
                     report.left_out.push(message!["the optimiser runs on the CPU"])
                 }
@@ -313,12 +327,14 @@ impl Timing {
 }
 
 impl Task {
-    pub const NAMED: [(&str, Self); 7] = [
+    pub const NAMED: [(&str, Self); 9] = [
         ("walks", Self::Walks),
         ("negative", Self::Negative),
         ("hierarchical", Self::Hierarchical),
         ("smoothing", Self::Smoothing),
         ("neighbours", Self::Neighbours),
+        ("svd", Self::Svd),
+        ("discriminant", Self::Discriminant),
         ("optimiser", Self::Optimiser),
         ("job", Self::Job),
     ];
@@ -330,6 +346,8 @@ impl Task {
             Self::Hierarchical => Objective::Hierarchical.name(),
             Self::Smoothing => "smoothing",
             Self::Neighbours => "neighbours",
+            Self::Svd => "the SVD's products",
+            Self::Discriminant => "the discriminant",
             Self::Optimiser => "the optimiser",
             Self::Job => "the whole job",
         }

@@ -9,8 +9,11 @@ use rayon::prelude::*;
 
 use super::partition::Partition;
 use super::tally::Tally;
+use crate::compute::simd::prefetch;
 use crate::graph::{Csr, MISSING, NodeId, SparseRows, components};
 
+/// About what a core's own cache holds.
+pub const CACHED_BYTES: usize = 2 << 20;
 /// From this share of all pairs on, the edges that are absent tell something too.
 const DENSE: f64 = 0.1;
 /// As a share of the mean weight. Equal weights on all pairs have none.
@@ -62,7 +65,7 @@ impl Network {
     }
 
     fn weighted(links: &Csr, weight: impl Fn(usize) -> f64 + Sync) -> Self {
-        Self::from_rows(links.node_count(), |node, arcs| {
+        Self::from_rows(links.node_count(), links.targets().len(), |node, arcs| {
             arcs.extend(links.arcs(node).map(|arc| (links.targets()[arc], weight(arc) as f32)));
         })
     }
@@ -119,7 +122,7 @@ impl Network {
 
     /// With each edge's weight times its `factor`, and without those for which that is 0.
     fn reweighted(&self, factor: impl Fn([NodeId; 2]) -> f32 + Sync) -> Self {
-        Self::from_rows(self.node_count(), |node, arcs| {
+        Self::from_rows(self.node_count(), self.arcs.entry_count(), |node, arcs| {
             let all = self.arcs(node).iter().map(|&(to, weight)| (to, weight * factor([node, to])));
             arcs.extend(all.filter(|&(_, weight)| weight > 0.0));
         })
@@ -149,12 +152,24 @@ impl Network {
             rows[a as usize].push((b, weight));
             rows[b as usize].push((a, weight));
         }
-        Self::from_rows(nodes, |node, arcs| arcs.extend(&rows[node as usize]))
+        Self::from_rows(nodes, 2 * edges.len(), |node, arcs| arcs.extend(&rows[node as usize]))
     }
 
-    /// `fill` appends a node's arcs.
-    fn from_rows(nodes: usize, fill: impl Fn(NodeId, &mut Vec<(NodeId, f32)>) + Sync) -> Self {
-        Self::of_arcs(SparseRows::from_fn((nodes, nodes), || (), |(), node, arcs| fill(node, arcs)))
+    /// `fill` appends a node's arcs, and looks at about so many `arcs` in all.
+    fn from_rows(
+        nodes: usize,
+        arcs: usize,
+        fill: impl Fn(NodeId, &mut Vec<(NodeId, f32)>) + Sync,
+    ) -> Self {
+        Self::of_arcs(Self::rows(nodes, arcs, fill))
+    }
+
+    fn rows(
+        nodes: usize,
+        arcs: usize,
+        fill: impl Fn(NodeId, &mut Vec<(NodeId, f32)>) + Sync,
+    ) -> SparseRows {
+        SparseRows::from_entries(arcs, (nodes, nodes), || (), |(), node, arcs| fill(node, arcs))
     }
 
     fn of_arcs(arcs: SparseRows) -> Self {
@@ -175,13 +190,14 @@ impl Network {
         let sum_arcs = |tally: &mut Tally, cluster, arcs: &mut Vec<_>| {
             let coming = members.from(cluster);
             for (index, &node) in members.of(cluster).iter().enumerate() {
-                self.look_ahead(&coming[index..]);
+                self.look_ahead_in(&coming[index..], &partition.clusters);
                 tally.add_all(self.arcs_to(node, &partition.clusters));
             }
             let outward = tally.drain().filter(|&(other, _)| other != cluster);
             arcs.extend(outward.map(|(other, weight)| (other, weight as f32)));
         };
-        let arcs = SparseRows::from_fn((k, k), || Tally::new(k), sum_arcs);
+        let arcs =
+            SparseRows::from_entries(self.arcs.entry_count(), (k, k), || Tally::new(k), sum_arcs);
         let strengths = partition.sums(&self.strengths);
         Self { arcs, strengths, volume: self.volume, reverse_arcs: OnceLock::new() }
     }
@@ -198,35 +214,73 @@ impl Network {
         self.arcs.look_ahead(coming);
     }
 
+    /// The same, and for what `table` has on their neighbours, if it is too large to stay in the cache.
+    #[inline]
+    pub fn look_ahead_in<T>(&self, coming: &[NodeId], table: &[T]) {
+        self.look_ahead(coming);
+        if let Some(&node) = coming.get(3).filter(|_| size_of_val(table) > CACHED_BYTES) {
+            let arcs = self.arcs(node).iter().take(32);
+            arcs.for_each(|arc| prefetch(table.as_ptr().wrapping_add(arc.0 as usize)));
+        }
+    }
+
     /// The graph among `nodes`, which are sorted, and are numbered by their order.
     pub fn among(&self, nodes: &[NodeId]) -> Self {
         // A table for all nodes would cost more than it saves for each of many small clusters.
         if 64 * nodes.len() <= self.node_count() {
-            return self.among_by(nodes, |node| Some(nodes.binary_search(&node).ok()? as NodeId));
+            let index_of = |node| nodes.binary_search(&node).map_or(MISSING, |at| at as NodeId);
+            return Self::of_arcs(self.arcs_among(nodes, index_of));
         }
         let mut indices = vec![MISSING; self.node_count()];
         (0..).zip(nodes).for_each(|(index, &node)| indices[node as usize] = index);
-        self.among_by(nodes, |node| Some(indices[node as usize]).filter(|&index| index != MISSING))
+        Self::of_arcs(self.arcs_among(nodes, |node| indices[node as usize]))
     }
 
     /// The graph among a cluster's `members`, which keep their strengths. `addresses` has each node's
     /// cluster and its index there.
     pub fn part(&self, cluster: u32, members: &[NodeId], addresses: &[[u32; 2]]) -> Self {
-        let inside = self.among_by(members, |node| {
+        let arcs = self.arcs_among(members, |node| {
             let [its_cluster, index] = addresses[node as usize];
-            (its_cluster == cluster).then_some(index)
+            std::hint::select_unpredictable(its_cluster == cluster, index, MISSING)
         });
         let strengths = Vec::from_iter(members.iter().map(|&node| self.strengths[node as usize]));
-        Self { volume: strengths.iter().sum(), strengths, ..inside }
+        Self { arcs, volume: strengths.iter().sum(), strengths, reverse_arcs: OnceLock::new() }
     }
 
-    /// The graph among `nodes`, where `index_of` finds a node among them.
-    fn among_by(&self, nodes: &[NodeId], index_of: impl Fn(NodeId) -> Option<u32> + Sync) -> Self {
-        Self::from_rows(nodes.len(), |index, arcs| {
+    /// `index_of` finds a node among the `nodes`, or gives [`MISSING`].
+    fn arcs_among(&self, nodes: &[NodeId], index_of: impl Fn(NodeId) -> u32 + Sync) -> SparseRows {
+        let count = nodes.len() * self.arcs.entry_count().div_ceil(self.node_count().max(1));
+        Self::rows(nodes.len(), count, |index, arcs| {
             self.look_ahead(&nodes[index as usize..]);
-            let all = self.arcs(nodes[index as usize]).iter();
-            arcs.extend(all.filter_map(|&(other, weight)| Some((index_of(other)?, weight))));
+            // Without a branch on each arc, the cache misses of their lookups overlap.
+            let (all, mut end) = (self.arcs(nodes[index as usize]), arcs.len());
+            arcs.extend_from_slice(all);
+            for &(other, weight) in all {
+                arcs[end] = (index_of(other), weight);
+                end += usize::from(arcs[end].0 != MISSING);
+            }
+            arcs.truncate(end);
         })
+    }
+
+    /// In parallel: `work` gets each node, and its part of `values`, which has one for each arc.
+    pub fn for_each_node<T: Send>(
+        &self,
+        mut values: &mut [T],
+        work: impl Fn(NodeId, &mut [T]) + Sync,
+    ) {
+        const BLOCK: usize = 4096;
+        let offsets = self.arcs.offsets();
+        let blocks = Vec::from_iter((0..self.node_count()).step_by(BLOCK).map(|first| {
+            let nodes = first..self.node_count().min(first + BLOCK);
+            let arcs = offsets[nodes.end] - offsets[first];
+            (nodes, values.split_off_mut(..arcs).expect("one for each arc"))
+        }));
+        blocks.into_par_iter().for_each(|(nodes, mut values)| {
+            for node in nodes.map(|node| node as NodeId) {
+                work(node, values.split_off_mut(..self.arcs(node).len()).expect("as above"));
+            }
+        });
     }
 
     pub fn node_count(&self) -> usize {

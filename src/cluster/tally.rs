@@ -33,6 +33,11 @@ impl Tally {
     }
 
     #[inline]
+    pub fn prefetch(&self, key: u32) {
+        crate::compute::simd::prefetch(self.sums.as_ptr().wrapping_add(key as usize));
+    }
+
+    #[inline]
     pub fn get(&self, key: u32) -> f64 {
         self.sums[key as usize]
     }

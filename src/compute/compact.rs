@@ -8,16 +8,15 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 use super::dense::{self, LEAST_LENGTH, values, values_mut};
+use super::huge_pages::zeroed_on_huge_pages;
+use super::logarithms::ROUNDER;
 use super::rng::spaced;
-use super::simd::zeroed_on_huge_pages;
 use super::sparse::add_scaled;
 
 /// Rows are padded with zeros to whole cache lines.
 pub const LINE: usize = 64;
 /// A thread makes so many rows at a time, which stay in its cache as floats.
 const BLOCK: usize = 256;
-/// The mean of about so many rows stands for that of all.
-const CENTRING_ROWS: usize = 1 << 16;
 
 /// A row is its bytes times its scale.
 #[derive(Debug)]
@@ -196,7 +195,8 @@ impl Compact {
 
     /// Centres the rows that are not zero, and scales them to unit length.
     pub fn standardise(&mut self) {
-        self.subtract(&dense::mean(self.sample(CENTRING_ROWS).view()));
+        let seen = Vec::from_iter(self.scales.iter().map(|&scale| f32::from(scale != 0.0)));
+        self.subtract(&self.weighted_mean(&seen));
         self.normalise();
     }
 
@@ -310,8 +310,6 @@ fn expand(bytes: &[i8], scale: f32, floats: &mut [f32]) {
 /// Returns the scale.
 #[inline(always)]
 fn round(floats: &[f32], bytes: &mut [i8]) -> f32 {
-    // Adding this leaves the nearest whole number in the low bits, which vectorises as `as` does not.
-    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
     // The bits of numbers that are not negative sort as the numbers do.
     let largest =
         f32::from_bits(floats.iter().map(|value| value.abs().to_bits()).fold(0, u32::max));

@@ -6,8 +6,8 @@ use ndarray::parallel::prelude::*;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, s};
 
 use super::factor::eigen;
+use super::huge_pages::zeroed_on_huge_pages;
 use super::rng::spaced;
-use super::simd::zeroed_on_huge_pages;
 
 /// A shorter row is what rounding leaves of a zero one.
 pub const LEAST_LENGTH: f32 = 1e-5;

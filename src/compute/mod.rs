@@ -8,8 +8,11 @@ pub mod dense;
 pub mod factor;
 pub mod gpu;
 pub mod groups;
+pub mod huge_pages;
+pub mod logarithms;
 pub mod nearest;
 pub mod pool;
+pub mod product;
 #[cfg(test)]
 pub mod reference;
 pub mod regression;

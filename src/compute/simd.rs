@@ -56,19 +56,3 @@ pub(crate) fn prefetch<T>(address: *const T) {
     }
     let _ = address;
 }
-
-/// Zeroed memory that is read at random. Huge pages spare it most misses of the TLB.
-pub(crate) fn zeroed_on_huge_pages<T: bytemuck::Pod>(length: usize) -> Vec<T> {
-    let mut values = bytemuck::zeroed_vec::<T>(length);
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut values);
-        if let Some(pages) = bytes.get_mut(bytes.as_ptr().align_offset(HUGE_PAGE)..) {
-            let length = pages.len() / HUGE_PAGE * HUGE_PAGE;
-            // SAFETY: the range lies inside `values`, and this advice changes no contents.
-            unsafe { libc::madvise(pages.as_mut_ptr().cast(), length, libc::MADV_HUGEPAGE) };
-        }
-    }
-    values
-}

@@ -10,7 +10,12 @@ use super::simd::prefetch;
 /// A thread makes so many rows at a time, and the threads so many such blocks.
 const BLOCK: usize = 1024;
 const BLOCKS: usize = 64;
+/// Looking at fewer entries than this is not worth another block.
+const LEAST_WORK: usize = 1 << 12;
 const ROWS_AHEAD: usize = 6;
+
+/// The ends of some rows, and their entries.
+type Block = (Vec<usize>, Vec<(u32, f32)>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SparseRows {
@@ -26,15 +31,36 @@ impl SparseRows {
 
     /// In parallel: `fill` appends a row's entries, with the help of a thread's `scratch`.
     pub fn from_fn<S: Send>(
+        shape: (usize, usize),
+        scratch: impl Fn() -> S + Sync + Send,
+        fill: impl Fn(&mut S, u32, &mut Vec<(u32, f32)>) + Sync + Send,
+    ) -> Self {
+        Self::from_entries(usize::MAX, shape, scratch, fill)
+    }
+
+    /// The same, where `fill` looks at about so many `entries` in all.
+    pub fn from_entries<S: Send>(
+        entries: usize,
         (rows, width): (usize, usize),
         scratch: impl Fn() -> S + Sync + Send,
         fill: impl Fn(&mut S, u32, &mut Vec<(u32, f32)>) + Sync + Send,
     ) -> Self {
-        let size = rows.div_ceil(BLOCKS).clamp(1, BLOCK);
+        let mut all = Self::new(width);
+        all.offsets.reserve(rows);
+        if entries < 4 * LEAST_WORK {
+            let mut scratch = scratch();
+            all.entries.reserve(entries);
+            for row in 0..rows as u32 {
+                fill(&mut scratch, row, &mut all.entries);
+                all.offsets.push(all.entries.len());
+            }
+            return all;
+        }
+        let size = rows.div_ceil(BLOCKS.min(entries / LEAST_WORK)).clamp(1, BLOCK);
         let pool = Pool::new(scratch);
         let block = |range: Range<usize>| {
             pool.with(|scratch| {
-                let mut entries = Vec::new();
+                let mut entries = Vec::with_capacity(LEAST_WORK);
                 let end = |row: usize| {
                     fill(scratch, row as u32, &mut entries);
                     entries.len()
@@ -42,17 +68,30 @@ impl SparseRows {
                 (Vec::from_iter(range.map(end)), entries)
             })
         };
-        let mut all = Self::new(width);
         // In batches, so that the entries are never all held twice.
         for first in (0..rows).step_by(size * BLOCKS) {
             let firsts = (first..rows.min(first + size * BLOCKS)).into_par_iter().step_by(size);
             let ranges = firsts.map(|first| first..rows.min(first + size));
-            for (ends, entries) in ranges.map(block).collect::<Vec<_>>() {
-                all.offsets.extend(ends.into_iter().map(|end| all.entries.len() + end));
-                all.entries.extend(entries);
-            }
+            all.append(&ranges.map(block).collect::<Vec<_>>());
         }
         all
+    }
+
+    /// The threads share the page faults.
+    fn append(&mut self, blocks: &[Block]) {
+        let mut count = self.entries.len();
+        self.entries.reserve(blocks.iter().map(|(_, entries)| entries.len()).sum());
+        let mut spare = self.entries.spare_capacity_mut();
+        let places = Vec::from_iter(blocks.iter().map(|(ends, entries)| {
+            self.offsets.extend(ends.iter().map(|end| count + end));
+            count += entries.len();
+            spare.split_off_mut(..entries.len()).expect("there is room")
+        }));
+        places.into_par_iter().zip(blocks).for_each(|(place, (_, entries))| {
+            place.write_copy_of_slice(entries);
+        });
+        // SAFETY: the places follow each other up to `count`, and each has been written.
+        unsafe { self.entries.set_len(count) };
     }
 
     /// Adds a row of (column, value) entries.

@@ -4,8 +4,8 @@ use super::EmbedSettings;
 
 /// At least one walk is made from each node, and at most so many.
 const MOST_WALKS: usize = 10;
-/// A graph with more nodes than this is coarsened until it has no more, or else this share of them.
-const MOST_NODES: usize = 24_000;
+/// A graph is coarsened until it has only twice as many nodes as there are to be walks, or else this
+/// share of its own.
 const COARSENING: usize = 16;
 const LEAST_HALVED: u32 = 64;
 
@@ -43,15 +43,21 @@ impl Budget {
             return Self { settings: *settings, nodes };
         }
         let walks = allowance.walks.div_ceil(nodes.max(1)).min(MOST_WALKS);
-        let most = if allowance.may_coarsen { MOST_NODES.max(nodes / COARSENING) } else { nodes };
+        let most = if allowance.may_coarsen {
+            (2 * allowance.walks).max(nodes / COARSENING)
+        } else {
+            nodes
+        };
         let settings = EmbedSettings { num_walks: Some(walks as u32), ..*settings };
         Self { settings, nodes: nodes.min(most) }
     }
 
-    /// Beside features, the walks have a small part in the embedding.
-    pub fn halve_dimensions(&mut self) {
-        let all = self.settings.dimensions;
-        self.settings.dimensions = all.min(LEAST_HALVED.max(all / 2));
+    /// Beside features, the walks have a small part in the embedding, so there are half as many, of half
+    /// the dimensions.
+    pub fn beside_features(settings: &EmbedSettings, nodes: usize, allowance: Allowance) -> Self {
+        let dimensions = settings.dimensions.min(LEAST_HALVED.max(settings.dimensions / 2));
+        let allowance = Allowance { walks: allowance.walks / 2, ..allowance };
+        Self::new(&EmbedSettings { dimensions, ..*settings }, nodes, allowance)
     }
 
     pub fn tokens(&self) -> u64 {

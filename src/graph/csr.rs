@@ -16,29 +16,57 @@ pub struct Csr {
     weights: Option<Vec<f64>>,
 }
 
+/// Gives `visit` each arc from these `nodes`, each node's by rising target: its source's index among
+/// them, its target, and its number among the sorted `edges`.
+fn for_arcs_from(
+    nodes: Range<usize>,
+    edges: &[[NodeId; 2]],
+    mut visit: impl FnMut(usize, NodeId, usize),
+) {
+    let [first, end] = [nodes.start, nodes.end]
+        .map(|node| edges.partition_point(|edge| (edge[0] as usize) < node));
+    let downward =
+        edges[..end].iter().enumerate().filter(|(_, [_, b])| nodes.contains(&(*b as usize)));
+    downward.for_each(|(edge, &[a, b])| visit(b as usize - nodes.start, a, edge));
+    (first..end)
+        .for_each(|edge| visit(edges[edge][0] as usize - nodes.start, edges[edge][1], edge));
+}
+
 impl Csr {
     /// `edges` are distinct, sorted, and have the smaller node first.
     pub(super) fn new(nodes: usize, edges: &[[NodeId; 2]], weights: Option<&[f64]>) -> Self {
+        // Each thread reads the edges in order, and takes the arcs of its own range of nodes.
+        let threads = (edges.len() >> 16).clamp(1, rayon::current_num_threads());
+        let share = nodes.div_ceil(threads).max(1);
         let mut offsets = vec![0_u32; nodes + 1];
-        for &end in edges.as_flattened() {
-            offsets[end as usize + 1] += 1;
-        }
+        offsets[1..].par_chunks_mut(share).enumerate().for_each(|(part, degrees)| {
+            for_arcs_from(part * share..part * share + degrees.len(), edges, |at, _, _| {
+                degrees[at] += 1
+            });
+        });
         for node in 0..nodes {
             offsets[node + 1] += offsets[node];
         }
-        let mut next = offsets.clone();
         let mut targets = vec![0; 2 * edges.len()];
         let mut arc_weights = weights.map(|_| vec![0.0; targets.len()]);
-        for (edge, &[a, b]) in edges.iter().enumerate() {
-            for (from, to) in [(a, b), (b, a)] {
-                let arc = next[from as usize] as usize;
-                next[from as usize] += 1;
-                targets[arc] = to;
+        let (mut later_targets, mut later_weights) = (&mut targets[..], arc_weights.as_deref_mut());
+        let parts = Vec::from_iter((0..nodes).step_by(share).map(|first| {
+            let range = first..nodes.min(first + share);
+            let count = (offsets[range.end] - offsets[first]) as usize;
+            let weights = later_weights.as_mut().and_then(|later| later.split_off_mut(..count));
+            (range, later_targets.split_off_mut(..count).expect("two for each edge"), weights)
+        }));
+        parts.into_par_iter().for_each(|(range, targets, mut arc_weights)| {
+            let mut next =
+                Vec::from_iter(range.clone().map(|node| offsets[node] - offsets[range.start]));
+            for_arcs_from(range, edges, |at, to, edge| {
+                let arc = next[at] as usize;
+                (next[at], targets[arc]) = (next[at] + 1, to);
                 if let (Some(arc_weights), Some(weights)) = (&mut arc_weights, weights) {
                     arc_weights[arc] = weights[edge];
                 }
-            }
-        }
+            });
+        });
         Self { offsets, targets, weights: arc_weights }
     }
 

@@ -1,5 +1,7 @@
 //! Node columns as text, before their types are known.
 
+use rayon::prelude::*;
+
 use super::cells::VectorColumn;
 use super::number::DecimalHint;
 use super::{Ids, Interner, MISSING};
@@ -152,12 +154,12 @@ impl RawTable {
 
     /// Moves each node's cells to its new number.
     pub(super) fn renumber(&mut self, ranks: &[u32]) {
-        for column in &mut self.columns {
+        self.columns.par_iter_mut().for_each(|column| {
             let mut cells = vec![MISSING; ranks.len()];
             for (&cell, &rank) in column.cells.iter().zip(ranks) {
                 cells[rank as usize] = cell;
             }
             column.cells = cells;
-        }
+        });
     }
 }

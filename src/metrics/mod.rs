@@ -4,6 +4,7 @@ mod agreement;
 pub mod comparison;
 mod structure;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use agreement::Agreement;
@@ -30,6 +31,7 @@ impl Metrics {
         let (density, modularity) = density_and_modularity(&graph.links, clusters);
         let in_block = graph.attributes.columns().filter(|column| column.schema.is_in_block);
         let columns = graph.attributes.used_columns().chain(in_block);
+        let columns = Vec::from_iter(columns).into_par_iter();
         let by_column: Vec<_> =
             columns.map(|c| (c.schema.name.clone(), entropy(c.values, clusters))).collect();
         let sum: f64 = by_column.iter().map(|column| column.1).sum();

@@ -1,11 +1,11 @@
 //! What training gives. It never changes, and holds all that a cut needs beside the graph.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use ndarray::Array2;
 
 use crate::cluster::Clustering;
-use crate::cluster::fused::drawn_together;
+use crate::cluster::fused::{HeadStart, drawn_together};
 use crate::profile::layout::NodeLayout;
 use crate::settings::{Clusterer, Method, Settings};
 use crate::som::SomMap;
@@ -41,11 +41,18 @@ pub struct FusedViews {
     /// Clusters the embedding directly, in place of the method's last step.
     pub clusterer: Option<Clusterer>,
     pub seed: u64,
+    /// The first cut takes it.
+    pub head_start: Mutex<Option<HeadStart>>,
 }
 
 impl FusedViews {
     pub fn new(settings: &Settings, views: Views) -> Self {
-        Self { views, clusterer: settings.clusterer, seed: settings.embed.seed }
+        Self {
+            views,
+            clusterer: settings.clusterer,
+            seed: settings.embed.seed,
+            head_start: Mutex::default(),
+        }
     }
 
     /// The vectors that results show, with these clusters or without any.

@@ -170,7 +170,11 @@ struct Cutter<'a> {
 impl Cutter<'_> {
     fn cut_views(&self, fused: &FusedViews, asked: &K, settings: &Settings) -> Result<Cut> {
         let &Self { graph, previous, backend, observer, .. } = self;
-        let solver = Solver::new(graph, &fused.views, fused.seed, backend, observer)?;
+        let head_start = fused.head_start.lock().expect("nothing panics under this lock").take();
+        let solver = match head_start {
+            Some(head_start) => Solver::after(head_start, graph, &fused.views, backend, observer),
+            None => Solver::new(graph, &fused.views, fused.seed, backend, observer)?,
+        };
         let Some(clusterer) = fused.clusterer else {
             let resolution = settings.resolution.filter(|&resolution| resolution != 1.0);
             // Clusters of another scale are no start for these.

@@ -4,6 +4,7 @@ use super::{Goal, Run};
 use crate::cluster::chance::values_beat_shuffles;
 use crate::cluster::coarsen::coarsen;
 use crate::cluster::evidence::{DrawKind, Draws};
+use crate::cluster::fused::HeadStart;
 use crate::cluster::network::Network;
 use crate::compute::Backend;
 use crate::compute::gpu::Adapter;
@@ -15,7 +16,7 @@ use crate::graph::{Attribute, AttributeKind, Graph};
 use crate::message::{Setting, message};
 use crate::model::{FusedViews, Trained};
 use crate::progress::{Observer, Stage};
-use crate::settings::Settings;
+use crate::settings::{K, Settings};
 use crate::views::check::{QUICK_CHECK, check_views};
 use crate::views::{
     RANK, Spread, UntrainedViews, memory_of_views, nearest_in_sample, similar_nodes, view_of,
@@ -34,20 +35,23 @@ impl Run<'_> {
     pub(super) fn train_views(&mut self, graph: &Graph, goal: &Goal) -> Result<(Trained, u32)> {
         let (settings, observer) = (self.settings, self.observer);
         // The CPU that takes over from a card has its own budget.
-        let budget = |device: &Device, nodes| {
-            let allowance = settings.allowance(graph, device, *goal != Goal::Embedding);
-            Budget::new(&settings.embed, nodes, allowance)
-        };
-        self.prepare_views(graph, |device| budget(device, graph.node_count()))?;
+        let allowance =
+            |device: &Device| settings.allowance(graph, device, *goal != Goal::Embedding);
+        self.prepare_views(graph, |device| {
+            Budget::new(&settings.embed, graph.node_count(), allowance(device))
+        })?;
         let untrained = self.stage(Stage::Weigh, |run| run.weigh_attributes(graph))?;
         self.stage(Stage::Embed, |run| {
             let steps = untrained.steps();
             let stepping = graph.links.nodes().filter(|&node| steps.has_any(node)).count();
-            let (parts, tokens, walks) = run.train_on_device(|device| {
-                let (backend, mut budget) = (device.backend(), budget(device, stepping));
-                if untrained.features.is_some() {
-                    budget.halve_dimensions();
-                }
+            let train = |device: &Device| {
+                let budget = match untrained.features {
+                    Some(_) => {
+                        Budget::beside_features(&settings.embed, stepping, allowance(device))
+                    }
+                    None => Budget::new(&settings.embed, stepping, allowance(device)),
+                };
+                let backend = device.backend();
                 let coarse =
                     (budget.nodes < stepping).then(|| coarse_steps(&steps, &budget, observer));
                 let (transitions, spread) = coarse.flatten().unwrap_or_else(|| {
@@ -58,12 +62,33 @@ impl Run<'_> {
                 drop(transitions);
                 let parts = untrained.smooth(embedding.vectors, &spread, backend, observer)?;
                 Ok((parts, embedding.tokens, budget.settings.walks_a_node()))
+            };
+            let can_start = *goal == Goal::Clusters(K::Auto)
+                && settings.clusterer.is_none()
+                && untrained.similar.is_none()
+                && untrained.balance.attribute_weight < 1.0;
+            let (is_idle, mut head_start) = (run.device.is_card(), None);
+            let (parts, tokens, walks) = rayon::in_place_scope(|scope| {
+                let (balance, seed) = (&untrained.balance, settings.embed.seed);
+                let found = &mut head_start;
+                scope.spawn(move |_| {
+                    *found =
+                        can_start.then(|| HeadStart::new(graph, balance, seed, is_idle, observer))
+                });
+                run.train_on_device(train)
             })?;
+            let head_start = head_start.transpose()?.into();
             run.tokens += tokens;
             (run.devices.skipgram, run.devices.smoothing) =
                 (Some(run.device.kind()), Some(run.device.kind()));
             let views = untrained.into_views(parts, settings.embed.dimensions as usize);
-            Ok((Trained::Fused(Box::new(FusedViews::new(settings, views))), walks))
+            Ok((
+                Trained::Fused(Box::new(FusedViews {
+                    head_start,
+                    ..FusedViews::new(settings, views)
+                })),
+                walks,
+            ))
         })
     }
 
@@ -109,7 +134,9 @@ impl Run<'_> {
             self.judge_columns_by_words(graph, &mut balance)?;
         }
         observer.proceed()?;
-        let mut untrained = UntrainedViews::new(graph, balance, embed.seed);
+        let mut untrained = self.on_device(|device| {
+            UntrainedViews::new(graph, balance.clone(), embed.seed, device.backend())
+        })?;
         if !graph.is_plain_table() {
             self.note_balance(&untrained.balance);
         }
@@ -150,7 +177,8 @@ impl Run<'_> {
             graph.attributes.used().filter(|used| used.kind() == AttributeKind::Features);
         if balance.counts(AttributeKind::Column)
             && features.any(holds_topics)
-            && let Some(view) = view_of(graph, balance, AttributeKind::Features, seed)
+            && let Some(view) =
+                view_of(graph, balance, AttributeKind::Features, seed, Backend::cpu())?
         {
             balance.judge_lone_columns(
                 graph,

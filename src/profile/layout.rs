@@ -2,7 +2,7 @@
 //! UMAP, nearest neighbours attract each other and random pairs repel.
 
 use ndarray::Array2;
-use rand::seq::index;
+use rand::seq::{SliceRandom, index};
 
 use crate::cluster::points::unit_rows;
 use crate::compute::compact::Compact;
@@ -16,7 +16,7 @@ use crate::views::nearest_nodes;
 pub const SAMPLE_NODES: usize = 5000;
 const DIMENSIONS: usize = 32;
 const NEIGHBOURS: usize = 10;
-const REPULSIONS: u32 = 4;
+const REPULSIONS: usize = 4;
 /// Small samples can afford more rounds than the least.
 const LEAST_ROUNDS: usize = 80;
 const MOST_ROUNDS: usize = 400;
@@ -57,26 +57,34 @@ impl NodeLayout {
             (0..count as u32).map(|row| [0, 1].map(|axis| start((row, axis)))).collect();
         let (view, neighbours) = (Compact::new(points.view()), NEIGHBOURS.min(count.div_ceil(4)));
         let nearest = nearest_nodes(&view, neighbours, seed, Backend::cpu(), &Silent);
-        let pairs: Vec<_> = nearest.expect("the CPU cannot fail").edges().collect();
+        let mut pairs: Vec<_> = nearest.expect("the CPU cannot fail").edges().collect();
+        // In their own order, each step would wait for the last to move the same node.
+        pairs.shuffle(&mut sequence(seed, Purpose::Layout, 4));
         let rounds = (ATTRACTIONS / pairs.len().max(1)).clamp(LEAST_ROUNDS, MOST_ROUNDS) as u32;
         for round in 0..rounds {
             let rate = 1.0 - round as f32 / rounds as f32;
-            let pull = |from: [f32; 2], to: [f32; 2], force: fn(f32) -> f32| {
-                let gap = [to[0] - from[0], to[1] - from[1]];
-                let force = force(gap[0] * gap[0] + gap[1] * gap[1]);
-                gap.map(|distance| rate * (force * distance).clamp(-4.0, 4.0))
-            };
             for (number, &(a, b, _)) in (0..).zip(&pairs) {
                 let [mover, partner] =
                     if round % 2 == 0 { [a, b] } else { [b, a] }.map(|row| row as usize);
                 let here = coordinates[mover];
-                let mut step = pull(here, coordinates[partner], |square| 2.0 / (1.0 + square));
+                let gap = [0, 1].map(|axis| coordinates[partner][axis] - here[axis]);
+                let pull = 2.0 * rate / (1.0 + gap[0] * gap[0] + gap[1] * gap[1]);
+                let mut step = gap.map(|distance| pull * distance);
                 coordinates[partner] = [0, 1].map(|axis| coordinates[partner][axis] - step[axis]);
-                for draw in REPULSIONS * round..REPULSIONS * (round + 1) {
-                    let other = coordinates[below(key.draw(number, draw), count as u32) as usize];
-                    let push =
-                        pull(here, other, |square| -2.0 / ((0.05 + square) * (1.0 + square)));
-                    step = [step[0] + push[0], step[1] + push[1]];
+                // One draw gives a run of others, whose pushes are worked out in one vector.
+                let first = below(key.draw(number, round), count as u32) as usize;
+                let others: [[f32; 2]; REPULSIONS] = std::array::from_fn(|at| {
+                    coordinates[if first + at < count { first + at } else { at.min(count - 1) }]
+                });
+                let gaps = [0, 1].map(|axis| others.map(|other| other[axis] - here[axis]));
+                let forces: [f32; REPULSIONS] = std::array::from_fn(|at| {
+                    let square = gaps[0][at] * gaps[0][at] + gaps[1][at] * gaps[1][at];
+                    -2.0 / ((0.05 + square) * (1.0 + square))
+                });
+                for (step, gaps) in step.iter_mut().zip(gaps) {
+                    let [a, b, c, d] =
+                        std::array::from_fn(|at| (forces[at] * gaps[at]).clamp(-4.0, 4.0));
+                    *step += rate * ((a + c) + (b + d));
                 }
                 coordinates[mover] = [here[0] + step[0], here[1] + step[1]];
             }

@@ -122,12 +122,18 @@ impl Findings {
         is_trained: impl Fn(&AttributeName) -> bool + Send,
     ) -> Self {
         let k = clustering.sizes.len();
-        let ((centres, attributes), (mut links, metrics)) = rayon::join(
+        // Those that cannot be shared out come first.
+        let ((centres, attributes), (mut links, (metrics, closed_links))) = rayon::join(
             || (centres(vectors.view(), described, k), traits::Described::all(graph, is_trained)),
             || {
                 rayon::join(
                     || links_between(graph, described),
-                    || Metrics::new(graph, &clustering.clusters),
+                    || {
+                        rayon::join(
+                            || Metrics::new(graph, &clustering.clusters),
+                            || outliers::closed_links(&graph.links),
+                        )
+                    },
                 )
             },
         );
@@ -213,8 +219,14 @@ impl Findings {
         });
         let doubts = candidates.map(|node| (-clustering.confidences[node as usize], node));
         let borderline = highest_few(doubts, BORDERLINE);
-        let outliers =
-            outliers::outliers(&graph.links, vectors, clustering, &typicalities, new_nodes);
+        let outliers = outliers::outliers(
+            &graph.links,
+            vectors,
+            clustering,
+            &typicalities,
+            &closed_links,
+            new_nodes,
+        );
         Self { profiles, links, borderline, runners_up, outliers, typicalities, metrics }
     }
 }
@@ -225,10 +237,11 @@ pub fn links_between(graph: &Graph, groups: &[u32]) -> Vec<([usize; 2], f64)> {
     for (a, b, weight) in graph.links.edges() {
         let [a, b] = [a, b].map(|node| groups[node as usize]);
         if a.max(b) != MISSING {
-            *sums.entry([a.min(b) as usize, a.max(b) as usize]).or_insert(0.0) += weight / heaviest;
+            *sums.entry([a.min(b), a.max(b)]).or_insert(0.0) += weight / heaviest;
         }
     }
-    let mut links = Vec::from_iter(sums);
+    let mut links =
+        Vec::from_iter(sums.into_iter().map(|(ends, sum)| (ends.map(|end| end as usize), sum)));
     links.par_sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
     links
 }

@@ -33,6 +33,7 @@ pub fn outliers(
     vectors: &Array2<f32>,
     clustering: &Clustering,
     typicalities: &[f32],
+    closed_links: &[Tally],
     new_nodes: &[NodeId],
 ) -> Vec<f32> {
     let mut cosines = cosines(links, vectors);
@@ -45,7 +46,7 @@ pub fn outliers(
         }
     }
     let ((fits, usual_fit), (closures, usual_closure)) =
-        (shrunk(&cosines, PRIOR_COSINES), shrunk(&closed_links(links), PRIOR_LINKS));
+        (shrunk(&cosines, PRIOR_COSINES), shrunk(closed_links, PRIOR_LINKS));
     let score = |node: NodeId| {
         let arcs = links.spaced_arcs(node, MOST_NEIGHBOURS);
         let count = arcs.len().max(1) as f32;
@@ -109,34 +110,37 @@ fn cosines(links: &Csr, vectors: &Array2<f32>) -> Vec<Tally> {
 }
 
 /// The links of each node whose other end shares a neighbour with it.
-fn closed_links(links: &Csr) -> Vec<Tally> {
-    let marks = Pool::new(|| vec![false; links.node_count()]);
-    let of_node = |node: NodeId, is_neighbour: &mut Vec<bool>| {
+pub fn closed_links(links: &Csr) -> Vec<Tally> {
+    // A bit for each node, so that they stay in the cache.
+    let marks = Pool::new(|| vec![0_u64; links.node_count().div_ceil(64)]);
+    let of_node = |node: NodeId, marks: &mut Vec<u64>| {
         let (neighbours, arcs) =
             (links.neighbours(node), links.spaced_arcs(node, MOST_NEIGHBOURS / 2));
         if neighbours.len() < 2 {
             return [0.0; 2];
         }
-        // The next node's neighbours are fetched while this one's are searched.
-        let coming = links.targets()[links.arcs(node).end..].iter().take(MOST_NEIGHBOURS / 2);
-        coming.for_each(|&other| prefetch(links.neighbours(other).as_ptr()));
-        neighbours.iter().for_each(|&other| is_neighbour[other as usize] = true);
+        // The coming nodes' neighbours are fetched while this one's are searched, and before that where they are.
+        let ahead = |arcs: usize| {
+            let coming = links.targets().iter().skip(links.arcs(node).start + arcs);
+            coming.take(neighbours.len().min(MOST_NEIGHBOURS))
+        };
+        ahead(2 * MOST_NEIGHBOURS).for_each(|&other| prefetch(&links.offsets()[other as usize]));
+        ahead(MOST_NEIGHBOURS).for_each(|&other| prefetch(links.neighbours(other).as_ptr()));
+        neighbours.iter().for_each(|&other| marks[other as usize / 64] |= 1 << (other % 64));
         let is_closed = |&arc: &usize| match links.neighbours(links.targets()[arc]) {
             of_hub if of_hub.len() > 32 * neighbours.len() => {
                 neighbours.iter().any(|other| of_hub.binary_search(other).is_ok())
             }
-            further => further.iter().any(|&far| is_neighbour[far as usize]),
+            further => further.iter().any(|&far| marks[far as usize / 64] >> (far % 64) & 1 == 1),
         };
         let tally = [arcs.clone().filter(is_closed).count() as f32, arcs.len() as f32];
-        neighbours.iter().for_each(|&other| is_neighbour[other as usize] = false);
+        neighbours.iter().for_each(|&other| marks[other as usize / 64] = 0);
         tally
     };
     let mut tallies = vec![[0.0; 2]; links.node_count()];
     tallies.par_chunks_mut(BLOCK).enumerate().for_each(|(block, tallies)| {
         let nodes = ((block * BLOCK) as NodeId..).zip(tallies);
-        marks.with(|is_neighbour| {
-            nodes.for_each(|(node, tally)| *tally = of_node(node, is_neighbour))
-        });
+        marks.with(|marks| nodes.for_each(|(node, tally)| *tally = of_node(node, marks)));
     });
     tallies
 }

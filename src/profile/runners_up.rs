@@ -1,12 +1,13 @@
 //! The other cluster that would suit each node best.
 
+use fearless_simd::{Level, dispatch};
 use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::MOST_COMPARED;
 use crate::best::{best, keep_highest};
 use crate::cluster::Clustering;
-use crate::compute::dense::{dot, length, values};
+use crate::compute::dense::{dot, values};
 use crate::graph::{Csr, MISSING, NodeId};
 
 /// Beside those that a node links to, so many of the clusters nearest to its own can be its runner-up.
@@ -54,11 +55,13 @@ pub fn runners_up(
                 }
             }
         }
-        let scale = length(row).max(1e-12).recip();
-        let score = |&&(other, share): &&(u32, f32)| {
-            share + scale * dot(values(row), values(centres.row(other as usize)))
-        };
-        best(shares.iter(), score).map_or(MISSING, |&(other, _)| other)
+        dispatch!(Level::new(), _ => {
+            let scale = dot(values(row), values(row)).sqrt().max(1e-12).recip();
+            for (other, score) in shares.iter_mut() {
+                *score += scale * dot(values(row), values(centres.row(*other as usize)));
+            }
+        });
+        best(shares.iter(), |(_, score)| *score).map_or(MISSING, |&(other, _)| other)
     };
     links.nodes().into_par_iter().with_min_len(BLOCK).map_init(Vec::new, of_node).collect()
 }

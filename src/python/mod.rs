@@ -12,8 +12,12 @@ use std::ffi::OsString;
 use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
+use crate::compute::huge_pages::HugePages;
 use crate::error::{Error, ErrorKind};
 use crate::read::{frames, names};
+
+#[global_allocator]
+static ALLOCATOR: HugePages = HugePages;
 
 pyo3::create_exception!(kithmap, KithmapError, PyRuntimeError, "A device or a computation failed.");
 

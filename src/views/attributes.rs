@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayViewMut2};
+use ndarray::{Array1, Array2, ArrayViewMut2, Axis};
 
 use super::LARGE;
 use crate::compute::compact::Compact;
+use crate::compute::product::multiply;
 use crate::compute::rng::{Key, Purpose, spaced, unit};
 use crate::compute::subspace::{Eigenpairs, Subspace};
-use crate::compute::{dense, sparse};
+use crate::compute::{Backend, dense, sparse};
+use crate::error::Result;
 use crate::graph::{Attribute, Encoder, Graph, SparseRows};
 
 pub const RANK: usize = 128;
@@ -25,7 +27,8 @@ const MOST_GRAM_COLUMNS: usize = 1024;
 
 /// `weights` has one entry for each attribute in use; its part of a row has that squared length.
 pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> {
-    let projection = Projection::new(graph, weights, seed);
+    let projection =
+        Projection::new(graph, weights, seed, Backend::cpu()).expect("the CPU cannot fail");
     let (rows, rank) = (graph.node_count(), projection.axes.ncols());
     let mut view = dense::from_blocks(rows, rank, |nodes, block| projection.fill(nodes, block));
     dense::normalise(&mut view);
@@ -33,12 +36,17 @@ pub fn attribute_view(graph: &Graph, weights: &[f32], seed: u64) -> Array2<f32> 
 }
 
 /// The same, in bytes.
-pub fn compact_view(graph: &Graph, weights: &[f32], seed: u64) -> Compact {
-    let projection = Projection::new(graph, weights, seed);
+pub fn compact_view(
+    graph: &Graph,
+    weights: &[f32],
+    seed: u64,
+    backend: Backend<'_>,
+) -> Result<Compact> {
+    let projection = Projection::new(graph, weights, seed, backend)?;
     let (rows, rank) = (graph.node_count(), projection.axes.ncols());
     let mut view = Compact::from_blocks(rows, rank, |nodes, block| projection.fill(nodes, block));
     view.normalise();
-    view
+    Ok(view)
 }
 
 struct Projection {
@@ -46,16 +54,19 @@ struct Projection {
     /// The right singular vectors, as columns.
     axes: Array2<f32>,
     mean: Array1<f32>,
+    /// The matrix times the axes. The CPU works it out a few rows at a time instead.
+    product: Option<Array2<f32>>,
 }
 
 impl Projection {
-    fn new(graph: &Graph, weights: &[f32], seed: u64) -> Self {
+    fn new(graph: &Graph, weights: &[f32], seed: u64, backend: Backend<'_>) -> Result<Self> {
         let matrix = weighted_rows(graph, weights);
         let count = SAMPLE_ROWS.max(ROWS_A_COLUMN * matrix.width());
         let sample =
             (matrix.row_count() > count).then(|| matrix.select(&spaced(matrix.row_count(), count)));
         let rank = if graph.node_count() > LARGE { LARGE_RANK } else { RANK };
-        let axes = singular_vectors(sample.as_ref().unwrap_or(&matrix), rank, seed).vectors;
+        let axes =
+            singular_vectors(sample.as_ref().unwrap_or(&matrix), rank, seed, backend)?.vectors;
 
         let mut sums = Array1::<f64>::zeros(matrix.width());
         matrix
@@ -64,7 +75,9 @@ impl Projection {
             .for_each(|&(column, value)| sums[column as usize] += f64::from(value));
         let seen = matrix.rows().filter(|row| !row.is_empty()).count().max(1);
         let mean = (sums / seen as f64).dot(&axes.mapv(f64::from)).mapv(|value| value as f32);
-        Self { matrix, axes, mean }
+        let is_on_gpu = matches!(backend, Backend::Gpu(_)) && matrix.entry_count() > 0;
+        let product = is_on_gpu.then(|| multiply(&[&matrix], &axes, backend)).transpose()?;
+        Ok(Self { matrix, axes, mean, product })
     }
 
     /// Centred, but for the nodes that have no value.
@@ -73,39 +86,47 @@ impl Projection {
             let share = f32::from(!self.matrix.row(node as u32).is_empty());
             row.zip_mut_with(&self.mean, |value, mean| *value = -share * mean);
         }
-        sparse::add_rows_product(block, &self.matrix, nodes, self.axes.view());
+        match &self.product {
+            Some(product) => block += &product.slice_axis(Axis(0), nodes.into()),
+            None => sparse::add_rows_product(block, &self.matrix, nodes, self.axes.view()),
+        }
     }
 }
 
 /// The first so many on the right, with the squares of their singular values.
-pub(super) fn singular_vectors(matrix: &SparseRows, wanted: usize, seed: u64) -> Eigenpairs {
+pub(super) fn singular_vectors(
+    matrix: &SparseRows,
+    wanted: usize,
+    seed: u64,
+    backend: Backend<'_>,
+) -> Result<Eigenpairs> {
     let key = Key::new(seed, Purpose::Views, 0);
     let rank = (wanted + SPARE_RANK).min(matrix.width()).max(1);
     let start = Array2::from_shape_fn((matrix.width(), rank), |(value, column)| {
         unit(key.draw(value as u32, column as u32)) - 0.5
     });
     // The right singular vectors are the eigenvectors of matrixᵀ · matrix.
-    let times_gram = gram_operator(matrix, rank);
-    let mut subspace = Subspace::spanned_by(&times_gram(&start));
+    let times_gram = gram_operator(matrix, rank, backend);
+    let mut subspace = Subspace::spanned_by(&times_gram(&start)?);
     drop(start);
     for _ in 1..ITERATIONS {
-        subspace = Subspace::spanned_by(&times_gram(&subspace.basis));
+        subspace = Subspace::spanned_by(&times_gram(&subspace.basis)?);
     }
     let projected =
-        dense::inner_products(subspace.basis.view(), times_gram(&subspace.basis).view());
-    subspace.eigenpairs(&projected, rank.min(wanted))
+        dense::inner_products(subspace.basis.view(), times_gram(&subspace.basis)?.view());
+    Ok(subspace.eigenpairs(&projected, rank.min(wanted)))
 }
 
-type Operator<'a> = Box<dyn Fn(&Array2<f32>) -> Array2<f32> + 'a>;
+type Operator<'a> = Box<dyn Fn(&Array2<f32>) -> Result<Array2<f32>> + 'a>;
 
 /// Multiplies `rank` columns by matrixᵀ · matrix. If the matrix is narrow and well filled, it is
 /// quicker to work that out once.
-fn gram_operator(matrix: &SparseRows, rank: usize) -> Operator<'_> {
+fn gram_operator<'a>(matrix: &'a SparseRows, rank: usize, backend: Backend<'a>) -> Operator<'a> {
     let (rows, width) = (matrix.row_count(), matrix.width());
     let sparse_work = 2 * (ITERATIONS + 1) * rank * matrix.entry_count();
     if width > MOST_GRAM_COLUMNS || rows * width * width >= DENSE_SPEED * sparse_work {
         let transposed = matrix.transposed();
-        return Box::new(move |columns| multiply(&transposed, &multiply(matrix, columns)));
+        return Box::new(move |columns| multiply(&[matrix, &transposed], columns, backend));
     }
     let filled = dense::from_blocks(rows, width, |rows, mut block| {
         for (row, mut values) in rows.zip(block.outer_iter_mut()) {
@@ -116,7 +137,7 @@ fn gram_operator(matrix: &SparseRows, rank: usize) -> Operator<'_> {
         }
     });
     let gram = dense::inner_products(filled.view(), filled.view()).mapv(|entry| entry as f32);
-    Box::new(move |columns| dense::product(gram.view(), columns.view()))
+    Box::new(move |columns| Ok(dense::product(gram.view(), columns.view())))
 }
 
 /// One attribute's part of the rows.
@@ -177,11 +198,5 @@ fn weighted_rows(graph: &Graph, weights: &[f32]) -> SparseRows {
                     .map(|(column, amount)| (first_column + column, (amount * scale) as f32)),
             );
         }
-    })
-}
-
-pub(super) fn multiply(matrix: &SparseRows, dense: &Array2<f32>) -> Array2<f32> {
-    dense::from_blocks(matrix.row_count(), dense.ncols(), |rows, block| {
-        sparse::add_rows_product(block, matrix, rows, dense.view());
     })
 }

@@ -1,9 +1,10 @@
-//! Runs a back end's smoothing and nearest rows against the reference.
+//! Runs a back end's smoothing, products and nearest rows against the reference.
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2};
 
 use super::{NEIGHBOURS, RESTART, Spread};
-use crate::compute::nearest::{nearest_centres, nearest_others};
+use crate::compute::nearest::{Points, nearest_centres, nearest_others};
+use crate::compute::product::multiply;
 use crate::compute::rng::{Key, Purpose, unit};
 use crate::compute::smoothing::{Blend, Smoothing};
 use crate::compute::vectors::Vectors;
@@ -11,6 +12,7 @@ use crate::compute::{Backend, dense};
 use crate::embed::check::{Verdict, difference};
 use crate::error::Result;
 use crate::generate::Planted;
+use crate::graph::SparseRows;
 use crate::progress::Silent;
 use crate::weigh::Steps;
 
@@ -44,7 +46,51 @@ pub fn check_views(
     let mut rows = random_rows(nodes as usize, width, 0);
     rows.row_mut(7).fill(0.0);
     check_smoothing(backend, &rows, report)?;
-    check_nearest(backend, &rows, report)
+    check_nearest(backend, &rows, report)?;
+    check_products(backend, &rows, report)
+}
+
+/// Rows of a few entries each, all of which have the first column.
+pub fn random_sparse_rows(rows: usize, width: usize) -> SparseRows {
+    let key = Key::new(0, Purpose::Generate, 2);
+    SparseRows::from_fn(
+        (rows, width),
+        || (),
+        |(), row, entries| {
+            let column = |entry| if entry == 0 { 0 } else { key.draw(row, entry) % width as u32 };
+            entries.extend((0..=row % 32).map(|entry| (column(entry), unit(key.draw(entry, row)))));
+        },
+    )
+}
+
+fn check_products(
+    backend: Backend<'_>,
+    rows: &Array2<f32>,
+    report: &mut dyn FnMut(Verdict),
+) -> Result<()> {
+    let matrix = random_sparse_rows(3 * rows.nrows() / 2, rows.nrows());
+    let product = |backend| multiply(&[&matrix, &matrix.transposed()], rows, backend);
+    report(Verdict {
+        name: "products: the SVD's, with a full column".into(),
+        difference: difference(&product(backend)?, &product(Backend::Reference)?),
+        tolerance: 10.0 * PRODUCT_TOLERANCE,
+    });
+    let directions = 20.0 * random_rows(37, rows.ncols(), 3);
+    let offsets = Array1::from_shape_fn(directions.nrows(), |centre| centre as f32 / 12.0 - 2.0);
+    let best = |backend| {
+        Points::new(rows.view(), backend)?.best_centres(directions.view(), offsets.view())
+    };
+    report(same_choices(
+        "products: the discriminant's",
+        &best(backend)?,
+        &best(Backend::Reference)?,
+    ));
+    Ok(())
+}
+
+fn same_choices(name: &str, actual: &[u32], expected: &[u32]) -> Verdict {
+    let strays = actual.iter().zip(expected).filter(|(a, b)| a != b).count();
+    Verdict { name: name.into(), difference: strays as f64 / expected.len() as f64, tolerance: 0.0 }
 }
 
 fn check_smoothing(
@@ -109,12 +155,10 @@ fn check_nearest(
     });
     let centres = random_rows(37, rows.ncols(), 1);
     let nearest = |backend| nearest_centres(rows.view(), centres.view(), backend);
-    let (actual, expected) = (nearest(backend)?, nearest(Backend::Reference)?);
-    let strays = actual.iter().zip(&expected).filter(|(a, b)| a != b).count();
-    report(Verdict {
-        name: "nearest rows: centres".into(),
-        difference: strays as f64 / rows.nrows() as f64,
-        tolerance: 0.0,
-    });
+    report(same_choices(
+        "nearest rows: centres",
+        &nearest(backend)?,
+        &nearest(Backend::Reference)?,
+    ));
     Ok(())
 }

@@ -72,36 +72,45 @@ pub fn view_of(
     balance: &Balance,
     kind: AttributeKind,
     seed: u64,
-) -> Option<Compact> {
-    let view = balance.counts(kind).then(|| compact_view(graph, &balance.weights_of(kind), seed));
-    view.filter(|view| !graph.links.nodes().all(|node| view.is_zero(node)))
+    backend: Backend<'_>,
+) -> Result<Option<Compact>> {
+    let view =
+        balance.counts(kind).then(|| compact_view(graph, &balance.weights_of(kind), seed, backend));
+    Ok(view.transpose()?.filter(|view| !graph.links.nodes().all(|node| view.is_zero(node))))
 }
 
 impl<'a> UntrainedViews<'a> {
-    pub fn new(graph: &'a Graph, mut balance: Balance, seed: u64) -> Self {
-        let [mut features, columns] =
-            [AttributeKind::Features, AttributeKind::Column].map(|kind| {
-                let view = view_of(graph, &balance, kind, seed);
-                if view.is_none() {
-                    balance.leave_out(kind);
-                }
-                view
-            });
+    pub fn new(
+        graph: &'a Graph,
+        mut balance: Balance,
+        seed: u64,
+        backend: Backend<'_>,
+    ) -> Result<Self> {
+        let mut view = |kind| {
+            let view = view_of(graph, &balance, kind, seed, backend)?;
+            if view.is_none() {
+                balance.leave_out(kind);
+            }
+            Result::Ok(view)
+        };
+        let (mut features, columns) =
+            (view(AttributeKind::Features)?, view(AttributeKind::Column)?);
         let has_only_attributes = balance.attribute_weight == 1.0 && features.is_some();
         if (graph.is_plain_table() || has_only_attributes) && columns.is_some() {
             let weights =
                 Vec::from_iter(balance.attributes.iter().map(|attribute| attribute.weight));
-            let of_all = features.map(|_| compact_view(graph, &weights, seed));
+            let of_all =
+                features.map(|_| compact_view(graph, &weights, seed, backend)).transpose()?;
             features = of_all.or_else(|| columns.clone());
         } else if balance.attribute_weight < 1.0
-            && let Some(of_links) = two_mode_view(graph, seed)
+            && let Some(of_links) = two_mode_view(graph, seed, backend)?
         {
             let beside = |view: Compact| {
                 compact::join(&[(&of_links, 1.0), (&view, balance.attribute_weight as f32)], RANK)
             };
             features = Some(features.map(beside).unwrap_or(of_links));
         }
-        Self { graph, balance, features, columns, similar: None }
+        Ok(Self { graph, balance, features, columns, similar: None })
     }
 
     fn steps_with(&self, usual_share: f64) -> Steps<'_> {

@@ -16,11 +16,11 @@ use crate::graph::{Csr, NodeId};
 use crate::progress::Observer;
 
 pub const NEIGHBOURS: usize = 10;
-const EXACT_NODES: usize = 16_384;
+const EXACT_NODES: usize = 8192;
 /// From here on, the search gets rougher: it would soon take longer than all else.
 const MANY_NODES: usize = 1 << 15;
 const TREES: u32 = 6;
-pub const LEAF_NODES: usize = 1024;
+pub const LEAF_NODES: usize = 512;
 const SPLIT_SAMPLE: usize = 256;
 /// The rows of so many leaves are floats at a time.
 const SEARCHED_LEAVES: usize = 128;
@@ -62,7 +62,7 @@ pub fn nearest_nodes(
 
 /// Joins each of a sample of the nodes to its nearest in that sample.
 pub fn nearest_in_sample(view: &Compact, seed: u64, observer: &dyn Observer) -> Result<Csr> {
-    let step = view.row_count().div_ceil(LEAF_NODES);
+    let step = view.row_count().div_ceil(2 * LEAF_NODES);
     let sample = seen_nodes(view).step_by(step).collect();
     let pairs = nearest_pairs(view, sample, 1, seed, Backend::cpu(), observer)?;
     Ok(Csr::from_pairs(view.row_count(), pairs))
@@ -82,8 +82,8 @@ fn nearest_pairs(
 ) -> Result<Vec<[NodeId; 2]>> {
     let all = view.row_count();
     let (trees, leaf_nodes) = match nodes.len() {
-        count if count > LARGE => (TREES / 3, LEAF_NODES / 2),
-        count if count > MANY_NODES => (TREES / 2, LEAF_NODES / 2),
+        count if count > LARGE => (TREES / 3, LEAF_NODES),
+        count if count > MANY_NODES => (TREES / 2, LEAF_NODES),
         count if count > EXACT_NODES => (TREES, LEAF_NODES),
         _ => (1, EXACT_NODES),
     };

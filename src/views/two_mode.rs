@@ -3,9 +3,11 @@
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::attributes::{multiply, singular_vectors};
+use super::attributes::singular_vectors;
 use crate::compute::compact::Compact;
-use crate::compute::dense;
+use crate::compute::product::multiply;
+use crate::compute::{Backend, dense};
+use crate::error::Result;
 use crate::graph::{Graph, NodeId, SparseRows};
 
 const RANK: usize = 32;
@@ -13,8 +15,10 @@ const RANK: usize = 32;
 /// items would lead.
 const REGULARISATION: f64 = 0.3;
 
-pub fn two_mode_view(graph: &Graph, seed: u64) -> Option<Compact> {
-    let two_mode = graph.two_mode.as_ref().filter(|_| graph.is_dense_two_mode())?;
+pub fn two_mode_view(graph: &Graph, seed: u64, backend: Backend<'_>) -> Result<Option<Compact>> {
+    let Some(two_mode) = graph.two_mode.as_ref().filter(|_| graph.is_dense_two_mode()) else {
+        return Ok(None);
+    };
     let (links, sizes) = (graph.links.tempered(), two_mode.sizes());
     let strength = |node| links.arcs(node).map(|arc| links.weight(arc)).sum::<f64>();
     let strengths = Vec::from_iter(links.nodes().map(strength));
@@ -44,14 +48,14 @@ pub fn two_mode_view(graph: &Graph, seed: u64) -> Option<Compact> {
         },
     );
 
-    let found = singular_vectors(&matrix, RANK, seed);
+    let found = singular_vectors(&matrix, RANK, seed, backend)?;
     // The first axis of any such matrix tells only how popular a node is.
     let popularity = |&node: &NodeId| (strengths[node as usize] * scales[node as usize]) as f32;
     let mut trivial = Array1::from_iter(columns.iter().map(popularity));
     trivial /= trivial.dot(&trivial).sqrt();
     let along = trivial.dot(&found.vectors).insert_axis(Axis(0));
     let axes: Array2<f32> = found.vectors - trivial.insert_axis(Axis(1)).dot(&along);
-    let of_rows = multiply(&matrix, &axes);
+    let of_rows = multiply(&[&matrix], &axes, backend)?;
     let lengths = Array1::from_iter(found.values.iter().map(|&value| value.max(0.0).sqrt() as f32));
     let coordinates = [of_rows, axes * lengths];
     let mut view =
@@ -64,5 +68,5 @@ pub fn two_mode_view(graph: &Graph, seed: u64) -> Option<Compact> {
             }
         });
     view.normalise();
-    Some(view)
+    Ok(Some(view))
 }

@@ -1,7 +1,5 @@
 //! What a run says about each node, as the columns that every format writes.
 
-use std::fmt::Write;
-
 use crate::graph::{
     CLUSTER, CONFIDENCE, IS_NEW, MISSING, NodeId, OUTLIER, PLACED_BY, RUNNER_UP, SIDE, SIDE_ID,
     UNIT,
@@ -55,8 +53,10 @@ impl Cell<'_> {
 pub fn write_decimal(number: f32, text: &mut String) {
     let millionths = (f64::from(number.abs()) * 1e6).round_ties_even() as u64;
     let sign = if number < 0.0 && millionths > 0 { "-" } else { "" };
-    write!(text, "{sign}{}.{:06}", millionths / 1_000_000, millionths % 1_000_000)
-        .expect("a string takes any text");
+    let [mut whole, mut fraction] = [itoa::Buffer::new(); 2];
+    // The leading 1 keeps the fraction's zeros.
+    let fraction = &fraction.format(1_000_000 + millionths % 1_000_000)[1..];
+    text.extend([sign, whole.format(millionths / 1_000_000), ".", fraction]);
 }
 
 /// None if there are no clusters.

@@ -6,11 +6,11 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::Draft;
-use super::results::{self, Cells};
+use super::results::{self, Cell, Cells};
 use crate::cluster::Clustering;
 use crate::error::Result;
 use crate::generate::Generated;
-use crate::graph::{CLUSTER, Graph, NodeId};
+use crate::graph::{CLUSTER, Graph, MISSING, NodeId};
 use crate::model::Outcome;
 use crate::picture::dots::Dots;
 use crate::profile::changes::Changes;
@@ -49,13 +49,24 @@ fn node_rows<'c>(
             |(_, cells): &(_, Cells<'c>)| Vec::from_iter(block.iter().map(|&node| cells.get(node)));
         let columns = Vec::from_iter(columns.iter().map(fetch));
         let (mut writer, mut text) = (dialect.from_writer(Vec::new()), String::new());
+        // A whole record is written several times as fast as its fields.
+        let mut record = csv::ByteRecord::new();
         for (row, id) in ids.iter().enumerate() {
-            writer.write_field(&**id)?;
+            record.clear();
+            record.push_field(id.as_bytes());
             for cells in &columns {
-                cells[row].write(&mut text);
-                writer.write_field(&*spreadsheet::escape(&text))?;
+                match cells[row] {
+                    Cell::Word(word) => record.push_field(spreadsheet::escape(word).as_bytes()),
+                    Cell::Whole(number) if number != MISSING => {
+                        record.push_field(itoa::Buffer::new().format(number).as_bytes())
+                    }
+                    other => {
+                        other.write(&mut text);
+                        record.push_field(text.as_bytes());
+                    }
+                }
             }
-            writer.write_record(None::<&str>)?;
+            writer.write_byte_record(&record)?;
         }
         let escaped = ids.iter().filter(|id| matches!(id, Cow::Owned(_))).count();
         Ok((writer.into_inner().map_err(csv::IntoInnerError::into_error)?, escaped))

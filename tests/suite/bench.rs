@@ -14,13 +14,14 @@ fn bench_reports_every_task_and_variant() {
     };
 
     let given = report(
-        "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,smoothing,neighbours,optimiser,job",
+        "g/edges.csv --nodes g/nodes.csv --device cpu --sweep yes --only walks,negative,smoothing,neighbours,svd,discriminant,optimiser,job",
     );
     let timings = given["devices"][0]["timings"].as_array().unwrap();
-    let tasks = ["walks", "negative", "smoothing", "neighbours", "optimiser", "job"];
+    let tasks =
+        ["walks", "negative", "smoothing", "neighbours", "svd", "discriminant", "optimiser", "job"];
     assert!(timings.iter().map(|timing| &timing["task"]).eq(tasks));
-    assert!(timings[2..4].iter().all(|timing| timing["rows_per_second"].as_f64().unwrap() > 0.0));
-    assert!(timings[4]["modularity"].as_f64().unwrap() > 0.4);
+    assert!(timings[2..6].iter().all(|timing| timing["rows_per_second"].as_f64().unwrap() > 0.0));
+    assert!(timings[6]["modularity"].as_f64().unwrap() > 0.4);
     assert_eq!([&given["nodes"], &given["edges"]], [300, 1500]);
 
     let swept = report("--nodes 300 --adapter 0 --sweep yes --only negative");

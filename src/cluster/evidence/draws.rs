@@ -116,13 +116,18 @@ pub fn ln_gamma(number: f64) -> f64 {
 
 /// The sum of each cluster's rows. A row whose cluster is not below `k` is in none.
 pub fn summed(rows: &SparseRows, clusters: &[u32], k: usize) -> SparseRows {
-    let (mut sums, mut tally) = (SparseRows::new(rows.width()), Tally::new(rows.width()));
-    for members in members(clusters, k) {
-        for (index, &node) in members.iter().enumerate() {
-            rows.look_ahead(&members[index..]);
-            tally.add_all(rows.row(node).iter().map(|&(value, amount)| (value, amount.into())));
-        }
-        sums.push(tally.drain().map(|(value, sum)| (value, sum as f32)));
-    }
-    sums
+    let (members, width) = (members(clusters, k), rows.width());
+    SparseRows::from_entries(
+        rows.entry_count(),
+        (k, width),
+        || Tally::new(width),
+        |tally, cluster, sums| {
+            let members = &members[cluster as usize];
+            for (index, &node) in members.iter().enumerate() {
+                rows.look_ahead(&members[index..]);
+                tally.add_all(rows.row(node).iter().map(|&(value, amount)| (value, amount.into())));
+            }
+            sums.extend(tally.drain().map(|(value, sum)| (value, sum as f32)));
+        },
+    )
 }

@@ -7,6 +7,7 @@ use super::beliefs::Belief;
 use super::draws::{Draws, gain};
 use super::update::Candidates;
 use crate::best::highest;
+use crate::compute::logarithms::ln;
 use crate::graph::{NodeId, SparseRows};
 
 pub struct Lifts<'a> {
@@ -39,7 +40,7 @@ impl<'a> Lifts<'a> {
         });
         let totals = counts.sum_axis(Axis(0));
         let logarithms = Array2::from_shape_fn(counts.dim(), |(value, cluster)| {
-            (counts[(value, cluster)] / totals[cluster] / attribute.base_rates[value]).ln()
+            ln(counts[(value, cluster)] / totals[cluster] / attribute.base_rates[value])
         });
         let homes = counts.outer_iter().map(|counts| highest(counts).0 as u32).collect();
         Self { attribute, counts, totals, logarithms, homes }
@@ -79,7 +80,7 @@ impl<'a> Lifts<'a> {
         }
         let all_draws: f32 = row.iter().map(|entry| entry.1).sum();
         for (cluster, excess) in belief.excesses() {
-            let without = |count: f32, draws: f32| (1.0 - excess * draws / count).max(1e-3).ln();
+            let without = |count: f32, draws: f32| ln((1.0 - excess * draws / count).max(1e-3));
             let of_value = |&(value, draws): &(u32, f32)| {
                 draws * without(self.counts[(value as usize, cluster as usize)], draws)
             };

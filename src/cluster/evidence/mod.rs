@@ -1,5 +1,6 @@
 //! The links and the values of some nodes, and what they say for or against a partition of them.
 
+mod answers;
 mod beliefs;
 mod description;
 mod draws;

@@ -8,14 +8,15 @@
 
 use rayon::prelude::*;
 
+use super::answers::Answers;
 use super::beliefs::{Belief, MOST_CLUSTERS};
 use super::lifts::Lifts;
 use super::update::{Scratch, Turn};
 use super::{Draws, Evidence};
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
+use crate::compute::huge_pages::zeroed_on_huge_pages;
 use crate::compute::pool::Pool;
-use crate::compute::simd::zeroed_on_huge_pages;
 use crate::graph::{MISSING, NodeId};
 
 /// Nodes are updated in this many turns a round. All at once, they would oscillate.
@@ -57,7 +58,7 @@ impl Totals {
 
     fn add(&mut self, belief: Belief, amount: f64) {
         self.spread += amount * f64::from(belief.spread());
-        for (cluster, excess) in belief.excesses() {
+        for (cluster, excess) in belief.listed() {
             self.excesses[cluster as usize] += amount * f64::from(excess);
         }
     }
@@ -70,27 +71,33 @@ impl Totals {
     }
 }
 
-/// Puts what each task's nodes have told, arc after arc, into their messages. The nodes rise.
-fn deliver<'n>(
-    links: &Network,
-    mut messages: &mut [Belief],
-    tasks: impl Iterator<Item = (&'n [NodeId], Vec<Belief>)>,
-) {
+/// What one task's nodes have found.
+struct Updates<'n> {
+    /// They rise.
+    nodes: &'n [NodeId],
+    clusters: Vec<u32>,
+    beliefs: Vec<Belief>,
+    answers: Answers,
+}
+
+/// Sorts what the nodes have told into their beliefs and their `messages`.
+fn deliver(links: &Network, mut messages: &mut [Belief], tasks: &mut [Updates<'_>]) {
     let mut taken = 0;
-    let claim = |(nodes, told): (&'n [NodeId], _)| {
-        let (first, end) = (taken, links.arc_range(nodes[nodes.len() - 1]).end);
+    let claim = |task: &Updates<'_>| {
+        let (first, end) = (taken, links.arc_range(task.nodes[task.nodes.len() - 1]).end);
         taken = end;
-        (nodes, told, first, messages.split_off_mut(..end - first).expect("the nodes rise"))
+        (first, messages.split_off_mut(..end - first).expect("the nodes rise"))
     };
-    Vec::from_iter(tasks.map(claim)).into_par_iter().for_each(
-        |(nodes, told, first, messages): (_, Vec<Belief>, _, _)| {
-            let mut told = &told[..];
-            for arcs in nodes.iter().map(|&node| links.arc_range(node)) {
-                let of_node = told.split_off(..arcs.len()).expect("one for each arc");
-                messages[arcs.start - first..arcs.end - first].copy_from_slice(of_node);
-            }
-        },
-    );
+    let claims = Vec::from_iter(tasks.iter().map(claim));
+    tasks.par_iter_mut().zip(claims).for_each(|(task, (first, messages))| {
+        let mut told = &task.answers.told[..];
+        task.beliefs.extend(task.nodes.iter().map(|&node| {
+            let arcs = links.arc_range(node);
+            let of_node = told.split_off(..=arcs.len()).expect("a belief, and one for each arc");
+            messages[arcs.start - first..arcs.end - first].copy_from_slice(&of_node[1..]);
+            of_node[0]
+        }));
+    });
 }
 
 impl Evidence {
@@ -124,9 +131,7 @@ impl Evidence {
         let mut beliefs: Vec<Belief> = start.iter().map(first).collect();
         // For each arc, what its source tells its target.
         let mut messages = zeroed_on_huge_pages(2 * links.edge_count());
-        for node in links.nodes() {
-            messages[links.arc_range(node)].fill(beliefs[node as usize]);
-        }
+        links.for_each_node(&mut messages, |node, told| told.fill(beliefs[node as usize]));
         let mut clusters = start.to_vec();
         // Without any links, the volumes are the sizes.
         let strength = |node: usize| links.strengths[node] + 1e-6;
@@ -147,37 +152,42 @@ impl Evidence {
                 let due = Vec::from_iter((first as NodeId..nodes as NodeId).step_by(TURNS));
                 let sizes = counts.shares(&volumes);
                 let turn = Turn::new(self, &messages, &lifts, &volumes, sizes, affinity as f32);
-                let update_some = |scratch: &mut Scratch, some: &[NodeId]| {
-                    let arcs = some.iter().map(|&node| links.arcs(node).len()).sum();
-                    let mut told = Vec::with_capacity(arcs);
-                    let update = |(index, &node): (usize, &NodeId)| {
-                        turn.look_ahead(&some[index..]);
-                        let (belief, start) = (beliefs[node as usize], start[node as usize]);
-                        turn.update(node, belief, (start, loyalty), scratch, &mut told)
-                    };
-                    (Vec::from_iter(some.iter().enumerate().map(update)), told)
+                let update_some = |nodes| {
+                    let nodes: &[NodeId] = nodes;
+                    let count = nodes.iter().map(|&node| 1 + links.arcs(node).len()).sum();
+                    let mut answers = Answers::new(affinity as f32, count);
+                    let clusters = scratch.with(|scratch| {
+                        Vec::from_iter(nodes.iter().enumerate().map(|(index, &node)| {
+                            turn.look_ahead(&nodes[index..]);
+                            let (belief, start) = (beliefs[node as usize], start[node as usize]);
+                            turn.update(node, belief, (start, loyalty), scratch, &mut answers)
+                        }))
+                    });
+                    answers.finish();
+                    Updates { nodes, clusters, beliefs: Vec::new(), answers }
                 };
                 let task_size = (due.len() / 64).clamp(64, 512);
-                let tasks = due
-                    .par_chunks(task_size)
-                    .map(|some| scratch.with(|scratch| update_some(scratch, some)));
-                let (updates, told): (Vec<_>, Vec<_>) = tasks.unzip();
-                deliver(links, &mut messages, due.chunks(task_size).zip(told));
-                for (&node, update) in due.iter().zip(updates.iter().flatten()) {
-                    let node = node as usize;
-                    let earlier = std::mem::replace(&mut beliefs[node], update.belief);
-                    if earlier != update.belief {
-                        for (belief, sign) in [(earlier, -1.0), (update.belief, 1.0)] {
-                            strengths.add(belief, sign * strength(node));
-                            counts.add(belief, sign);
+                let mut tasks: Vec<_> = due.par_chunks(task_size).map(update_some).collect();
+                deliver(links, &mut messages, &mut tasks);
+                for task in tasks {
+                    let Answers { log_evidence: of_nodes, of_edges, .. } = task.answers;
+                    log_evidence += of_nodes + self.link_weight * of_edges;
+                    inside += task.answers.inside;
+                    for ((&node, cluster), belief) in
+                        task.nodes.iter().zip(task.clusters).zip(task.beliefs)
+                    {
+                        let node = node as usize;
+                        let earlier = std::mem::replace(&mut beliefs[node], belief);
+                        clusters[node] = cluster;
+                        if earlier != belief {
+                            for (belief, sign) in [(earlier, -1.0), (belief, 1.0)] {
+                                strengths.add(belief, sign * strength(node));
+                                counts.add(belief, sign);
+                            }
+                            change +=
+                                f64::from((belief.excess(cluster) - earlier.excess(cluster)).abs());
                         }
-                        let [now, then] =
-                            [update.belief, earlier].map(|of| of.excess(update.cluster));
-                        change += f64::from((now - then).abs());
                     }
-                    clusters[node] = update.cluster;
-                    log_evidence += update.log_evidence;
-                    inside += update.inside;
                 }
                 volumes = strengths.shares(&volumes);
             }

@@ -1,16 +1,17 @@
 //! One node's step in belief propagation: it hears its neighbours, weighs its values, and answers.
 
 use super::Evidence;
-use super::beliefs::{Belief, NEGLIGIBLE, Odds};
+use super::answers::{Answers, favour};
+use super::beliefs::{Belief, CONTENDERS, Contender, LISTED, NEGLIGIBLE};
 use super::lifts::Lifts;
-use crate::best::best;
+use crate::best::highest;
+use crate::cluster::tally::Tally;
+use crate::compute::logarithms::{exp, ln};
 use crate::compute::simd::prefetch;
 use crate::graph::{MISSING, NodeId};
 
 /// With no more clusters than this, every one is weighed for every node.
 const FEW_CLUSTERS: usize = 16;
-/// So many of a node's likeliest clusters go into its answers.
-const CONTENDERS: usize = 6;
 /// Beside attributes, a node's links count as at most this many, or as an average node's. A hub fits
 /// no cluster, and at full weight that misfit would outvote all else that is known about it.
 const MOST_EDGES: f64 = 16.0;
@@ -26,15 +27,9 @@ pub struct Turn<'a> {
     affinity: f32,
     /// For each cluster, the logarithm of how much a neighbour that is certain of it favours it.
     pulls: Vec<f32>,
+    /// That of the share of the edges that lead anywhere.
+    unexplained: f32,
     most_strength: f64,
-}
-
-pub struct Update {
-    pub belief: Belief,
-    pub cluster: u32,
-    pub log_evidence: f64,
-    /// The weight of its edges that the affinity explains.
-    pub inside: f64,
 }
 
 /// The clusters that are weighed for one node, and the log-likelihood of each.
@@ -68,14 +63,16 @@ impl Candidates {
 pub struct Scratch {
     candidates: Candidates,
     heard: Vec<Belief>,
-    posteriors: Vec<Odds>,
+    pulls: Tally,
+    posteriors: Vec<f32>,
+    contenders: Vec<Contender>,
 }
 
 impl Scratch {
     pub fn new(k: usize) -> Self {
-        let (clusters, of_links, of_values) = Default::default();
+        let (clusters, of_links, of_values, heard, posteriors, contenders) = Default::default();
         let candidates = Candidates { indices: vec![MISSING; k], clusters, of_links, of_values };
-        Self { candidates, heard: Vec::new(), posteriors: Vec::new() }
+        Self { candidates, heard, pulls: Tally::new(k), posteriors, contenders }
     }
 }
 
@@ -89,12 +86,23 @@ impl<'a> Turn<'a> {
         affinity: f32,
     ) -> Self {
         let odds = affinity / (1.0 - affinity);
-        let pulls = volumes.iter().map(|volume| (odds / volume).ln_1p()).collect();
+        let pulls = volumes.iter().map(|volume| ln(1.0 + odds / volume)).collect();
         let most_strength = match lifts {
             [] => f64::MAX,
             _ => MOST_EDGES.max(evidence.links.volume / evidence.node_count() as f64),
         };
-        Self { evidence, messages, lifts, volumes, sizes, affinity, pulls, most_strength }
+        let unexplained = ln(1.0 - affinity);
+        Self {
+            evidence,
+            messages,
+            lifts,
+            volumes,
+            sizes,
+            affinity,
+            pulls,
+            unexplained,
+            most_strength,
+        }
     }
 
     /// Asks the cache for what the nodes after the first of these will hear, and before that for where it is.
@@ -114,16 +122,19 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// Appends the node's message for each of its arcs to `told`.
+    /// Adds the node's belief to the `answers`, and then its message for each of its arcs. Returns its
+    /// likeliest cluster.
     pub fn update(
         &self,
         node: NodeId,
         earlier: Belief,
         (start, loyalty): (u32, f32),
         scratch: &mut Scratch,
-        told: &mut Vec<Belief>,
-    ) -> Update {
-        let (Scratch { candidates, heard, posteriors }, links) = (scratch, &self.evidence.links);
+        answers: &mut Answers,
+    ) -> u32 {
+        let strongest_pull = self.hear(node, scratch);
+        let Scratch { candidates, heard, pulls, posteriors, contenders } = scratch;
+        let (links, link_weight) = (&self.evidence.links, self.evidence.link_weight as f32);
         candidates.clear();
         if self.volumes.len() <= FEW_CLUSTERS {
             (0..self.volumes.len() as u32).for_each(|cluster| _ = candidates.include(cluster));
@@ -132,28 +143,9 @@ impl<'a> Turn<'a> {
             earlier.excesses().for_each(|(cluster, _)| _ = candidates.include(cluster));
             self.lifts.iter().for_each(|lifts| lifts.suggest(node, candidates));
         }
-        heard.clear();
-        let inward = &links.reverse_arcs()[links.arc_range(node)];
-        heard.extend(inward.iter().map(|&arc| self.messages[arc as usize]));
-        let link_weight = self.evidence.link_weight as f32;
-        let (mut log_evidence, unexplained) = (0.0, (1.0 - self.affinity).ln());
-        let mut strongest_pull = 0.0_f32;
-        for (&(_, weight), message) in links.arcs(node).iter().zip(&*heard) {
-            let weight = weight * link_weight;
-            let mut add = |cluster: u32, pull: f32| {
-                let index = candidates.include(cluster);
-                candidates.of_links[index] += weight * pull;
-                strongest_pull = strongest_pull.max(weight * pull);
-            };
-            if let Some(cluster) = message.certainty() {
-                add(cluster, self.pulls[cluster as usize]);
-                log_evidence += f64::from(weight * unexplained);
-                continue;
-            }
-            for (cluster, excess) in message.excesses() {
-                add(cluster, self.favour(*message, cluster, excess).ln());
-            }
-            log_evidence += f64::from(weight * self.base_factor(*message).ln());
+        for (cluster, pull) in pulls.drain() {
+            let index = candidates.include(cluster);
+            candidates.of_links[index] = link_weight * pull as f32;
         }
         self.lifts.iter().for_each(|lifts| lifts.add(node, earlier, candidates));
 
@@ -163,85 +155,80 @@ impl<'a> Turn<'a> {
         if link_share < 1.0 || loyalty > 0.0 {
             others = self.normalise(candidates, link_share, (start, loyalty), posteriors).0;
         }
-        let cluster =
-            best(posteriors.iter(), |entry| entry.odds).expect("there is a candidate").cluster;
+        let cluster = candidates.clusters[highest(&*posteriors).0];
         // The values' part in the evidence is worked out for all nodes together.
-        let of_values = posteriors.iter().zip(&candidates.of_values);
-        log_evidence -= f64::from(of_values.map(|(entry, log)| entry.odds * log).sum::<f32>());
+        let of_values = posteriors.iter().zip(&candidates.of_values).map(|(odds, log)| odds * log);
+        answers.log_evidence += f64::from(log_normaliser - of_values.sum::<f32>());
+
         // Taking out one neighbour cannot bring the rest into play.
-        let least = NEGLIGIBLE * (-strongest_pull * link_share).exp();
-        posteriors.retain(|entry| {
-            others += if entry.odds < least { entry.odds } else { 0.0 };
-            entry.odds >= least
-        });
-        let belief = Belief::new(posteriors, others);
-        let unlikely = posteriors.drain(CONTENDERS.min(posteriors.len())..);
-        others += unlikely.map(|entry| entry.odds).sum::<f32>();
-        let is_certain = posteriors.len() == 1 && others < least;
-
-        let mut inside = 0.0;
-        for (&(_, weight), &message) in links.arcs(node).iter().zip(&*heard) {
-            let counted = weight * link_weight * link_share;
-            let answer = if is_certain {
-                belief
-            } else {
-                self.without(posteriors, others, message, counted)
-            };
-            told.push(answer);
-            let (likelihood, logarithm) = match (answer.certainty(), message.certainty()) {
-                (Some(ours), Some(theirs)) if ours == theirs => {
-                    let likelihood =
-                        1.0 - self.affinity + self.affinity / self.volumes[ours as usize];
-                    (likelihood, unexplained + self.pulls[ours as usize])
-                }
-                (Some(_), Some(_)) => (1.0 - self.affinity, unexplained),
-                _ => {
-                    let likelihood = self.edge_likelihood(answer, message);
-                    (likelihood, likelihood.ln())
-                }
-            };
-            // Both ends have counted the edge, so each takes back half of it.
-            log_evidence -= f64::from(weight * link_weight * logarithm / 2.0);
-            inside += f64::from(weight * (1.0 - (1.0 - self.affinity) / likelihood));
-        }
-        Update { belief, cluster, log_evidence: log_evidence + log_normaliser, inside }
-    }
-
-    /// How much likelier than by chance an edge is, from a cluster that its message does not list.
-    #[inline]
-    fn base_factor(&self, message: Belief) -> f32 {
-        1.0 - self.affinity + self.affinity * message.spread()
-    }
-
-    /// How much likelier still it is from a cluster that the message has this excess for.
-    #[inline]
-    fn favour(&self, message: Belief, cluster: u32, excess: f32) -> f32 {
-        1.0 + self.affinity * excess / (self.volumes[cluster as usize] * self.base_factor(message))
-    }
-
-    /// How much likelier than by chance an edge is, given what each end believes without it.
-    #[inline]
-    fn edge_likelihood(&self, ours: Belief, theirs: Belief) -> f32 {
-        let shared = ours.excesses().map(|(cluster, excess)| {
-            excess * theirs.excess(cluster) / self.volumes[cluster as usize]
-        });
-        let unlisted = 1.0 - (1.0 - ours.spread()) * (1.0 - theirs.spread());
-        1.0 - self.affinity + self.affinity * (unlisted + shared.sum::<f32>())
-    }
-
-    /// The belief that `posteriors` would give without one `message`.
-    #[inline]
-    fn without(&self, posteriors: &[Odds], others: f32, message: Belief, weight: f32) -> Belief {
-        let mut cavity = [Odds { cluster: 0, odds: 0.0, volume: 0.0 }; CONTENDERS];
-        let cavity = &mut cavity[..posteriors.len()];
-        cavity.copy_from_slice(posteriors);
-        for (cluster, excess) in message.excesses() {
-            if let Some(entry) = cavity.iter_mut().find(|entry| entry.cluster == cluster) {
-                let favour = self.favour(message, cluster, excess);
-                entry.odds /= if weight == 1.0 { favour } else { favour.powf(weight).min(1e15) };
+        let least = NEGLIGIBLE * exp(-(strongest_pull * link_weight * link_share).min(50.0));
+        contenders.clear();
+        for (&cluster, &odds) in candidates.clusters.iter().zip(&*posteriors) {
+            let volume = self.volumes[cluster as usize];
+            match odds >= least {
+                true => contenders.push(Contender { cluster, lift: odds / volume, volume }),
+                false => others += odds,
             }
         }
-        Belief::new(cavity, others)
+        let is_certain = contenders.len() == 1 && others < least;
+        let mut likeliest = [Contender::ABSENT; CONTENDERS];
+        for (index, &contender) in contenders.iter().enumerate() {
+            let rank = if index < CONTENDERS { index } else { weakest(&likeliest) };
+            let is_better = contender.lift > likeliest[rank].lift;
+            others += if is_better { likeliest[rank] } else { contender }.odds();
+            likeliest[rank] = if is_better { contender } else { likeliest[rank] };
+        }
+
+        match is_certain {
+            true => answers.told.push(Belief::certain(cluster)),
+            false => answers.ask((&likeliest, others), Belief::default(), [0.0, 1.0]),
+        }
+        let (mut inside, mut across) = (0.0, 0.0);
+        for (&(_, weight), &message) in links.arcs(node).iter().zip(&*heard) {
+            match message.certainty().filter(|_| is_certain) {
+                Some(theirs) => {
+                    answers.told.push(Belief::certain(cluster));
+                    inside += if theirs == cluster { weight } else { 0.0 };
+                    across += if theirs == cluster { 0.0 } else { weight };
+                }
+                None => {
+                    let power = weight * link_weight * link_share;
+                    answers.ask((&likeliest, others), message, [weight, power]);
+                }
+            }
+        }
+        let (volume, pull) = (self.volumes[cluster as usize], self.pulls[cluster as usize]);
+        let explained = self.affinity / (self.affinity + (1.0 - self.affinity) * volume);
+        answers.inside += f64::from(inside * explained);
+        answers.of_edges += f64::from((inside + across) * self.unexplained - inside * pull) / 2.0;
+        cluster
+    }
+
+    /// Collects the node's messages, and how much they favour each cluster. Returns the most that one does.
+    #[inline]
+    fn hear(&self, node: NodeId, Scratch { heard, pulls, .. }: &mut Scratch) -> f32 {
+        let links = &self.evidence.links;
+        let inward = &links.reverse_arcs()[links.arc_range(node)];
+        heard.clear();
+        heard.extend(inward.iter().map(|&arc| self.messages[arc as usize]));
+        let mut strongest = 0.0_f32;
+        for (&(_, weight), &message) in links.arcs(node).iter().zip(&*heard) {
+            if let Some(cluster) = message.certainty() {
+                let pull = weight * self.pulls[cluster as usize];
+                pulls.add(cluster, pull.into());
+                strongest = strongest.max(pull);
+                continue;
+            }
+            let listed = message.listed();
+            let volumes = listed.map(|(cluster, _)| self.volumes[cluster as usize]);
+            let found: [f32; LISTED] = std::array::from_fn(|rank| {
+                weight * ln(favour(self.affinity, message, listed[rank].1, volumes[rank]))
+            });
+            pulls.add_all((0..LISTED).map(|rank| (listed[rank].0, found[rank].into())));
+            // The first has the highest lift.
+            strongest = strongest.max(found[0]).max(found[1]);
+        }
+        strongest
     }
 
     /// Fills in the candidates' posteriors. Returns that of all other clusters, and the logarithm
@@ -251,32 +238,42 @@ impl<'a> Turn<'a> {
         candidates: &Candidates,
         link_share: f32,
         (start, loyalty): (u32, f32),
-        posteriors: &mut Vec<Odds>,
-    ) -> (f32, f64) {
-        let logits = candidates.clusters.iter().enumerate().map(|(index, &cluster)| {
-            let favour = if cluster == start { loyalty } else { 0.0 };
-            let of_links = link_share * candidates.of_links[index];
-            (cluster, favour + of_links + candidates.of_values[index])
-        });
+        posteriors: &mut Vec<f32>,
+    ) -> (f32, f32) {
         // The clusters that are not weighed count as one more, which nothing speaks for.
+        let (mut others_logit, mut others_size, mut highest) = (0.0, 1.0, f32::MIN);
+        let terms = candidates.of_links.iter().zip(&candidates.of_values);
+        posteriors.clear();
+        posteriors.extend(candidates.clusters.iter().zip(terms).map(
+            |(&cluster, (of_links, &of_values))| {
+                let logit = link_share * of_links
+                    + of_values
+                    + if cluster == start { loyalty } else { 0.0 };
+                others_logit = if of_values < others_logit { of_values } else { others_logit };
+                highest = if logit > highest { logit } else { highest };
+                others_size -= self.sizes[cluster as usize];
+                logit
+            },
+        ));
         let has_others = candidates.clusters.len() < self.volumes.len();
-        let lowest = || candidates.of_values.iter().copied().fold(0.0, f32::min);
-        let others_logit = if has_others { lowest() } else { f32::MIN };
-        let others_size = 1.0
-            - candidates.clusters.iter().map(|&cluster| self.sizes[cluster as usize]).sum::<f32>();
-        let highest = logits.clone().map(|entry| entry.1).fold(others_logit, f32::max);
+        let others_logit = if has_others { others_logit } else { f32::MIN };
+        let highest = highest.max(others_logit);
         // Denormal numbers are slow.
         let odds = |size: f32, logit: f32| {
-            if logit - highest > -50.0 { size * (logit - highest).exp() } else { 0.0 }
+            if logit - highest > -50.0 { size * exp(logit - highest) } else { 0.0 }
         };
-        posteriors.clear();
-        posteriors.extend(logits.map(|(cluster, logit)| {
-            let (size, volume) = (self.sizes[cluster as usize], self.volumes[cluster as usize]);
-            Odds { cluster, odds: odds(size, logit), volume }
-        }));
         let others = odds(others_size.max(1e-9), others_logit);
-        let sum = others + posteriors.iter().map(|entry| entry.odds).sum::<f32>();
-        posteriors.iter_mut().for_each(|entry| entry.odds /= sum);
-        (others / sum, f64::from(highest) + f64::from(sum).ln())
+        let mut sum = others;
+        for (posterior, &cluster) in posteriors.iter_mut().zip(&candidates.clusters) {
+            *posterior = odds(self.sizes[cluster as usize], *posterior);
+            sum += *posterior;
+        }
+        let scale = sum.recip();
+        posteriors.iter_mut().for_each(|posterior| *posterior *= scale);
+        (others * scale, highest + ln(sum))
     }
+}
+
+fn weakest(contenders: &[Contender; CONTENDERS]) -> usize {
+    highest(contenders.iter().map(|contender| -contender.lift)).0
 }

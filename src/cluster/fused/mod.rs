@@ -9,6 +9,7 @@ mod borders;
 mod confidence;
 mod contributions;
 mod cuts;
+mod head_start;
 mod plan;
 mod propose;
 mod refine;
@@ -24,6 +25,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 pub use contributions::{Contribution, Source};
+pub use head_start::HeadStart;
 pub use solution::{Earlier, Request, Solution, Solver};
 
 use super::Clustering;

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::graph::{Csr, Graph, MISSING, NodeId};
 use crate::progress::Observer;
 use crate::views::{Views, similar_nodes};
+use crate::weigh::Balance;
 
 /// An island is tiny if it has fewer nodes than this, no more than one cycle, and under a quarter
 /// of the nodes of the largest component.
@@ -71,13 +72,14 @@ pub struct Effort {
 }
 
 impl Effort {
-    fn new(network: &Network) -> Self {
-        let passes = affordable_passes(network.edge_count());
+    fn new(links: &Network, joint: Option<&Network>) -> Self {
+        let passes = affordable_passes(joint.unwrap_or(links).edge_count());
         Self {
             passes: passes.min(2),
             rounds: 6 + 4 * passes,
             settled: 0.02 / passes as f64,
-            patience: (passes - 1).min(3) as f64,
+            // Without similar nodes, a proposal that trails seldom wins, and is slow to refine.
+            patience: (passes - 1).min(if joint.is_some() { 3 } else { 1 }) as f64,
         }
     }
 }
@@ -98,7 +100,7 @@ pub struct Plan<'a> {
     /// For each node, the one that it is a copy of, or itself. Only that one has arcs.
     originals: Vec<NodeId>,
     /// It has a row for every node of the graph.
-    embedding: Option<&'a Compact>,
+    pub embedding: Option<&'a Compact>,
     pub refinement: Refinement,
     pub similar_nodes: SimilarNodes,
     /// The block model cannot judge measurements, or baskets that mix many tastes.
@@ -117,19 +119,27 @@ impl<'a> Plan<'a> {
         backend: Backend<'_>,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let Terms { evidence, sources, measurements } = terms(graph, &views.balance, seed);
-        let links_count = evidence.link_weight > 0.0;
         // Columns have no similar nodes beside links, and need them where the links do not count.
-        let by_columns = (views.similar.is_none() && !links_count)
+        let by_columns = (views.similar.is_none() && views.balance.attribute_weight == 1.0)
             .then(|| similar_nodes(&views.embedding, |_| false, seed, backend, observer))
             .transpose()?;
+        let similar = views.similar.as_ref().or(by_columns.as_ref());
+        Ok(Self::untrained(graph, &views.balance, similar, seed).with_embedding(&views.embedding))
+    }
+
+    pub fn with_embedding(self, embedding: &'a Compact) -> Self {
+        Self { embedding: Some(embedding), ..self }
+    }
+
+    pub fn untrained(graph: &Graph, balance: &Balance, similar: Option<&Csr>, seed: u64) -> Self {
+        let Terms { evidence, sources, measurements } = terms(graph, balance, seed);
+        let links_count = evidence.link_weight > 0.0;
         let (mut originals, mut joint, mut steps) = (Vec::from_iter(graph.links.nodes()), None, 1);
-        if let Some(similar) = views.similar.as_ref().or(by_columns.as_ref()) {
+        if let Some(similar) = similar {
             originals = originals_in(similar, |node| links_count && graph.links.degree(node) > 0);
             let distinct = similar.among(|node| originals[node as usize] == node);
             let copies = crate::metrics::sizes(&originals, originals.len());
-            let network =
-                evidence.links.joined_with(&distinct, views.balance.similar_weight(graph));
+            let network = evidence.links.joined_with(&distinct, balance.similar_weight(graph));
             let with_similar = distinct.linked_nodes().count() as f64 / graph.node_count() as f64;
             let among_similar = (f64::from(STEPS) * with_similar).round() as u32;
             steps = if links_count { 1 + among_similar } else { STEPS };
@@ -147,11 +157,11 @@ impl<'a> Plan<'a> {
             _ if has_only(DrawKind::Measurements) => (Refinement::None, ShowIslands),
             _ => (Refinement::None, ShowNothing),
         };
-        Ok(Self {
+        Self {
             nodes: graph.links.nodes().collect(),
-            effort: Effort::new(joint.as_ref().unwrap_or(&evidence.links)),
+            effort: Effort::new(&evidence.links, joint.as_ref()),
             fits_block_model: measurements.is_none() && !graph.is_dense_two_mode(),
-            embedding: Some(&views.embedding),
+            embedding: None,
             refinement,
             similar_nodes,
             contrasted: Network::of_contrasted_links(&graph.links).filter(|_| joint.is_none()),
@@ -162,7 +172,7 @@ impl<'a> Plan<'a> {
             originals,
             steps,
             seed,
-        })
+        }
     }
 
     /// For these links and nothing else. It has no embedding, so it can judge a partition, but not search.
@@ -170,7 +180,7 @@ impl<'a> Plan<'a> {
         Self {
             nodes: links.nodes().collect(),
             originals: links.nodes().collect(),
-            effort: Effort::new(&links),
+            effort: Effort::new(&links, None),
             evidence: Evidence::of_links(links),
             sources: Vec::new(),
             measurements: None,
@@ -194,7 +204,7 @@ impl<'a> Plan<'a> {
             (self.evidence.among(nodes), self.joint.as_ref().map(|joint| joint.among(nodes)));
         Self {
             nodes: nodes.iter().map(|&node| self.nodes[node as usize]).collect(),
-            effort: Effort::new(joint.as_ref().unwrap_or(&evidence.links)),
+            effort: Effort::new(&evidence.links, joint.as_ref()),
             originals: (0..).zip(nodes).map(original).collect(),
             sources: self.sources.clone(),
             contrasted: self.contrasted.as_ref().map(|links| links.among(nodes)),
@@ -210,7 +220,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn embedding(&self) -> &'a Compact {
-        self.embedding.expect("only a plan of links alone has none")
+        self.embedding.expect("only a plan without similar nodes may have none")
     }
 
     /// The graph to optimise on.
@@ -335,7 +345,8 @@ impl<'a> Plan<'a> {
         for node in network.nodes() {
             let has_values =
                 self.evidence.attributes.iter().any(|draws| !draws.rows.row(node).is_empty());
-            let is_seen = !self.embedding().is_zero(self.nodes[node as usize]);
+            let is_seen =
+                self.embedding.is_none_or(|rows| !rows.is_zero(self.nodes[node as usize]));
             is_placed[islands.cluster_of(node) as usize] |= has_values && is_seen;
         }
         network.nodes().filter(|&node| is_placed[islands.cluster_of(node) as usize]).collect()

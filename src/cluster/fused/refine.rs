@@ -1,10 +1,10 @@
 //! Moves a proposal's nodes to the clusters that suit them.
 
-use ndarray::Array2;
-
 use super::plan::{Plan, Refinement};
 use crate::cluster::discriminant::Discriminant;
 use crate::cluster::partition::Partition;
+use crate::compute::Backend;
+use crate::error::Result;
 use crate::graph::MISSING;
 use crate::metrics::sizes;
 
@@ -13,33 +13,29 @@ const LOYALTY: f32 = 3.0;
 
 pub struct Refiner<'a> {
     plan: &'a Plan<'a>,
-    embedding: Option<(Array2<f32>, Discriminant)>,
+    discriminant: Option<Discriminant<'a>>,
     /// The number of clusters is given, so none may dissolve.
     keeps_k: bool,
 }
 
 impl<'a> Refiner<'a> {
-    pub fn new(plan: &'a Plan<'a>, keeps_k: bool) -> Self {
-        let embedding = matches!(plan.refinement, Refinement::Discriminant | Refinement::Both)
-            .then(|| {
-                let rows = plan.embedding().select(&plan.nodes);
-                let discriminant = Discriminant::new(rows.view());
-                (rows, discriminant)
-            });
-        Self { plan, embedding, keeps_k }
+    pub fn new(plan: &'a Plan<'a>, keeps_k: bool, backend: Backend<'a>) -> Result<Self> {
+        let discriminant = matches!(plan.refinement, Refinement::Discriminant | Refinement::Both)
+            .then(|| Discriminant::new(plan.embedding().select(&plan.nodes), backend));
+        Ok(Self { plan, discriminant: discriminant.transpose()?, keeps_k })
     }
 
     /// After belief propagation, it also returns how far the evidence is above what chance gives.
-    pub fn refine(&self, start: &Partition) -> (Partition, Option<f64>) {
+    pub fn refine(&self, start: &Partition) -> Result<(Partition, Option<f64>)> {
         let plan = self.plan;
-        let reassigned = self.reassigned(start.clone());
+        let reassigned = self.reassigned(start.clone())?;
         let start = reassigned.as_ref().unwrap_or(start);
         let is_by_beliefs = plan.refinement == Refinement::Beliefs;
         if start.k == 1 || !is_by_beliefs && plan.refinement != Refinement::Both {
-            return (plan.with_copies(start), is_by_beliefs.then_some(0.0));
+            return Ok((plan.with_copies(start), is_by_beliefs.then_some(0.0)));
         }
         let (refined, log_evidence) = self.propagated(start);
-        (refined, is_by_beliefs.then_some(log_evidence))
+        Ok((refined, is_by_beliefs.then_some(log_evidence)))
     }
 
     /// The same by belief propagation alone.
@@ -56,13 +52,13 @@ impl<'a> Refiner<'a> {
 
     /// Refines an earlier run's `k` clusters, in which some nodes are [`MISSING`]. A node moves only
     /// for good reason: where there is an embedding to ask, that must agree with the beliefs.
-    pub fn keep_to(&self, earlier: &[u32], k: usize) -> Partition {
+    pub fn keep_to(&self, earlier: &[u32], k: usize) -> Result<Partition> {
         let mut clusters =
             self.plan.propagate(earlier, k, LOYALTY, self.plan.judging_rounds()).clusters;
         let placed = earlier.iter().zip(&clusters);
         let start =
             Vec::from_iter(placed.map(|(&old, &new)| if old == MISSING { new } else { old }));
-        if let Some(second_opinion) = self.reassigned(Partition { clusters: start.clone(), k }) {
+        if let Some(second_opinion) = self.reassigned(Partition { clusters: start.clone(), k })? {
             for (node, cluster) in clusters.iter_mut().enumerate() {
                 if earlier[node] == MISSING {
                     *cluster = second_opinion.clusters[node];
@@ -72,12 +68,11 @@ impl<'a> Refiner<'a> {
             }
         }
         let stands = sizes(&clusters, k).into_iter().map(|size| size > 0).collect();
-        self.restored(clusters, &start, stands)
+        Ok(self.restored(clusters, &start, stands))
     }
 
-    fn reassigned(&self, start: Partition) -> Option<Partition> {
-        let (rows, discriminant) = self.embedding.as_ref()?;
-        Some(discriminant.reassigned(rows.view(), start))
+    fn reassigned(&self, start: Partition) -> Result<Option<Partition>> {
+        self.discriminant.as_ref().map(|discriminant| discriminant.reassigned(start)).transpose()
     }
 
     /// Under a given k, the clusters that no longer stand get their first members back.

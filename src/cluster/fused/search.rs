@@ -35,7 +35,8 @@ pub struct Constraints<'a> {
 }
 
 /// A proposal that has been refined, and meets the constraints.
-struct Contender {
+#[derive(Clone)]
+pub struct Contender {
     partition: Partition,
     /// Its clusters are distinct.
     is_supported: bool,
@@ -74,6 +75,7 @@ pub struct Search<'a> {
     constraints: Constraints<'a>,
     stability: &'a Stability,
     refiner: Refiner<'a>,
+    backend: Backend<'a>,
     observer: &'a dyn Observer,
     contenders: Vec<Contender>,
 }
@@ -83,20 +85,45 @@ impl<'a> Search<'a> {
         plan: &'a Plan<'a>,
         stability: &'a Stability,
         constraints: Constraints<'a>,
+        backend: Backend<'a>,
         observer: &'a dyn Observer,
-    ) -> Self {
-        let refiner = Refiner::new(plan, constraints.k.is_some() || constraints.is_picked);
-        Self { plan, constraints, stability, refiner, observer, contenders: Vec::new() }
+    ) -> Result<Self> {
+        let refiner =
+            Refiner::new(plan, constraints.k.is_some() || constraints.is_picked, backend)?;
+        Ok(Self {
+            plan,
+            constraints,
+            stability,
+            refiner,
+            backend,
+            observer,
+            contenders: Vec::new(),
+        })
     }
 
-    /// Also returns the silhouettes of the embedding's cuts, unless k is given.
-    pub fn run(mut self, backend: Backend<'a>) -> Result<(Partition, Vec<Candidate>)> {
+    /// The optimiser's contender, where there is no k.
+    pub fn first(mut self) -> Result<Contender> {
+        // Refining will need these, and neither keeps all threads busy.
+        let (plan, stability) = (self.plan, self.stability);
+        let (proposal, _) = rayon::join(
+            || propose::optimised(plan, stability),
+            || plan.evidence.links.reverse_arcs(),
+        );
+        self.enter(vec![proposal], 0.0)?;
+        Ok(self.contenders.remove(0))
+    }
+
+    /// Goes on from the [`first`](Self::first) contender, if that is known. Also returns the silhouettes of
+    /// the embedding's cuts, unless k is given.
+    pub fn run(mut self, first: Option<Contender>) -> Result<(Partition, Vec<Candidate>)> {
         let (plan, stability, k) = (self.plan, self.stability, self.constraints.k);
+        self.contenders.extend(first);
         let optimise = || match k {
+            _ if !self.contenders.is_empty() => Vec::new(),
             Some(k) => propose::optimised_into(plan, k),
             None => vec![propose::optimised(plan, stability)],
         };
-        let (proposals, cuts) = rayon::join(optimise, || self.cuts(backend));
+        let (proposals, cuts) = rayon::join(optimise, || self.cuts());
         let (mut cuts, silhouettes) = cuts?;
         self.enter(proposals, 0.0)?;
         cuts.sort_by(|a, b| b.stability.total_cmp(&a.stability));
@@ -118,7 +145,7 @@ impl<'a> Search<'a> {
             self.constraints.is_picked
                 || fresh.stability - kept.stability <= MARGIN * fresh.stability.abs()
         };
-        let kept = self.earlier(&fresh.partition).filter(stands);
+        let kept = self.earlier(&fresh.partition).transpose()?.filter(stands);
         Ok((kept.map_or_else(|| fresh.partition.clone(), |kept| kept.partition), silhouettes))
     }
 
@@ -146,8 +173,9 @@ impl<'a> Search<'a> {
     }
 
     /// The embedding's cuts, and their silhouettes.
-    fn cuts(&self, backend: Backend<'a>) -> Result<(Vec<Cut<'a>>, Vec<Candidate>)> {
-        let cutter = Cutter::new(self.plan.embedding(), self.plan, self.stability, backend);
+    fn cuts(&self) -> Result<(Vec<Cut<'a>>, Vec<Candidate>)> {
+        let Some(embedding) = self.plan.embedding else { return Ok(Default::default()) };
+        let cutter = Cutter::new(embedding, self.plan, self.stability, self.backend);
         match self.constraints.k {
             Some(k) => Ok((vec![cutter.cut(k)?], Vec::new())),
             None => cutter.best_cuts(K::Auto.range()),
@@ -166,7 +194,7 @@ impl<'a> Search<'a> {
             self.observer.proceed()?;
             let is_new = self.contenders.iter().all(|known| known.partition != proposal);
             if is_new && self.is_within_reach(stability + improvement) {
-                let settled = self.settle(proposal);
+                let settled = self.settle(proposal)?;
                 let improvement = settled.stability - stability;
                 self.contenders.push(Contender { improvement, ..settled });
             }
@@ -174,12 +202,12 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn settle(&self, proposal: Partition) -> Contender {
+    fn settle(&self, proposal: Partition) -> Result<Contender> {
         let plan = self.plan;
         if plan.is_forest() {
-            return self.contender(proposal, true);
+            return Ok(self.contender(proposal, true));
         }
-        let (refined, log_evidence) = self.refiner.refine(&proposal);
+        let (refined, log_evidence) = self.refiner.refine(&proposal)?;
         let distinct = merge_by_chance(plan, &refined);
         if self.constraints.k.is_some() {
             let is_supported = distinct.k == refined.k;
@@ -187,14 +215,17 @@ impl<'a> Search<'a> {
             // Beliefs wear a surplus cluster down to a few nodes.
             let kept =
                 if is_padded(&refined) && !is_padded(&proposal) { proposal } else { refined };
-            return Contender { is_padded: is_padded(&kept), ..self.contender(kept, is_supported) };
+            return Ok(Contender {
+                is_padded: is_padded(&kept),
+                ..self.contender(kept, is_supported)
+            });
         }
         let is_likely =
             log_evidence.is_none_or(|log| log > 0.0) || plan.summary(&distinct).saving() > 0.0;
-        match distinct.k > 1 && is_likely {
+        Ok(match distinct.k > 1 && is_likely {
             true => self.contender(self.in_one_piece(distinct), true),
             false => self.contender(proposal, false),
-        }
+        })
     }
 
     fn contender(&self, partition: Partition, is_supported: bool) -> Contender {
@@ -215,7 +246,7 @@ impl<'a> Search<'a> {
 
     /// An earlier run's clusters as a contender, if they can meet the constraints. Without a given k, a
     /// cluster of `fresh` that has mostly new nodes is added to them.
-    fn earlier(&self, fresh: &Partition) -> Option<Contender> {
+    fn earlier(&self, fresh: &Partition) -> Option<Result<Contender>> {
         let Constraints { k, earlier, is_picked, .. } = self.constraints;
         let mut clusters = earlier?.to_vec();
         let first_free = clusters.iter().filter(|&&cluster| cluster != MISSING).max()? + 1;
@@ -234,10 +265,11 @@ impl<'a> Search<'a> {
         if k.is_some_and(|k| k != known.k) {
             return None;
         }
-        let mut kept = self.refiner.keep_to(&clusters, known.k);
-        if k.is_none() && !is_picked && self.plan.summary(&kept).saving() > 0.0 {
-            kept = merge_by_chance(self.plan, &kept);
-        }
-        Some(self.contender(if k.is_none() { self.in_one_piece(kept) } else { kept }, true))
+        Some(self.refiner.keep_to(&clusters, known.k).map(|mut kept| {
+            if k.is_none() && !is_picked && self.plan.summary(&kept).saving() > 0.0 {
+                kept = merge_by_chance(self.plan, &kept);
+            }
+            self.contender(if k.is_none() { self.in_one_piece(kept) } else { kept }, true)
+        }))
     }
 }

@@ -6,6 +6,7 @@ use super::borders::merge_by_chance;
 use super::confidence::confidences;
 use super::contributions::{Contribution, contributions};
 use super::cuts::Cutter;
+use super::head_start::{Found, HeadStart};
 use super::plan::Plan;
 use super::search::{Constraints, Search};
 use super::stability::Stability;
@@ -52,16 +53,17 @@ pub struct Solver<'a> {
     graph: &'a Graph,
     views: &'a Views,
     plan: Plan<'a>,
+    found: Option<Found>,
     backend: Backend<'a>,
     observer: &'a dyn Observer,
 }
 
 /// Calls `work` with the plan for `nodes`, without a copy if those are all.
-fn among<T>(plan: &Plan<'_>, nodes: &[NodeId], work: impl FnOnce(&Plan<'_>) -> T) -> T {
+pub(super) fn among<T>(plan: &Plan<'_>, nodes: &[NodeId], work: impl FnOnce(&Plan<'_>) -> T) -> T {
     if nodes.len() == plan.node_count() { work(plan) } else { work(&plan.among(nodes)) }
 }
 
-fn tree<'a>(plan: &'a Plan<'_>, chosen: &'a Partition) -> Tree<'a> {
+pub(super) fn tree<'a>(plan: &'a Plan<'_>, chosen: &'a Partition) -> Tree<'a> {
     let network = plan.network_of_levels();
     let clusters = plan.with_ties(&network.aggregated(chosen), chosen);
     Tree { network, clusters, chosen, passes: plan.effort.passes, seed: plan.seed }
@@ -76,7 +78,23 @@ impl<'a> Solver<'a> {
         observer: &'a dyn Observer,
     ) -> Result<Self> {
         let plan = Plan::new(graph, views, seed, backend, observer)?;
-        Ok(Self { graph, views, plan, backend, observer })
+        Ok(Self { graph, views, plan, found: None, backend, observer })
+    }
+
+    /// The same, from a head start on this graph and its views.
+    pub fn after(
+        HeadStart { plan, found }: HeadStart,
+        graph: &'a Graph,
+        views: &'a Views,
+        backend: Backend<'a>,
+        observer: &'a dyn Observer,
+    ) -> Self {
+        let plan = plan.with_embedding(&views.embedding);
+        Self { graph, views, plan, found: Some(found), backend, observer }
+    }
+
+    fn found_in(&self, plan: &Plan<'_>) -> Option<&Found> {
+        self.found.as_ref().filter(|found| found.nodes == plan.nodes)
     }
 
     /// Clusters all nodes.
@@ -92,10 +110,14 @@ impl<'a> Solver<'a> {
                 if is_one { (all, Partition::whole(all.node_count())) } else { (plan, partition) };
             let leftovers = if is_free { Placement::Nowhere } else { Placement::Size };
             let levels = || {
-                let (nested, chosen) = match is_one {
-                    true => (vec![partition.clone()], 0),
-                    false => tree(plan, &partition).levels(),
-                };
+                let (nested, chosen) =
+                    match self.found_in(plan).and_then(|found| found.levels.as_ref()) {
+                        _ if is_one => (vec![partition.clone()], 0),
+                        Some((nested, chosen)) if nested[*chosen] == partition => {
+                            (nested.clone(), *chosen)
+                        }
+                        _ => tree(plan, &partition).levels(),
+                    };
                 let of_all = |level| {
                     self.of_all_nodes(plan, &plan.with_copies_in(level, &partition), leftovers)
                 };
@@ -167,8 +189,12 @@ impl<'a> Solver<'a> {
             Vec::from_iter(plan.nodes.iter().map(|&node| earlier.clusters[node as usize]))
         });
         let stability = Stability::new(plan);
-        let search = |constraints| {
-            Search::new(plan, &stability, constraints, self.observer).run(self.backend)
+        let search = |constraints: Constraints<'_>| {
+            let is_free = constraints.k.is_none()
+                && constraints.sizes == Sizes::default()
+                && !constraints.is_picked;
+            let first = self.found_in(plan).filter(|_| is_free).map(|found| found.first.clone());
+            Search::new(plan, &stability, constraints, self.backend, self.observer)?.run(first)
         };
         // What the data give when nothing is asked of them.
         let natural = |constraints| {
@@ -217,9 +243,17 @@ impl<'a> Solver<'a> {
         // Where the links are noise, a forced cut of the columns at least means something.
         let follows_noise =
             structure == Structure::None && plan.evidence.link_weight > 0.0 && earlier.is_none();
-        let columns = || view_of(self.graph, &self.views.balance, AttributeKind::Column, plan.seed);
-        let partition = match asked.k.filter(|_| follows_noise).and_then(|k| Some((k, columns()?)))
-        {
+        let columns = || {
+            view_of(
+                self.graph,
+                &self.views.balance,
+                AttributeKind::Column,
+                plan.seed,
+                Backend::cpu(),
+            )
+        };
+        let view = asked.k.filter(|_| follows_noise).map(|_| columns()).transpose()?.flatten();
+        let partition = match asked.k.zip(view) {
             Some((k, view)) => {
                 let cutter = Cutter::new(&view, plan, &stability, self.backend);
                 sizes::meet(plan, cutter.cut(k)?.partition()?, Some(k), sizes)
@@ -284,7 +318,7 @@ impl<'a> Solver<'a> {
 
 /// The nodes to search among: the `placed` ones, unless it takes all to meet the request. Under a
 /// given k, the others end up in the clusters too, and so count towards their sizes.
-fn searchable(plan: &Plan<'_>, placed: &[NodeId], request: &Request) -> Vec<NodeId> {
+pub(super) fn searchable(plan: &Plan<'_>, placed: &[NodeId], request: &Request) -> Vec<NodeId> {
     let (k, sizes) = (&request.k, request.sizes);
     let suffice = match k {
         K::Auto => sizes.fit(k, placed.len()),

@@ -68,7 +68,12 @@ fn walk_ends(network: &Network, steps: u32, seed: u64) -> Vec<[NodeId; 2]> {
     }
     for step in 0..steps {
         let key = Key::new(seed, Purpose::Stability, step);
-        walks.par_sort_unstable_by_key(|&[start, node]| (node, key.draw(start, node), start));
+        // Before the first step they are in order.
+        if step > 0 {
+            walks.par_sort_by_cached_key(|&[start, node]| {
+                u64::from(node) << 32 | u64::from(key.draw(start, node))
+            });
+        }
         // The walks at a node share out its arcs in one pass, so a hub costs no more than its arcs.
         walks.par_chunk_by_mut(|a, b| a[1] == b[1]).for_each(|here| {
             let node = here[0][1];

@@ -9,10 +9,11 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::{MANY_EDGES, TIE};
-use crate::cluster::network::Network;
+use crate::cluster::network::{CACHED_BYTES, Network};
 use crate::cluster::partition::Partition;
 use crate::cluster::tally::Tally;
 use crate::compute::pool::Pool;
+use crate::compute::simd::prefetch;
 use crate::graph::{MISSING, NodeId};
 
 /// A batch is this share of the nodes, so that few of its nodes are neighbours.
@@ -111,7 +112,7 @@ impl<'a> Mover<'a> {
         nodes.iter().for_each(|&node| self.marks[node as usize] = 0);
         let plan = |nodes: &[NodeId], tally: &mut Tally| {
             let best_move = |(index, &node): (usize, &NodeId)| {
-                self.network.look_ahead(&nodes[index..]);
+                self.look_ahead(&nodes[index..], tally);
                 self.best_move(node, tally)
             };
             Vec::from_iter(nodes.iter().enumerate().filter_map(best_move))
@@ -122,7 +123,7 @@ impl<'a> Mover<'a> {
         let (movers, mut gain) = (Vec::from_iter(moves.iter().map(|planned| planned.node)), 0.0);
         tallies.with(|tally| {
             for (index, planned) in moves.into_iter().enumerate() {
-                self.network.look_ahead(&movers[index..]);
+                self.network.look_ahead_in(&movers[index..], &self.clusters);
                 let best = match std::mem::take(&mut self.marks[planned.node as usize]) {
                     0 if self.is_gain(planned) => Some(planned),
                     _ => self.best_move(planned.node, tally),
@@ -131,6 +132,20 @@ impl<'a> Mover<'a> {
             }
         });
         gain
+    }
+
+    /// Asks the cache for the arcs of the `coming` nodes, then for their clusters, and then for those clusters' sums.
+    #[inline]
+    fn look_ahead(&self, coming: &[NodeId], tally: &Tally) {
+        self.network.look_ahead_in(coming, &self.clusters);
+        if let Some(&node) =
+            coming.get(1).filter(|_| size_of_val(&self.clusters[..]) > CACHED_BYTES)
+        {
+            for (cluster, _) in self.network.arcs_to(node, &self.clusters).take(32) {
+                prefetch(self.volumes.as_ptr().wrapping_add(cluster as usize));
+                tally.prefetch(cluster);
+            }
+        }
     }
 
     /// The move that gains most, if any gains.

@@ -33,7 +33,7 @@ pub fn refine(
         is_alone.clear();
         is_alone.resize(members.len(), true);
         for (index, &node) in members.iter().enumerate() {
-            network.look_ahead(&coming[index..]);
+            network.look_ahead_in(&coming[index..], &addresses);
             if !is_alone[index] {
                 continue;
             }
@@ -61,8 +61,10 @@ pub fn refine(
         parts.iter_mut().for_each(|part| *part = members[*part as usize]);
         parts
     };
-    let divided: Vec<_> =
-        (0..partition.k as u32).into_par_iter().map_init(scratch, divide).collect();
+    // A small graph is not worth waking a thread for.
+    let least = (partition.k << 12) / network.edge_count().max(1);
+    let clusters = (0..partition.k as u32).into_par_iter().with_min_len(least.max(1));
+    let divided: Vec<_> = clusters.map_init(scratch, divide).collect();
     let founder = |[cluster, index]: [u32; 2]| divided[cluster as usize][index as usize];
     Partition::from_labels(addresses.into_iter().map(founder).collect())
 }

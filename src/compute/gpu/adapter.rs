@@ -29,6 +29,18 @@ pub struct Adapter {
     pub info: wgpu::AdapterInfo,
 }
 
+/// On a Linux server without a GPU, Mesa's drivers would take a tenth of a second to say so, and
+/// print errors about the display that they miss.
+pub fn may_have_hardware() -> bool {
+    let has_file = |path| std::path::Path::new(path).exists();
+    let names_driver = |variable| std::env::var_os(variable).is_some();
+    !cfg!(target_os = "linux")
+        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].into_iter().any(has_file)
+        || ["VK_DRIVER_FILES", "VK_ADD_DRIVER_FILES", "VK_ICD_FILENAMES"]
+            .into_iter()
+            .any(names_driver)
+}
+
 impl Adapter {
     /// Every adapter, the most promising first.
     pub fn all() -> Vec<Self> {
@@ -37,7 +49,10 @@ impl Adapter {
 
     /// The best card with a memory of its own. OpenGL, which is slow to start, never names one.
     pub fn discrete() -> Option<Self> {
-        Self::all_of(wgpu::Backends::PRIMARY).into_iter().find(Self::is_discrete)
+        may_have_hardware()
+            .then(|| Self::all_of(wgpu::Backends::PRIMARY))?
+            .into_iter()
+            .find(Self::is_discrete)
     }
 
     fn all_of(backends: wgpu::Backends) -> Vec<Self> {

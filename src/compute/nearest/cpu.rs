@@ -74,27 +74,63 @@ fn nearest_to_held<S: Simd>(
     panels: &[PanelLine],
 ) -> [Match; HELD_POINTS] {
     let mut best = [NO_CENTRE; HELD_POINTS];
-    for (number, panel) in panels.chunks_exact(1 + points[0].len()).enumerate() {
-        for (best, products) in best.iter_mut().zip(panel_products(simd, points, panel)) {
-            keep_highest(best, number, [products]);
-        }
-    }
+    for_each_panel(
+        simd,
+        points,
+        panels,
+        #[inline(always)]
+        |number, products| {
+            for (best, products) in best.iter_mut().zip(products) {
+                keep_highest(best, number, [products]);
+            }
+        },
+    );
     best
 }
 
+/// Gives `take` each panel's number, and its products with each of the points.
 #[inline(always)]
-fn panel_products<S: Simd>(
+fn for_each_panel<S: Simd>(
     simd: S,
     points: [&[f32]; HELD_POINTS],
-    panel: &[PanelLine],
-) -> [f32x16<S>; HELD_POINTS] {
+    panels: &[PanelLine],
+    mut take: impl FnMut(usize, [f32x16<S>; HELD_POINTS]),
+) {
+    let lines = 1 + points[0].len();
+    let (count, mut number) = (panels.len() / lines, 0);
+    // Where a line fits one register, it takes two panels to keep the multipliers busy.
+    while S::f32s::LEN == PANEL && number + 2 <= count {
+        for products in panel_products::<S, 2>(simd, points, &panels[number * lines..]) {
+            take(number, products);
+            number += 1;
+        }
+    }
+    for number in number..count {
+        take(number, panel_products::<S, 1>(simd, points, &panels[number * lines..])[0]);
+    }
+}
+
+#[inline(always)]
+fn panel_products<S: Simd, const PANELS: usize>(
+    simd: S,
+    points: [&[f32]; HELD_POINTS],
+    panels: &[PanelLine],
+) -> [[f32x16<S>; HELD_POINTS]; PANELS] {
     let dimensions = points[0].len();
     let points = points.map(|point| &point[..dimensions]);
-    let mut products = [f32x16::load_array_ref(simd, &panel[0]); HELD_POINTS];
-    for (dimension, line) in panel[1..][..dimensions].iter().enumerate() {
-        let line = f32x16::load_array_ref(simd, line);
-        for (product, point) in products.iter_mut().zip(&points) {
-            *product = line.mul_add(point[dimension], *product);
+    let (mut products, mut lines) =
+        ([[f32x16::splat(simd, 0.0); HELD_POINTS]; PANELS], [&panels[..0]; PANELS]);
+    for panel in 0..PANELS {
+        let first = panel * (1 + dimensions);
+        products[panel] = [f32x16::load_array_ref(simd, &panels[first]); HELD_POINTS];
+        lines[panel] = &panels[first + 1..][..dimensions];
+    }
+    for dimension in 0..dimensions {
+        for (products, lines) in products.iter_mut().zip(&lines) {
+            let line = f32x16::load_array_ref(simd, &lines[dimension]);
+            for (product, point) in products.iter_mut().zip(&points) {
+                *product = line.mul_add(point[dimension], *product);
+            }
         }
     }
     products
@@ -204,23 +240,31 @@ fn search<S: Simd>(
         for (first, best) in firsts.zip(best.chunks_mut(HELD_POINTS * count)) {
             let last = first + best.len() / count - 1;
             let held = std::array::from_fn(|index| values(rows.row((first + index).min(last))));
-            for (number, panel) in (part * CACHED_PANELS..).zip(panels.chunks_exact(lines)) {
-                let products = panel_products(simd, held, panel);
-                for ((row, best), products) in (first..).zip(best.chunks_mut(count)).zip(products) {
-                    let least = best[count - 1].product.max(f32::MIN_POSITIVE);
-                    let mut lanes = products.simd_ge(least).to_bitmask();
-                    while lanes != 0 {
-                        let lane = lanes.trailing_zeros() as usize;
-                        lanes &= lanes - 1;
-                        let other = number * PANEL + lane;
-                        if other != row && other < rows.nrows() {
-                            let found =
-                                Match { row: other as u32, product: products.as_slice()[lane] };
-                            found.offer_to(best, row as u32);
+            for_each_panel(
+                simd,
+                held,
+                panels,
+                #[inline(always)]
+                |number, products| {
+                    let number = part * CACHED_PANELS + number;
+                    for ((row, best), products) in
+                        (first..).zip(best.chunks_mut(count)).zip(products)
+                    {
+                        let least = best[count - 1].product.max(f32::MIN_POSITIVE);
+                        let mut lanes = products.simd_ge(least).to_bitmask();
+                        while lanes != 0 {
+                            let lane = lanes.trailing_zeros() as usize;
+                            lanes &= lanes - 1;
+                            let other = number * PANEL + lane;
+                            if other != row && other < rows.nrows() {
+                                let found =
+                                    Match { row: other as u32, product: products.as_slice()[lane] };
+                                found.offer_to(best, row as u32);
+                            }
                         }
                     }
-                }
-            }
+                },
+            );
         }
     }
 }

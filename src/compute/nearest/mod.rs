@@ -6,12 +6,12 @@ mod gpu;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use ndarray::{Array1, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, CowArray, Ix2, s};
 
 pub use cpu::{PANEL, highest_scoring, nearest_to_sparse};
 
-use super::Backend;
 use super::vectors::DeviceRows;
+use super::{Backend, dense};
 use crate::error::Result;
 
 /// The search that every shader for nearest rows includes.
@@ -85,35 +85,84 @@ pub fn loss(nearest: &[(u32, f32)]) -> f64 {
     nearest.iter().map(|&(_, distance)| f64::from(distance)).sum()
 }
 
-/// Each point's nearest centre. The CPU settles what rounding could decide, so the answer is that of
-/// [`nearest`] on every back end, and a cut does not depend on where it is made.
+/// Each point's nearest centre, on any back end.
 pub fn nearest_centres(
     points: ArrayView2<'_, f32>,
     centres: ArrayView2<'_, f32>,
     backend: Backend<'_>,
 ) -> Result<Vec<u32>> {
-    let on_cpu = |points: ArrayView2<'_, f32>| {
-        Vec::from_iter(nearest(points, centres).into_iter().map(|(centre, _)| centre))
-    };
-    let two_best = match backend {
-        Backend::Cpu(_) => return Ok(on_cpu(points)),
-        Backend::Reference => reference(points, centres, 2, |_| (0..centres.nrows(), None)),
-        Backend::Gpu(device) => {
-            let ranges = vec![[0, centres.nrows() as u32]; points.nrows()];
-            let centres = DeviceRows::upload(device, centres)?;
-            gpu::search(device, &DeviceRows::upload(device, points)?, Some(&centres), &ranges, 2)?
+    Points::new(points.view(), backend)?
+        .best_centres(centres, Array1::zeros(centres.nrows()).view())
+}
+
+/// Rows of at most unit length, which stay on the device for many searches.
+pub struct Points<'a> {
+    pub rows: CowArray<'a, f32, Ix2>,
+    backend: Backend<'a>,
+    /// With a last column of ones, which the centres' offsets multiply.
+    uploaded: Option<DeviceRows>,
+}
+
+fn with_column(rows: ArrayView2<'_, f32>, last: impl Fn(usize) -> f32 + Sync) -> Array2<f32> {
+    dense::from_blocks(rows.nrows(), (rows.ncols() + 1).next_multiple_of(4), |range, mut block| {
+        for (row, mut values) in range.zip(block.outer_iter_mut()) {
+            values.slice_mut(s![..rows.ncols()]).assign(&rows.row(row));
+            values[rows.ncols()] = last(row);
         }
-    };
-    let (pairs, _) = two_best.all.as_chunks::<2>();
-    let mut found = Vec::from_iter(pairs.iter().map(|[best, _]| best.row));
-    let is_clear = |[best, next]: [Match; 2]| {
-        best.product - next.product > ROUNDING && (best.row as usize) < centres.nrows()
-    };
-    let close = Vec::from_iter((0..pairs.len()).filter(|&point| !is_clear(pairs[point])));
-    for (&point, centre) in close.iter().zip(on_cpu(points.select(Axis(0), &close).view())) {
-        found[point] = centre;
+    })
+}
+
+impl<'a> Points<'a> {
+    pub fn new(rows: impl Into<CowArray<'a, f32, Ix2>>, backend: Backend<'a>) -> Result<Self> {
+        let rows = rows.into();
+        let uploaded = match backend {
+            Backend::Gpu(device) => {
+                Some(DeviceRows::upload(device, with_column(rows.view(), |_| 1.0).view())?)
+            }
+            Backend::Cpu(_) | Backend::Reference => None,
+        };
+        Ok(Self { rows, backend, uploaded })
     }
-    Ok(found)
+
+    /// Those of [`highest_scoring`]. The CPU settles what rounding could decide, so the answer is the
+    /// same on every back end, and a cut does not depend on where it is made.
+    pub fn best_centres(
+        &self,
+        centres: ArrayView2<'_, f32>,
+        offsets: ArrayView1<'_, f32>,
+    ) -> Result<Vec<u32>> {
+        let on_cpu = |points: ArrayView2<'_, f32>| {
+            Vec::from_iter(
+                highest_scoring(points, centres, offsets).into_iter().map(|best| best.row),
+            )
+        };
+        if let Backend::Cpu(_) = self.backend {
+            return Ok(on_cpu(self.rows.view()));
+        }
+        let extended = with_column(centres, |centre| offsets[centre]);
+        let two_best = match (self.backend, &self.uploaded) {
+            (Backend::Gpu(device), Some(points)) => {
+                let ranges = vec![[0, centres.nrows() as u32]; points.rows];
+                let centres = DeviceRows::upload(device, extended.view())?;
+                gpu::search(device, points, Some(&centres), &ranges, 2)?
+            }
+            _ => {
+                let points = with_column(self.rows.view(), |_| 1.0);
+                reference(points.view(), extended.view(), 2, |_| (0..centres.nrows(), None))
+            }
+        };
+        let margin = ROUNDING * extended.outer_iter().map(dense::length).fold(1.0, f32::max);
+        let (pairs, _) = two_best.all.as_chunks::<2>();
+        let mut found = Vec::from_iter(pairs.iter().map(|[best, _]| best.row));
+        let is_clear = |[best, next]: [Match; 2]| {
+            best.product - next.product > margin && (best.row as usize) < centres.nrows()
+        };
+        let close = Vec::from_iter((0..pairs.len()).filter(|&point| !is_clear(pairs[point])));
+        for (&point, centre) in close.iter().zip(on_cpu(self.rows.select(Axis(0), &close).view())) {
+            found[point] = centre;
+        }
+        Ok(found)
+    }
 }
 
 /// For each row, up to `count` others of its group whose product with it is above 0. The `groups`
@@ -145,7 +194,7 @@ fn reference(
     search_of: impl Fn(usize) -> (Range<usize>, Option<usize>),
 ) -> Matches {
     let candidates = candidates.mapv(f64::from);
-    let best_of = |(number, point): (usize, ndarray::ArrayView1<'_, f32>)| {
+    let best_of = |(number, point): (usize, ArrayView1<'_, f32>)| {
         let (point, (range, origin)) = (point.mapv(f64::from), search_of(number));
         let first = origin.map_or(range.start, |origin| origin + 1);
         let others = (first..range.end).chain(range.start..origin.unwrap_or(range.start));

@@ -70,7 +70,7 @@ pub fn smooth(
     let segments = Table::upload(gpu, &segments, 3, Element::Word)?;
     let entries = shares.entries().iter().map(|&(row, share)| [row, share.to_bits()]);
     let entries = Table::upload(gpu, &Vec::from_iter(entries), 2, Element::Word)?;
-    let odd = DeviceRows::zeroed(gpu, start.rows, start.width)?;
+    let odd = DeviceRows::zeroed(gpu, shares.row_count(), start.width)?;
     // Without restarts the first rows are not needed again, and their table takes the even rounds.
     let spare = blend.restarts().then(|| DeviceRows::zeroed(gpu, start.rows, start.width));
     let spare = spare.transpose()?;

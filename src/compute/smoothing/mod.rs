@@ -14,7 +14,8 @@ use crate::progress::Observer;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Smoothing<'a> {
-    /// For each row, the rows of its mean and their shares.
+    /// For each row, the rows of its mean and their shares. On a GPU, one round of [`Blend::MEAN`]
+    /// takes any shape, and is a plain product.
     pub shares: &'a SparseRows,
     /// At least 1.
     pub rounds: usize,

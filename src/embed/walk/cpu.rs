@@ -4,8 +4,9 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::{WALKERS, Walks, general, visited};
+use crate::compute::huge_pages::zeroed_on_huge_pages;
 use crate::compute::rng::below;
-use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
+use crate::compute::simd::prefetch;
 use crate::error::Result;
 use crate::graph::NodeId;
 use crate::progress::Observer;

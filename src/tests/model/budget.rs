@@ -3,8 +3,11 @@
 use std::sync::Arc;
 
 use crate::cluster::coarsen::coarsen;
+use crate::cluster::fused::{HeadStart, Request, Solver};
 use crate::cluster::kmeans::kmeans;
 use crate::cluster::network::Network;
+use crate::compute::Backend;
+use crate::embed::{Allowance, Budget};
 use crate::generate::Planted;
 use crate::graph::Graph;
 use crate::metrics::Agreement;
@@ -150,4 +153,34 @@ fn the_model_holds_a_byte_a_value_and_gives_the_same_vectors_back() {
     // As floats, the vectors alone would take 512 bytes a node.
     assert!(file.len() < 2000 * (128 + 180), "{}", file.len());
     assert_eq!(Model::read(std::io::Cursor::new(file)).unwrap().embedding, model.embedding);
+}
+
+#[test]
+fn a_card_trains_on_every_node_and_less_the_larger_the_graph() {
+    let settings = Settings::default().embed;
+    for (nodes, walks) in [(100_000, [10, 10]), (317_080, [10, 4]), (10_000_000, [1, 1])] {
+        let budgets = [false, true].map(|is_for_clusters| {
+            Budget::new(&settings, nodes, Allowance::of_card(is_for_clusters))
+        });
+        assert_eq!(
+            budgets.map(|budget| (budget.nodes, budget.settings.walks_a_node())),
+            walks.map(|walks| (nodes, walks))
+        );
+    }
+}
+
+#[test]
+fn a_head_start_changes_neither_the_clusters_nor_the_levels() {
+    for link_noise in [0.1, 0.6] {
+        let graph = Planted { link_noise, ..Planted::new(1500, 6000, 6) }.graph().unwrap();
+        let model = run(&graph, Goal::Embedding, Method::Fused, None).model;
+        let views = model.trained().unwrap().views().unwrap();
+        let head_start = HeadStart::new(&graph, &views.balance, 0, true, &Silent).unwrap();
+        let solvers = [
+            Solver::after(head_start, &graph, views, Backend::cpu(), &Silent),
+            Solver::new(&graph, views, 0, Backend::cpu(), &Silent).unwrap(),
+        ];
+        let [early, plain] = solvers.map(|solver| solver.solve(&Request::default(), None).unwrap());
+        assert_eq!((early.clustering, early.levels), (plain.clustering, plain.levels));
+    }
 }

@@ -2,7 +2,8 @@
 
 use hashbrown::HashMap;
 use rand::seq::SliceRandom;
-use serde_json::{Value, json};
+use rayon::prelude::*;
+use serde::Serialize;
 
 use super::{NODE_BYTES, Report};
 use crate::ask::{Explainer, links_by_cluster};
@@ -19,13 +20,14 @@ const LEAST_BYTES: usize = 45;
 /// The page knows so many of the best linked members of each cluster, whatever else it must leave out.
 const HUBS: usize = 5;
 const LINKED_CLUSTERS: usize = 4;
+const ROWS_AT_ONCE: usize = 4096;
 const LONGEST_TEXT: usize = 2000;
 /// A level with more clusters is only counted.
 const MOST_IN_A_LEVEL: usize = 15_000;
 
 /// JSON that cannot end its `script` element, or start a comment in it.
-pub fn embeddable(value: &Value) -> String {
-    value.to_string().replace('<', "\\u003c")
+pub fn embeddable(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every key is text").replace('<', "\\u003c")
 }
 
 impl Report<'_> {
@@ -35,20 +37,20 @@ impl Report<'_> {
             (&*self.model.graph, &self.grouping.clustering, self.findings);
         let explainer = Explainer::new(graph, clustering, findings);
         let places = HashMap::<NodeId, [f32; 2]>::from_iter(self.atlas.dots.0.iter().copied());
-        let (mut rows, units) = (String::from("["), self.model.map().map(|map| &map.units));
-        for &node in &self.nodes {
-            let index = node as usize;
-            let percent = |share: f32| (100.0 * share).round() as i32;
-            let links = links_by_cluster(&graph.links, &clustering.clusters, node);
-            let links = links.into_iter().take(LINKED_CLUSTERS);
-            let traits = explainer.traits(node).map(|(shared, has)| match has {
-                Some(true) => '+',
-                Some(false) => '-',
-                None if explainer.concerns(shared, node) => '?',
-                None => ' ',
-            });
-            let row =
-                embeddable(&json!([
+        let units = self.model.map().map(|map| &map.units);
+        let row_of =
+            |&node: &NodeId| {
+                let index = node as usize;
+                let percent = |share: f32| (100.0 * share).round() as i32;
+                let links = links_by_cluster(&graph.links, &clustering.clusters, node);
+                let links = links.into_iter().take(LINKED_CLUSTERS);
+                let traits = explainer.traits(node).map(|(shared, has)| match has {
+                    Some(true) => '+',
+                    Some(false) => '-',
+                    None if explainer.concerns(shared, node) => '?',
+                    None => ' ',
+                });
+                embeddable(&(
                     shortened(graph.ids.get(node), LONGEST_TEXT),
                     shortened(graph.name(node).unwrap_or(""), LONGEST_TEXT),
                     clustering.number(node),
@@ -61,10 +63,9 @@ impl Report<'_> {
                     percent(findings.outliers[index]),
                     percent(findings.typicalities[index]),
                     graph.links.degree(node),
-                    Vec::from_iter(links.flat_map(|(cluster, links, _)| [
-                        clustering.numbers[cluster] as usize,
-                        links
-                    ])),
+                    Vec::from_iter(links.flat_map(|(cluster, links, _)| {
+                        [clustering.numbers[cluster] as usize, links]
+                    })),
                     String::from_iter(traits),
                     Vec::from_iter(levels.iter().chain(units).map(|level| level[index])),
                     Vec::from_iter(
@@ -72,9 +73,12 @@ impl Report<'_> {
                             .get(&node)
                             .into_iter()
                             .flatten()
-                            .map(|along| (1000.0 * along).round() as u16)
+                            .map(|along| (1000.0 * along).round() as u16),
                     ),
-                ]));
+                ))
+            };
+        let (mut rows, batches) = (String::from("["), self.nodes.chunks(ROWS_AT_ONCE));
+        for row in batches.flat_map(|nodes| nodes.par_iter().map(row_of).collect::<Vec<_>>()) {
             if rows.len() + row.len() + 2 > room {
                 break;
             }
@@ -116,20 +120,21 @@ pub fn by_priority(
 /// Leaves out the levels that are too fine to list. For each of the rest, each cluster's number, its
 /// size, and the number of the cluster that it lies in.
 pub fn level_tree(levels: &mut Vec<Vec<u32>>) -> Vec<Vec<[u32; 3]>> {
-    let mut tree = Vec::new();
-    for (level, numbers) in levels.iter().enumerate() {
+    let clusters_of = |(level, numbers): (usize, &Vec<u32>)| {
         let mut clusters = HashMap::new();
         for (node, &number) in numbers.iter().enumerate() {
             let parent = || level.checked_sub(1).map_or(0, |coarser| levels[coarser][node]);
             clusters.entry(number).or_insert_with(|| [number, 0, parent()])[1] += 1;
-        }
-        if clusters.len() > MOST_IN_A_LEVEL {
-            break;
+            if clusters.len() > MOST_IN_A_LEVEL {
+                return None;
+            }
         }
         let mut clusters = Vec::from_iter(clusters.into_values());
         clusters.sort_unstable_by_key(|&[number, size, _]| (std::cmp::Reverse(size), number));
-        tree.push(clusters);
-    }
+        Some(clusters)
+    };
+    let listed: Vec<_> = levels.par_iter().enumerate().map(clusters_of).collect();
+    let tree = Vec::from_iter(listed.into_iter().map_while(|clusters| clusters));
     levels.truncate(tree.len());
     tree
 }

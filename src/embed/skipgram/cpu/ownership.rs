@@ -5,7 +5,8 @@
 //! will read the row again and it can move at once. A row that several workers touch is merged
 //! after they have all finished.
 
-use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
+use crate::compute::huge_pages::zeroed_on_huge_pages;
+use crate::compute::simd::prefetch;
 
 const NONE: u32 = u32::MAX;
 

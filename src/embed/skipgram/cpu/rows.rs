@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::compute::simd::{prefetch, zeroed_on_huge_pages};
+use crate::compute::huge_pages::zeroed_on_huge_pages;
+use crate::compute::simd::prefetch;
 
 /// The 32-bit values in a cache line, and in the widest vector.
 pub const LINE: usize = 16;
