@@ -83,7 +83,8 @@ fn the_cpu_takes_over_wherever_the_card_is_lost() {
         assert_eq!(record["device"]["kind"], "cpu");
         stages.insert(before.lines().filter(|line| line.ends_with(" s")).count());
     }
-    assert!(stages.len() >= 4, "lost only after so many stages: {stages:?}");
+    // After reading, after weighing, and after training.
+    assert_eq!(stages, BTreeSet::from([1, 2, 3]));
 
     let job = format!("{job} --device gpu -o demanded");
     let failed = card.command(&job).env("LOSE_AT", "9").assert().code(1);

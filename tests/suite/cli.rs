@@ -174,7 +174,7 @@ fn the_adapter_passes_its_check() {
     let (_, name) = best_adapter();
     let report = Scratch::new().run("devices --check");
     assert!(report.contains(&name));
-    assert_eq!(report.lines().filter(|line| line.starts_with("ok")).count(), 14, "{report}");
+    assert_eq!(report.lines().filter(|line| line.starts_with("ok")).count(), 16, "{report}");
 }
 
 #[test]

@@ -72,10 +72,10 @@ impl<'a> Summary<'a> {
     /// Whether two clusters, as a data set of their own, have a shorter description apart than as one.
     pub fn saves_apart(&self, pair: [u32; 2]) -> bool {
         let of_links = gain_apart(&self.links, pair);
-        // A tree meets the bound too, wherever it is cut.
+        // A tree, such as a hub with its leaves, meets the bound as values do, wherever it is cut.
         let has_cycles =
             |at: u32| self.links.loop_weight(at) > 2.0 * FOREST_DENSITY * self.sizes[at as usize];
-        let leniency = if pair.into_iter().all(has_cycles) { LENIENCY } else { 1.0 };
+        let leniency = if pair.into_iter().all(has_cycles) { LENIENCY } else { LENIENCY.recip() };
         let mut saving = leniency * self.evidence.link_weight * of_links - self.cost_apart(pair);
         let mut attributes = self.evidence.attributes.iter().zip(&self.counts);
         // No attribute loses, so the rest need no look once the pair saves.

@@ -68,7 +68,7 @@ fn smoothing_gives_the_same_bits_on_any_threads_and_instructions() {
 }
 
 #[test]
-fn smoothing_and_nearest_rows_match_the_reference_on_every_back_end() {
+fn smoothing_products_and_nearest_rows_match_the_reference_on_every_back_end() {
     let (whole, core) = (gpu(), Gpu::open_core(adapter()).unwrap());
     let folded = core.tuned(Tuning { lanes: 32, dispatch_width: 7, ..core.tuning });
     for (backend, width) in
@@ -77,7 +77,7 @@ fn smoothing_and_nearest_rows_match_the_reference_on_every_back_end() {
         let mut verdicts = Vec::new();
         check_views(backend, FULL_CHECK, width, &mut |verdict| verdicts.push(verdict)).unwrap();
         assert!(
-            verdicts.len() == 5 && verdicts.iter().all(|verdict| verdict.passed()),
+            verdicts.len() == 7 && verdicts.iter().all(|verdict| verdict.passed()),
             "{verdicts:?}"
         );
     }
