@@ -12,8 +12,6 @@ use crate::graph::SparseRows;
 /// For one border, the cost of the members is a bound that chance's links fall short of, and that values
 /// meet exactly wherever the clusters follow one column. So links count this much more, and values less.
 const LENIENCY: f64 = 1.3;
-/// A graph with fewer edges than this for each node has hardly any cycles.
-pub const FOREST_DENSITY: f64 = 1.1;
 
 /// All that the description of a partition, or of any grouping of its clusters, depends on.
 pub struct Summary<'a> {
@@ -72,10 +70,14 @@ impl<'a> Summary<'a> {
     /// Whether two clusters, as a data set of their own, have a shorter description apart than as one.
     pub fn saves_apart(&self, pair: [u32; 2]) -> bool {
         let of_links = gain_apart(&self.links, pair);
-        // A tree, such as a hub with its leaves, meets the bound as values do, wherever it is cut.
-        let has_cycles =
-            |at: u32| self.links.loop_weight(at) > 2.0 * FOREST_DENSITY * self.sizes[at as usize];
-        let leniency = if pair.into_iter().all(has_cycles) { LENIENCY } else { LENIENCY.recip() };
+        let has_cycles = |at: u32| self.links.loop_weight(at) > 2.0 * self.sizes[at as usize];
+        // A tree meets the bound too, wherever it is cut. Beside a denser group, a hub with its leaves
+        // even passes it, as they have so small a share of the links.
+        let leniency = match pair.map(has_cycles) {
+            [true, true] => LENIENCY,
+            [false, false] => 1.0,
+            _ => LENIENCY.recip(),
+        };
         let mut saving = leniency * self.evidence.link_weight * of_links - self.cost_apart(pair);
         let mut attributes = self.evidence.attributes.iter().zip(&self.counts);
         // No attribute loses, so the rest need no look once the pair saves.

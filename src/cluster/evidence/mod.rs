@@ -8,7 +8,7 @@ mod lifts;
 mod propagation;
 mod update;
 
-pub use description::{FOREST_DENSITY, Summary, gain_of_clusters, gain_of_rate};
+pub use description::{Summary, gain_of_clusters, gain_of_rate};
 pub use draws::{DrawKind, Draws, gain_of_values, summed};
 pub use propagation::Posterior;
 

@@ -7,7 +7,7 @@ use ndarray::{Array1, Array2, Axis};
 
 use self::SimilarNodes::{AreEvidence, ShowIslands, ShowNothing};
 use super::terms::{Terms, terms};
-use crate::cluster::evidence::{DrawKind, Evidence, FOREST_DENSITY, Posterior, Summary};
+use crate::cluster::evidence::{DrawKind, Evidence, Posterior, Summary};
 use crate::cluster::leiden::affordable_passes;
 use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
@@ -23,6 +23,8 @@ use crate::weigh::Balance;
 /// An island is tiny if it has fewer nodes than this, no more than one cycle, and under a quarter
 /// of the nodes of the largest component.
 const TINY: usize = 10;
+/// A graph with fewer edges than this for each node has hardly any cycles.
+const FOREST_DENSITY: f64 = 1.1;
 /// However often its rows repeat, a table counts as this many observations at least.
 const LEAST_OBSERVATIONS: usize = 64;
 /// Among similar nodes any compact patch holds a walk for one step, and only a real group holds it for so many.
