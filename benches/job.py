@@ -69,9 +69,10 @@ def measure(folder: Path, scratch: Path) -> list[float]:
         seconds, peak = run("cluster", *files, "-o", result)
         modularity = json.loads((result / "run.json").read_text())["metrics"]["modularity"]
         model = (result / "model.kithmap").stat().st_size
+        alone, _ = run("cluster", edges, "--method", "leiden", "-o", Path(parent) / "alone")
     report = json.loads(output("bench", edges, "--device", "cpu", "--only", "optimiser", "--json"))
     (optimiser,) = report["devices"][0]["timings"]
-    ours = [seconds, modularity, peak / 1e9, model / 1e9]
+    ours = [seconds, modularity, peak / 1e9, model / 1e9, alone]
     ours += [optimiser["seconds"], optimiser["modularity"]]
     return [*ours, *apart(time_igraph, edges), *apart(time_networkit, edges)]
 
@@ -83,6 +84,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3, help="the median of so many runs counts")
     options = parser.parse_args()
     whole = ["kithmap, s", "igraph, s", "Ratio", "Modularity", "Peak, GB", "Model, GB"]
+    whole += ["--method leiden, s", "Ratio"]
     print_header("Graph", *whole, "Optimiser, s", "NetworKit, s", "Ratio", "Modularity")
     for name in options.sets:
         with tempfile.TemporaryDirectory() as scratch:
@@ -91,8 +93,9 @@ def main() -> None:
                 nodes, edges, groups, noise = GENERATED[name]
                 folder = generate(Path(scratch) / name, nodes, edges, groups, "--link-noise", noise)
             runs = [measure(folder, Path(scratch)) for _ in range(options.repeats)]
-        job, found, peak, model, optimiser, optimum, *peers = np.median(runs, axis=0)
+        job, found, peak, model, alone, optimiser, optimum, *peers = np.median(runs, axis=0)
         cells = [name, *compare(job, found, *peers[:2]), f"{peak:.2f}", f"{model:.3f}"]
+        cells += [f"{alone:.2f}", f"{alone / peers[0]:.2f}"]
         print_row([*cells, *compare(optimiser, optimum, *peers[2:])])
 
 

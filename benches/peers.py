@@ -64,11 +64,11 @@ class Trial:
         return tokens / seconds, np.load(output) if is_whole else None
 
 
-def python_for(peer: str) -> Path:
+def python_for(peer: str, *extras: str) -> Path:
     environment = ROOT / "benches/.venvs" / peer
     if not (environment / "installed").exists():
         subprocess.check_call([sys.executable, "-m", "venv", environment])
-        subprocess.check_call([environment / "bin/pip", "install", "--quiet", peer])
+        subprocess.check_call([environment / "bin/pip", "install", "--quiet", peer, *extras])
         (environment / "installed").touch()
     return environment / "bin/python"
 

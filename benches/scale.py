@@ -8,20 +8,18 @@ import numpy as np
 from program import generate, kithmap, print_header, print_row
 
 STAGES = ["read", "weigh", "embed", "cluster", "write"]
-SHORT = "--method deepwalk --num-walks 1 --walk-length"
+SHORT = "--method deepwalk --num-walks 1 --walk-length 2"
 # Nodes, edges, options of the graph, options of the run. A graph without columns gets words.
+# A run that names a method is given the number of groups.
 CASES = {
+    "1m-plain": (1_000_000, 5_000_000, "", ""),
+    "10m-plain": (10_000_000, 50_000_000, "", ""),
     "100k": (100_000, 500_000, "", "--method deepwalk"),
-    "1m": (1_000_000, 5_000_000, "", "--method deepwalk"),
-    "100k-short": (100_000, 500_000, "", "--method deepwalk --num-walks 2"),
     "1m-short": (1_000_000, 5_000_000, "", "--method deepwalk --num-walks 2"),
-    "1m-fused": (1_000_000, 5_000_000, "", "--method fused"),
     "1m-aa": (1_000_000, 5_000_000, "", "--method aa-cluster --num-walks 1"),
     "1m-hub": (1_000_000, 5_000_000, "--hub-degree 900000", "--method aa-cluster --num-walks 1"),
-    "200k-words": (200_000, 1_000_000, "--columns 0", "--method deepwalk"),
     "200k-words-fused": (200_000, 1_000_000, "--columns 0", "--method fused"),
-    "10m": (10_000_000, 50_000_000, "", f"{SHORT} 5"),
-    "400k-software": (400_000, 2_000_000, "", f"{SHORT} 2 --device software"),
+    "400k-software": (400_000, 2_000_000, "", f"{SHORT} --device software"),
 }
 
 
@@ -49,13 +47,15 @@ def main() -> None:
     for name in options.cases:
         nodes, edges, shape, job = CASES[name]
         with tempfile.TemporaryDirectory() as scratch:
-            graph = generate(Path(scratch) / "graph", nodes, edges, 100, *shape.split())
+            groups = max(100, nodes // 10_000)
+            graph = generate(Path(scratch) / "graph", nodes, edges, groups, *shape.split())
             arguments = [graph / "edges.csv", "--nodes", graph / "nodes.csv", *job.split()]
             arguments += ["--labels", graph / "labels.csv", "--threads", options.threads]
             if "--columns 0" in shape:
                 arguments += ["--features", write_words(graph, Path(scratch) / "words.csv")]
             arguments += [] if "--device" in job else ["--device", "cpu"]
-            run = kithmap(Path(scratch) / "run", "cluster", "-k", 100, *arguments)
+            arguments += ["-k", groups] if job else []
+            run = kithmap(Path(scratch) / "run", "cluster", *arguments)
         seconds = run["seconds"]
         times = [*map(seconds.get, STAGES), seconds["total"] - seconds["embed"], seconds["total"]]
         figures = [f"{value:.2f}" for value in (run["peak_bytes"] / 1e9, run["metrics"]["nmi"])]

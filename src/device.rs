@@ -9,8 +9,7 @@ use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
-/// Below this many tokens, `auto` stays on the CPU, which is done before a GPU's shaders have
-/// compiled.
+/// Below this many tokens, the CPU is done before a GPU's shaders have compiled.
 pub const GPU_FROM_TOKENS: u64 = 20_000_000;
 /// From so many nodes, `auto` gives the fused method a discrete GPU, on which it trains far more.
 pub const CARD_FROM_NODES: usize = 100_000;

@@ -69,7 +69,7 @@ impl Model {
                             best.push(((product / length).clamp(-1.0, 1.0), other));
                         }
                     }
-                    if top > 0 && best.len() >= top {
+                    if top > 0 && best.len() / 2 >= top {
                         keep_highest_unordered(best, top);
                         *least =
                             best.iter().fold(f32::MAX, |least, pair| least.min(pair.0)) - ROUNDING;

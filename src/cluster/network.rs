@@ -169,7 +169,7 @@ impl Network {
         arcs: usize,
         fill: impl Fn(NodeId, &mut Vec<(NodeId, f32)>) + Sync,
     ) -> SparseRows {
-        SparseRows::from_entries(arcs, (nodes, nodes), || (), |(), node, arcs| fill(node, arcs))
+        SparseRows::from_fn_reading(arcs, (nodes, nodes), || (), |(), node, arcs| fill(node, arcs))
     }
 
     fn of_arcs(arcs: SparseRows) -> Self {
@@ -196,8 +196,12 @@ impl Network {
             let outward = tally.drain().filter(|&(other, _)| other != cluster);
             arcs.extend(outward.map(|(other, weight)| (other, weight as f32)));
         };
-        let arcs =
-            SparseRows::from_entries(self.arcs.entry_count(), (k, k), || Tally::new(k), sum_arcs);
+        let arcs = SparseRows::from_fn_reading(
+            self.arcs.entry_count(),
+            (k, k),
+            || Tally::new(k),
+            sum_arcs,
+        );
         let strengths = partition.sums(&self.strengths);
         Self { arcs, strengths, volume: self.volume, reverse_arcs: OnceLock::new() }
     }

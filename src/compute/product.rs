@@ -1,10 +1,12 @@
 //! Stored sparse matrices times a dense one, on any back end.
 
+use std::borrow::Cow;
+
 use ndarray::Array2;
 
 use super::smoothing::{Blend, Smoothing};
 use super::sparse_rows::SparseRows;
-use super::vectors::Vectors;
+use super::vectors::{DeviceRows, Vectors};
 use super::{Backend, dense, sparse};
 use crate::error::Result;
 use crate::progress::Silent;
@@ -15,25 +17,22 @@ pub fn multiply(
     columns: &Array2<f32>,
     backend: Backend<'_>,
 ) -> Result<Array2<f32>> {
-    let mut product = Vectors::Floats(columns.clone());
-    for &matrix in matrices {
-        product = match backend {
-            Backend::Reference => Vectors::Floats(reference(matrix, &product.into_floats()?)),
-            Backend::Cpu(_) => {
-                let columns = product.into_floats()?;
-                Vectors::Floats(dense::from_blocks(
-                    matrix.row_count(),
-                    columns.ncols(),
-                    |rows, block| {
-                        sparse::add_rows_product(block, matrix, rows, columns.view());
-                    },
-                ))
-            }
-            Backend::Gpu(_) => Smoothing { shares: matrix, rounds: 1, blend: Blend::MEAN }
-                .run(product, backend, &Silent)?,
+    if let Backend::Gpu(device) = backend {
+        let start = Vectors::Device(device, DeviceRows::upload(device, columns.view())?);
+        let times = |product, &shares| {
+            Smoothing { shares, rounds: 1, blend: Blend::MEAN }.run(product, backend, &Silent)
         };
+        return matrices.iter().try_fold(start, times)?.into_floats();
     }
-    product.into_floats()
+    let times = |columns: Cow<'_, Array2<f32>>, &matrix: &&SparseRows| {
+        Cow::Owned(match backend {
+            Backend::Reference => reference(matrix, &columns),
+            _ => dense::from_blocks(matrix.row_count(), columns.ncols(), |rows, block| {
+                sparse::add_rows_product(block, matrix, rows, columns.view());
+            }),
+        })
+    };
+    Ok(matrices.iter().fold(Cow::Borrowed(columns), times).into_owned())
 }
 
 fn reference(matrix: &SparseRows, columns: &Array2<f32>) -> Array2<f32> {

@@ -35,11 +35,11 @@ impl SparseRows {
         scratch: impl Fn() -> S + Sync + Send,
         fill: impl Fn(&mut S, u32, &mut Vec<(u32, f32)>) + Sync + Send,
     ) -> Self {
-        Self::from_entries(usize::MAX, shape, scratch, fill)
+        Self::from_fn_reading(usize::MAX, shape, scratch, fill)
     }
 
     /// The same, where `fill` looks at about so many `entries` in all.
-    pub fn from_entries<S: Send>(
+    pub fn from_fn_reading<S: Send>(
         entries: usize,
         (rows, width): (usize, usize),
         scratch: impl Fn() -> S + Sync + Send,

@@ -1,4 +1,4 @@
-//! What training gives. It never changes, and holds all that a cut needs beside the graph.
+//! What training gives. It holds all that a cut needs beside the graph, and no cut changes what the next finds.
 
 use std::sync::{Arc, Mutex};
 

@@ -31,7 +31,8 @@ pub(super) struct Basis {
 }
 
 impl Run<'_> {
-    /// Cuts a model again, without training. Given a [`K`] or a range, it does as a fresh run would.
+    /// Cuts a model again, without training. Given a [`K`] or a range, it does as a fresh run would
+    /// after the same training.
     pub fn recluster(&mut self, model: Model, how: impl Into<Recut>) -> Result<Outcome> {
         let Model { graph, mut settings, embedding, state, mut origin } = model;
         origin.has_old_embedding = false;

@@ -122,7 +122,7 @@ impl Findings {
         is_trained: impl Fn(&AttributeName) -> bool + Send,
     ) -> Self {
         let k = clustering.sizes.len();
-        // Those that cannot be shared out come first.
+        // The sums over all edges take one thread each, so the rest runs beside them.
         let ((centres, attributes), (mut links, (metrics, closed_links))) = rayon::join(
             || (centres(vectors.view(), described, k), traits::Described::all(graph, is_trained)),
             || {

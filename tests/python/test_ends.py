@@ -163,3 +163,8 @@ def test_a_few_equally_long_lists_of_neighbours_are_no_table():
         Embed(dimensions=4, num_walks=1).fit({"ann": ["x", "y", "z"], "bob": ["x", "y", "w"]}).run_
     )
     assert (run["nodes"], run["edges"]) == (6, 6)
+
+
+def test_headings_above_the_names_are_skipped():
+    frame = table("winner,loser,margin", "first word,second word,price")
+    assert size(file("Teams,,Result\n" + frame.to_csv(index=False))) == (30, 90)

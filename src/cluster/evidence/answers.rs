@@ -3,11 +3,11 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::beliefs::{Belief, CONTENDERS, Contender, LISTED};
+use super::beliefs::{Belief, CONTENDERS, LISTED, Odds};
 use crate::compute::logarithms::{exp, ln};
 
 const LANES: usize = 32;
-/// No message counts for more than this logarithm, or taking it out could leave no odds at all.
+/// No more than this logarithm of a message is taken out, or no odds might be left at all.
 const STRONGEST_PULL: f32 = 34.0;
 
 /// How much likelier than by chance an edge is, from a cluster that its message does not list.
@@ -57,7 +57,7 @@ impl Answers {
     #[inline(always)]
     pub fn ask(
         &mut self,
-        (contenders, others): (&[Contender; CONTENDERS], f32),
+        (contenders, others): (&[Odds; CONTENDERS], f32),
         message: Belief,
         [weight, power]: [f32; 2],
     ) {
@@ -123,7 +123,7 @@ impl Waiting {
     #[inline(always)]
     fn believe(&mut self, answers: &mut [Belief; LANES]) {
         for (lane, answer) in answers.iter_mut().enumerate() {
-            let mut cavity = std::array::from_fn(|rank| Contender {
+            let mut cavity = std::array::from_fn(|rank| Odds {
                 cluster: self.clusters[rank][lane],
                 lift: self.lifts[rank][lane],
                 volume: self.volumes[rank][lane],

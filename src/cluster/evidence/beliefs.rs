@@ -25,28 +25,28 @@ pub struct Belief(pub [u32; LISTED]);
 
 /// A cluster whose probability is its lift times its volume, up to a common factor.
 #[derive(Clone, Copy)]
-pub struct Contender {
+pub struct Odds {
     pub cluster: u32,
     pub lift: f32,
     pub volume: f32,
 }
 
-impl Contender {
+impl Odds {
     pub const ABSENT: Self = Self { cluster: MISSING, lift: 0.0, volume: 1e-12 };
 
     #[inline(always)]
-    pub fn odds(self) -> f32 {
+    pub fn probability(self) -> f32 {
         self.lift * self.volume
     }
 }
 
 /// A sorting network, for the highest lift first.
 #[inline(always)]
-fn sort(contenders: &mut [Contender; CONTENDERS]) {
+fn sort(contenders: &mut [Odds; CONTENDERS]) {
     macro_rules! order {
         ($($a:literal $b:literal),*) => {$(
             let [a, b] = [contenders[$a], contenders[$b]];
-            let pick = |a: Contender, b: Contender, stays: bool| Contender {
+            let pick = |a: Odds, b: Odds, stays: bool| Odds {
                 cluster: if stays { a.cluster } else { b.cluster },
                 lift: if stays { a.lift } else { b.lift },
                 volume: if stays { a.volume } else { b.volume },
@@ -69,11 +69,12 @@ impl Belief {
 
     /// From some clusters, which this sorts, and the odds of all others together.
     #[inline(always)]
-    pub fn new(contenders: &mut [Contender; CONTENDERS], mut others: f32) -> Self {
+    pub fn new(contenders: &mut [Odds; CONTENDERS], mut others: f32) -> Self {
         sort(contenders);
         let (mut total, mut other_volume) = (others, 1.0);
         for contender in &*contenders {
-            (total, other_volume) = (total + contender.odds(), other_volume - contender.volume);
+            (total, other_volume) =
+                (total + contender.probability(), other_volume - contender.volume);
         }
         // Only clusters that are likelier than the others, for their volume, have an excess.
         let mut are_listed = [false; CONTENDERS + 1];
@@ -81,13 +82,13 @@ impl Belief {
             let contender = contenders[rank];
             let stands_out = (rank < LISTED) & (contender.lift * (other_volume - 1e-5) > others);
             are_listed[rank] = are_listed[rank + 1] | stands_out;
-            others += if are_listed[rank] { 0.0 } else { contender.odds() };
+            others += if are_listed[rank] { 0.0 } else { contender.probability() };
             other_volume += if are_listed[rank] { 0.0 } else { contender.volume };
         }
         let (spread, scale) = (others / other_volume.max(1e-6), FULL as f32 / total);
         let (mut words, mut room) = ([0; LISTED], FULL);
         for rank in 0..LISTED {
-            let Contender { cluster, lift, volume } = contenders[rank];
+            let Odds { cluster, lift, volume } = contenders[rank];
             let excess = if are_listed[rank] { (lift - spread).max(0.0) * volume } else { 0.0 };
             let steps = ((excess * scale + ROUNDER).to_bits() & 0xffff).min(room);
             room = room.wrapping_sub(steps);

@@ -117,7 +117,7 @@ pub fn ln_gamma(number: f64) -> f64 {
 /// The sum of each cluster's rows. A row whose cluster is not below `k` is in none.
 pub fn summed(rows: &SparseRows, clusters: &[u32], k: usize) -> SparseRows {
     let (members, width) = (members(clusters, k), rows.width());
-    SparseRows::from_entries(
+    SparseRows::from_fn_reading(
         rows.entry_count(),
         (k, width),
         || Tally::new(width),

@@ -2,7 +2,7 @@
 
 use super::Evidence;
 use super::answers::{Answers, favour};
-use super::beliefs::{Belief, CONTENDERS, Contender, LISTED, NEGLIGIBLE};
+use super::beliefs::{Belief, CONTENDERS, LISTED, NEGLIGIBLE, Odds};
 use super::lifts::Lifts;
 use crate::best::highest;
 use crate::cluster::tally::Tally;
@@ -65,7 +65,7 @@ pub struct Scratch {
     heard: Vec<Belief>,
     pulls: Tally,
     posteriors: Vec<f32>,
-    contenders: Vec<Contender>,
+    contenders: Vec<Odds>,
 }
 
 impl Scratch {
@@ -166,16 +166,16 @@ impl<'a> Turn<'a> {
         for (&cluster, &odds) in candidates.clusters.iter().zip(&*posteriors) {
             let volume = self.volumes[cluster as usize];
             match odds >= least {
-                true => contenders.push(Contender { cluster, lift: odds / volume, volume }),
+                true => contenders.push(Odds { cluster, lift: odds / volume, volume }),
                 false => others += odds,
             }
         }
         let is_certain = contenders.len() == 1 && others < least;
-        let mut likeliest = [Contender::ABSENT; CONTENDERS];
+        let mut likeliest = [Odds::ABSENT; CONTENDERS];
         for (index, &contender) in contenders.iter().enumerate() {
             let rank = if index < CONTENDERS { index } else { weakest(&likeliest) };
             let is_better = contender.lift > likeliest[rank].lift;
-            others += if is_better { likeliest[rank] } else { contender }.odds();
+            others += if is_better { likeliest[rank] } else { contender }.probability();
             likeliest[rank] = if is_better { contender } else { likeliest[rank] };
         }
 
@@ -225,7 +225,7 @@ impl<'a> Turn<'a> {
                 weight * ln(favour(self.affinity, message, listed[rank].1, volumes[rank]))
             });
             pulls.add_all((0..LISTED).map(|rank| (listed[rank].0, found[rank].into())));
-            // The first has the highest lift.
+            // The first has the highest lift, unless its excess has rounded to nothing.
             strongest = strongest.max(found[0]).max(found[1]);
         }
         strongest
@@ -274,6 +274,6 @@ impl<'a> Turn<'a> {
     }
 }
 
-fn weakest(contenders: &[Contender; CONTENDERS]) -> usize {
+fn weakest(contenders: &[Odds; CONTENDERS]) -> usize {
     highest(contenders.iter().map(|contender| -contender.lift)).0
 }

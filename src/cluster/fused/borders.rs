@@ -17,6 +17,8 @@ use crate::graph::NodeId;
 
 /// The depth of a valley that keeps two clusters apart. Chance seldom leaves a deeper one.
 const DEEP: f64 = 4.0;
+/// The best of many borders gets deeper by chance than a given one.
+const DEEPEST_OF_MANY: f64 = 4.5;
 /// A node's similar nodes are as much evidence as so many links.
 const LINKS_OF_SIMILAR: f64 = 16.0;
 /// Fewer rows than this can lie apart from the rest by chance.
@@ -111,9 +113,9 @@ pub fn merge_by_chance(plan: &Plan<'_>, partition: &Partition) -> Partition {
     merged(plan, partition, DEEP)
 }
 
-/// Whether any border is real. The best of many gets deeper by chance than a given one.
+/// Whether any border is real.
 pub fn has_border(plan: &Plan<'_>, partition: &Partition) -> bool {
-    merged(plan, partition, DEEP + 0.5).k > 1
+    merged(plan, partition, DEEPEST_OF_MANY).k > 1
 }
 
 fn merged(plan: &Plan<'_>, partition: &Partition, deep: f64) -> Partition {

@@ -17,6 +17,8 @@ use crate::compute::nearest::{nearest, nearest_centres};
 use crate::error::Result;
 use crate::graph::NodeId;
 
+const CENTRES_IN_ALL_TRIES: usize = 2000;
+
 /// Some centres in a view. Few cuts are worth the time that it takes to place every node.
 pub struct Cut<'a> {
     cutter: Cutter<'a>,
@@ -51,7 +53,9 @@ impl<'a> Cutter<'a> {
 
     /// Into fewer clusters, if the view tells no more nodes apart.
     pub fn cut(self, k: usize) -> Result<Cut<'a>> {
-        let centres = best_centres(&self.sample(sample_size(k)), k, TRIES, self.seed);
+        // Over very many clusters, the luck of one try evens out.
+        let tries = (CENTRES_IN_ALL_TRIES / k).clamp(1, TRIES as usize) as u32;
+        let centres = best_centres(&self.sample(sample_size(k)), k, tries, self.seed);
         self.with_centres(centres.unwrap_or_else(|| Array2::zeros((1, self.view.width()))))
     }
 

@@ -35,7 +35,9 @@ pub fn may_have_hardware() -> bool {
     let has_file = |path| std::path::Path::new(path).exists();
     let names_driver = |variable| std::env::var_os(variable).is_some();
     !cfg!(target_os = "linux")
-        || ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"].into_iter().any(has_file)
+        || ["/dev/dri", "/dev/nvidiactl", "/proc/driver/nvidia", "/dev/dxg"]
+            .into_iter()
+            .any(has_file)
         || ["VK_DRIVER_FILES", "VK_ADD_DRIVER_FILES", "VK_ICD_FILENAMES"]
             .into_iter()
             .any(names_driver)

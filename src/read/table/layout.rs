@@ -257,9 +257,17 @@ fn named_header(rows: &[Row], expected: &Expected<'_>) -> Option<usize> {
 fn inferred_header(rows: &[Row], usual: usize, expected: &Expected<'_>) -> Option<usize> {
     let is_full = |row: &Row| row.len() == usual && row.filled_len() >= usual.min(2);
     let at = rows.iter().take(MOST_TITLE_ROWS).position(is_full)?;
-    let (first, below) = (&rows[at], &rows[at + 1..]);
-    let by_content =
-        || !first.iter().any(is_number) && (0..usual).any(|at| heads_numbers(first, below, at));
-    let verdict = expected.header.or_else(|| (expected.is_header)(first, below));
-    verdict.unwrap_or_else(by_content).then_some(at)
+    let by_content = |at: usize| {
+        let (first, below) = (&rows[at], &rows[at + 1..]);
+        !first.iter().any(is_number) && (0..usual).any(|column| heads_numbers(first, below, column))
+    };
+    // Headings that span several columns leave gaps, above the names.
+    let has_gaps = |row: &Row| row.iter().skip(1).any(str::is_empty);
+    let spans = has_gaps(&rows[at])
+        && rows.get(at + 1).is_some_and(|names| !has_gaps(names))
+        && by_content(at + 1)
+        && !rows[at].iter().any(is_number);
+    let at = at + usize::from(spans && expected.header != Some(false));
+    let verdict = expected.header.or_else(|| (expected.is_header)(&rows[at], &rows[at + 1..]));
+    verdict.unwrap_or_else(|| by_content(at)).then_some(at)
 }
