@@ -26,6 +26,7 @@ use crate::settings::{Recut, Settings};
 use arguments::{Arguments, Command};
 use console::Console;
 
+pub use crate::compute::gpu::expect_no_display;
 pub use crate::compute::huge_pages::HugePages;
 
 /// Runs one command, and returns its exit status: 0 done, 2 bad usage or input, 1 anything else.

@@ -74,6 +74,8 @@ fn id_column(header: Vec<String>, wanted: Option<&str>) -> Option<usize> {
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // SAFETY: an import holds the interpreter's lock, so this is as safe as Python's own `os.putenv`.
+    unsafe { crate::compute::gpu::expect_no_display() };
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("KithmapError", module.py().get_type::<KithmapError>())?;
     module.add_class::<model::Fitted>()?;

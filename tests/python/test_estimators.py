@@ -168,7 +168,7 @@ def test_levels_within_and_sizes():
     graph.add_edges_from([(0, 24), (25, 48), (49, 1)])
     model = kithmap.Cluster().fit(graph)
     assert model.structure_ == "clear"
-    assert [len(set(level)) for level in model.levels_.T] == model.run_["levels"] == [3, 9]
+    assert [len(set(level)) for level in model.levels_.T] == model.run_["levels"] == [3, 6, 9]
     coarse = model.recluster(level=0)
     assert (coarse.labels_ == model.levels_[:, 0]).all()
     assert coarse.recluster(within=1).n_clusters_ == 5

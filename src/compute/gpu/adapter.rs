@@ -29,8 +29,20 @@ pub struct Adapter {
     pub info: wgpu::AdapterInfo,
 }
 
-/// On a Linux server without a GPU, Mesa's drivers would take a tenth of a second to say so, and
-/// print errors about the display that they miss.
+/// Without a desktop, turns off the layer in which Mesa looks for the display's GPU, and prints errors.
+///
+/// # Safety
+/// No other thread uses the environment meanwhile.
+pub unsafe fn expect_no_display() {
+    let is_unset = |variable| std::env::var_os(variable).is_none();
+    let variables = ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "NODEVICE_SELECT"];
+    if cfg!(target_os = "linux") && variables.into_iter().all(is_unset) {
+        // SAFETY: passed on to the caller.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
+/// On a Linux server without a GPU, Mesa's drivers would take a tenth of a second to say so.
 pub fn may_have_hardware() -> bool {
     let has_file = |path| std::path::Path::new(path).exists();
     let names_driver = |variable| std::env::var_os(variable).is_some();

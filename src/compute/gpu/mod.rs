@@ -9,7 +9,7 @@ mod queue;
 mod table;
 mod unroll;
 
-pub use adapter::{Adapter, AdapterKind, may_have_hardware};
+pub use adapter::{Adapter, AdapterKind, expect_no_display, may_have_hardware};
 pub use device::{Gpu, Tuning};
 pub use kernel::{Access, Kernel, Program};
 pub use queue::Queue;

@@ -156,7 +156,9 @@ fn without_header<'a>(usual: Pair<'a>, all: &'a [Column<'a>]) -> Finding<'a> {
     // Sorted edges start with a few nodes, and weights overlap with any ids. Unlike a time's or a
     // layer's number, a node meets each other only once.
     let rows = usual[0].cells.len();
-    let are_sorted_edges = 2 * usual[0].count() <= rows && usual[0].pairs_with(usual[1]) == rows;
+    let are_sorted_edges = usual[0].kind == usual[1].kind
+        && 2 * usual[0].count() <= rows
+        && usual[0].pairs_with(usual[1]) == rows;
     match other.or(could_be_ends.then_some([first, second])) {
         Some([a, b]) if are_sorted_edges && b.kind == Kind::Whole && !a.avoids(b) => {
             Finding::Guess(usual)
@@ -210,7 +212,7 @@ fn of_one_kind<'a>(ids: &[&'a Column<'a>]) -> Finding<'a> {
     let is_sure = |&[a, b]: &Pair<'_>| {
         let are_twins = a.kind == b.kind && names::are_twins(a.name, b.name);
         (are_twins || a.surely_names() && b.surely_names()) && a.shares_ids_with(b)
-            || are_twins && could_link([a, b])
+            || are_twins && could_link([a, b]) && 4 * a.loops_with(b) <= a.cells.len()
     };
     let all =
         (0..ids.len()).flat_map(|at| ids[..at].iter().map(move |&earlier| [earlier, ids[at]]));
@@ -258,7 +260,7 @@ fn of_one_kind<'a>(ids: &[&'a Column<'a>]) -> Finding<'a> {
     match richer.or(pairs.iter().copied().find(is_rival)) {
         Some(rival) if rival[0].index < source.index => Finding::Either(rival, best),
         Some(rival) => Finding::Either(best, rival),
-        None if is_sure(&best) => Finding::Clear(best),
+        None if is_sure(&best) && could_link(best) => Finding::Clear(best),
         None => Finding::Guess(best),
     }
 }

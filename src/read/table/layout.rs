@@ -222,7 +222,9 @@ fn starts_with_units(rows: &[Row]) -> bool {
     let words = (0..first.len()).filter(|&column| heads_numbers(first, below, column)).count();
     let is_data = |cell: &str| {
         is_number(cell)
-            || !means_missing(cell) && below.iter().flat_map(Row::iter).any(|other| other == cell)
+            || !first.get(0).is_empty()
+                && !means_missing(cell)
+                && below.iter().flat_map(Row::iter).any(|other| other == cell)
     };
     !first.iter().any(is_data) && (words > 1 || lacks_id || words > 0 && first.get(0).is_empty())
 }
