@@ -3,6 +3,7 @@
 //! Standard names stand unless the cells contradict them. Otherwise the ends are two columns that draw
 //! on the same ids, or else the two that name different things. Where that is unclear, the user is asked.
 
+use super::HANDFUL;
 use super::columns::{Column, Kind, is_timestamp, summarise};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
@@ -260,6 +261,7 @@ fn of_one_kind<'a>(ids: &[&'a Column<'a>]) -> Finding<'a> {
     match richer.or(pairs.iter().copied().find(is_rival)) {
         Some(rival) if rival[0].index < source.index => Finding::Either(rival, best),
         Some(rival) => Finding::Either(best, rival),
+        None if most <= HANDFUL && !could_link(best) && !source.name.is_empty() => Finding::Nothing,
         None if is_sure(&best) && could_link(best) => Finding::Clear(best),
         None => Finding::Guess(best),
     }

@@ -21,6 +21,9 @@ pub use ends::{Ends, find_ends, no_ends};
 pub use header::{could_be_edge, is_header, knows_names, was_edge};
 pub use rows::{Counts, items, owner};
 
+/// Many rows among so few nodes are plainly no graph.
+const HANDFUL: usize = 10;
+
 /// How a table's rows hold a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -115,7 +118,6 @@ fn by_rows(table: &Table, first_row: usize, settings: &ReadSettings) -> Result<L
 
 /// Refuses a guess at a `table`'s ends that has given plainly no graph.
 pub fn check_guess(table: &Table, ends: [usize; 2], builder: &GraphBuilder) -> Result<()> {
-    const HANDFUL: usize = 10;
     let (width, rows, nodes) = (table.width(), builder.edge_rows(), builder.ids().len());
     let are_lone_pairs = || {
         let mut partners = vec![None; nodes];
