@@ -42,7 +42,8 @@ def main() -> None:
         pd.DataFrame(values).add_prefix("x").round(4).rename_axis("id").to_csv(table)
         seconds, _ = run("cluster", "--nodes", table, "-o", result)
         ours = pd.read_csv(result / "clusters.csv").cluster
-        command = [python_for("scanpy", "igraph"), "-c", SCANPY, table]
+        # scanpy 1.11 fails on the sparse arrays that later versions of pynndescent return.
+        command = [python_for("scanpy", "igraph", "pynndescent<0.6"), "-c", SCANPY, table]
         peers_seconds, *theirs = subprocess.check_output(list(map(str, command))).split()
     times = [seconds, float(peers_seconds), seconds / float(peers_seconds)]
     scores = [adjusted_rand_score(groups, found) for found in (ours, list(map(int, theirs)))]
