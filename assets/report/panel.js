@@ -13,6 +13,7 @@ const PLACEMENTS = {
   a: "It has no link, and was placed by its attributes.",
   s: "Nothing is known about it, so it went to the largest cluster.",
   n: "Nothing places it.",
+  k: "Its class was known.",
   m: "It is in the cluster of its unit.",
 };
 /** @type {Record<string, string>} */

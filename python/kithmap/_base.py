@@ -17,6 +17,7 @@ from kithmap._arrays import Array, integers_if_all_are, is_frame, objects
 from kithmap._core import Fitted
 from kithmap._gathering import Gathering, as_json
 from kithmap._inputs import Matrices, gather, is_path
+from kithmap._labelling import Labelling, labelling
 from kithmap._neighbours import FittedRows, Neighbours, is_matrix
 from kithmap._progress import Job
 
@@ -27,7 +28,7 @@ K = tuple[int, int] | Literal["auto"]
 LISTS = ["categorical", "numeric", "text", "ignore", "describe"]
 READING = ["directed", "unweighted", "repeats", "label_column", "id_column", "layer_column"]
 READING += ["source_column", "target_column", "weight_column", "feature_rows"]
-READING += ["name_column", "two_mode", "negative", "format"]
+READING += ["name_column", "two_mode", "negative", "format", "known_column"]
 
 
 @cache
@@ -141,18 +142,24 @@ class Estimator:
             self._model().save(job, folder, force, names(export), self._paths, self._former_names)
         self._note_names()
 
-    def similar(self, ids: Any, top: int = 10) -> Array:
-        """The `top` nodes most like each of `ids`, as records of `id`, `other` and `score`."""
-        return self._pairs(self._find(ids), top, are_suggestions=False)
+    def similar(self, ids: Any, top: int = 10, *, together: bool = False) -> Array:
+        """The `top` nodes most like each of `ids`, as records of `id`, `other` and `score`.
+
+        `together` gives one list for all, each record with the one of `ids` that is most like it.
+        """
+        return self._pairs(self._find(ids), top, "together" if together else "similar")
 
     def suggest(self, ids: Any = None, top: int = 10) -> Array:
         """The `top` links that each of `ids`, or each node, is likeliest to lack; as `similar`."""
         self._model()
         rows = list(range(len(self.ids_))) if ids is None else self._find(ids)
-        return self._pairs(rows, top, are_suggestions=True)
+        return self._pairs(rows, top, "suggest")
 
     def _find(self, ids: Any) -> list[int]:
         """The rows of one id, or of several. One that is not as it was given goes by its text."""
+        if isinstance(ids, os.PathLike):
+            with self._job() as job:
+                return _core.listed_rows(self._model(), job, ids)
         fitted, asked = self._model(), [ids] if is_one_id(ids) else list(ids)
         try:
             wanted = set(asked)
@@ -166,14 +173,19 @@ class Estimator:
             rows.update(zip(others, _core.find_rows(fitted, objects(others)), strict=True))
         return [rows[id_] for id_ in asked]
 
-    def _pairs(self, rows: list[int], top: int, are_suggestions: bool) -> Array:
+    def _pairs(self, rows: list[int], top: int, question: str) -> Array:
         if not isinstance(top, numbers.Integral) or not 0 < int(top) < 2**32:
             raise ValueError(f"top cannot be {top!r}.\nGive a whole number from 1 up.")
         with self._job() as job:
-            nodes, others, scores = _core.pairs(self._model(), job, rows, top, are_suggestions)
-        id_type = self.ids_.dtype
-        pairs = np.empty(len(scores), [("id", id_type), ("other", id_type), ("score", "f4")])
-        pairs["id"], pairs["other"], pairs["score"] = self.ids_[nodes], self.ids_[others], scores
+            fitted = self._model()
+            nodes, others, scores = _core.pairs(fitted, job, rows, top, question)
+        columns = {"id": self.ids_[nodes], "other": self.ids_[others], "score": scores}
+        for field, of_rows in [("name", nodes), ("other_name", others)]:
+            if (texts := fitted.names(of_rows.tolist())) is not None:
+                columns[field] = objects(texts)
+        pairs = np.empty(len(scores), [(field, cells.dtype) for field, cells in columns.items()])
+        for field, cells in columns.items():
+            pairs[field] = cells
         return pairs.view(np.recarray)
 
     def _note_names(self) -> None:
@@ -203,10 +215,14 @@ class Estimator:
         nodes: Any,
         features: Any,
         matrices: Matrices = (),
+        *,
+        known: Labelling | None = None,
     ) -> Gathering:
         options = {name: getattr(self, name, None) for name in READING}
         options |= {name: names(getattr(self, name)) for name in LISTS}
         options = json.loads(json.dumps(options, default=plain))
+        if known is not None:
+            forget = [*names(forget), "known"]
         if earlier is not None:
             inherited = earlier.inherit_reading(
                 job, as_json(options), [*self._given()], names(forget)
@@ -217,7 +233,12 @@ class Estimator:
             }
             if not is_path(graph) and self.format is None:
                 options["format"] = None
+        if known is not None:
+            # The column is one of theirs.
+            options["known_column"] = None
         given = gather(options, graph, nodes, features, matrices)
+        if known is not None:
+            given.gathered["known"] = known
         job.show("read", None, given.notes)
         return given
 
@@ -254,15 +275,25 @@ class Estimator:
         return settings | {"seed": self._seed()}
 
     def _fit(
-        self, inputs: tuple[Any, ...], previous: Any, forget: Names, k: K | None = None
+        self,
+        inputs: tuple[Any, ...],
+        previous: Any,
+        forget: Names,
+        k: K | None = None,
+        known: Labelling | None = None,
     ) -> None:
         with self._job() as job:
+            partition = None
             if isinstance(previous, Estimator):
                 previous = previous._model()
+            elif k is not None and is_partition(previous):
+                partition, previous = labelling(previous, "previous"), None
             elif previous is not None:
                 previous = open_run(previous, job)
             settings = json.dumps(self._settings(), default=plain)
-            given = self._input(job, previous, forget, *inputs)
+            given = self._input(job, previous, forget, *inputs, known=known)
+            if partition is not None:
+                given.gathered["partition"] = partition
             earlier = previous and (previous, [*self._given()], names(forget))
             fitted, origins = Fitted.fit(
                 job, given.gathered, settings, k, earlier, given.has_integer_ids
@@ -298,6 +329,11 @@ def refuse_table(y: Any) -> None:
         raise ValueError(
             "the second argument is scikit-learn's y, which is ignored.\nGive a table as nodes=."
         )
+
+
+def is_partition(previous: Any) -> bool:
+    """Whether it is another tool's clusters, and no saved run."""
+    return Fitted.is_other_file(previous) if is_path(previous) else bool(np.iterable(previous))
 
 
 def open_run(folder: Any, job: Job) -> Fitted:

@@ -19,6 +19,7 @@ from kithmap import _core
 from kithmap._arrays import Array, objects
 from kithmap._base import Estimator, K, Names, is_one_id, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
+from kithmap._labelling import Labelling, class_values, labelling
 from kithmap._progress import Job
 
 Self = TypeVar("Self", bound="Clusterer")
@@ -48,6 +49,14 @@ def whole_number(name: str, number: Any) -> int | None:
     if not isinstance(number, numbers.Integral) or not 0 <= int(number) < 2**32:
         raise ValueError(f"{name} cannot be {number!r}.\nGive a whole number from 0 up.")
     return int(number)
+
+
+def merge_lists(merge: Any) -> list[list[Any]]:
+    """From one list of cluster numbers, or a list of such."""
+    lists = [] if merge is None else list(merge) if np.iterable(merge) else [merge]
+    if lists and not all(map(np.iterable, lists)):
+        lists = [lists]
+    return [[whole_number("merge", number) for number in group] for group in lists]
 
 
 def cut_parameters(run: dict[str, Any]) -> dict[str, Any]:
@@ -141,6 +150,11 @@ class Clusterer(Estimator):
         self.confidences_: NDArray[np.float32] = fitted.confidences()
         self.runners_up_: NDArray[np.int64] = fitted.runners_up()
         self.outlier_scores_: NDArray[np.float32] = fitted.outliers()
+        values: dict[Any, Any] = getattr(self, "_class_values", {})
+        classes = fitted.classes()
+        self.classes_: NDArray[np.object_] | None = (
+            None if classes is None else objects(values.get(text, text) for text in classes)
+        )
         self.n_clusters_: int = self.run_["k"]
         self.levels_: NDArray[np.int64] | None = fitted.levels()
         self.structure_: str | None = self.run_["structure"]
@@ -180,22 +194,33 @@ class Clusterer(Estimator):
         resolution: float | None = None,
         level: int | None = None,
         within: int | None = None,
+        merge: Sequence[int] | Sequence[Sequence[int]] | None = None,
+        known: Any = None,
         min_size: int | None = None,
         max_size: int | None = None,
     ) -> Self:
         """This model, cut again. Nothing is trained.
 
         A `resolution` above 1 gives finer clusters. `level` takes a column of `levels_`.
-        `within` divides one cluster and keeps the others.
+        `within` divides one cluster, and `merge` joins some; both keep the others.
+        `known` is as in `fit`.
         """
         sizes = json.dumps({"min_size": min_size, "max_size": max_size}, default=plain)
-        picks = whole_number("level", level), whole_number("within", within)
+        picks = whole_number("level", level), whole_number("within", within), merge_lists(merge)
         other = copy.copy(self)
+        classes = None if known is None else other._learn(known)
         with self._job() as job:
-            fitted = self._model().recluster(job, k_range(n_clusters), sizes, *picks, resolution)
+            fitted = self._model().recluster(
+                job, k_range(n_clusters), sizes, picks, resolution, classes
+            )
             other._take(fitted, self.ids_, job.notes)
         asked = cut_parameters(other.run_)
         return other.set_params(**{name: asked[name] for name in asked.keys() & self.get_params()})
+
+    def _learn(self, known: Any, column: Any = None) -> Labelling:
+        classes = labelling(known, "known", column)
+        self._class_values: dict[str, Any] = class_values(classes)
+        return classes
 
     def explain(self, ids: Any) -> Any:
         """Why a node is in its cluster, as a dictionary. A list of ids gives a list."""
@@ -237,6 +262,7 @@ class Cluster(Clusterer):
     min_size: int | None = None
     max_size: int | None = None
     hops: int = 1
+    known_column: str | None = None
 
     def fit(
         self,
@@ -245,12 +271,19 @@ class Cluster(Clusterer):
         *,
         nodes: Any = None,
         features: Any = None,
+        known: Any = None,
         previous: Any = None,
         forget: Names = (),
     ) -> "Cluster":
-        """`y` is ignored. `previous`, a model or a run's folder, lends its options and names."""
+        """`y` is ignored. `previous`, a model or a run's folder, lends its options and names.
+
+        `known` has the classes of a few nodes, by id, and `classes_` then has every node's.
+        `previous` can be another tool's clusters, in the same form.
+        """
         refuse_table(y)
-        self._fit((graph, nodes, features), previous, forget, k_range(self.n_clusters))
+        self._class_values = getattr(previous, "_class_values", {})
+        classes = None if known is None else self._learn(known, self.known_column)
+        self._fit((graph, nodes, features), previous, forget, k_range(self.n_clusters), classes)
         return self
 
     def fit_predict(self, graph: Any = None, y: Any = None, **inputs: Any) -> NDArray[np.int64]:

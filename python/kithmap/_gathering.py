@@ -52,6 +52,9 @@ class Gathered(TypedDict, total=False):
     tables: list[Table]
     features: Features
     matrices: list[Square]
+    # Each as `kithmap._labelling` makes it: the known classes, and another tool's clusters.
+    known: Any
+    partition: Any
 
 
 def as_json(options: dict[str, Any]) -> str:

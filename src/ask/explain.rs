@@ -16,6 +16,8 @@ pub struct Explanation {
     pub name: Option<String>,
     pub cluster: u32,
     pub cluster_name: String,
+    /// That of its cluster, if the run was given known classes.
+    pub class: Option<String>,
     pub placed_by: &'static str,
     pub confidence: f32,
     /// On a map.
@@ -139,6 +141,7 @@ impl Outcome {
                 name: graph.name(node).map(str::to_owned),
                 cluster: profile.cluster,
                 cluster_name: profile.name.clone(),
+                class: self.model.class_of(node).map(str::to_owned),
                 placed_by: clustering.placements[index].name(),
                 confidence: clustering.confidences[index],
                 unit: self.model.units().map(|units| units[index]),

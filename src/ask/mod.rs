@@ -47,23 +47,26 @@ impl Graph {
     pub fn node(&self, id: &str) -> Result<NodeId> {
         let id = id.trim();
         let found = self.ids.find(id).or_else(|| self.ids.find(spreadsheet::unescape(id)));
-        found.ok_or_else(|| {
-            let offer = |node: NodeId| match self.name(node) {
-                Some(name) => format!("{} ({})", quoted(self.ids.get(node)), quoted(name)),
-                None => quoted(self.ids.get(node)),
-            };
-            let remedy = match Vec::from_iter(self.near_matches(id).into_iter().map(offer)) {
-                near if near.is_empty() => {
-                    let first = self.input_order.iter().copied().take(3).map(offer);
-                    format!(
-                        "No id is like it. Its first nodes are {}.",
-                        Vec::from_iter(first).join(", ")
-                    )
-                }
-                near => format!("Did you mean {}?", near.join(" or ")),
-            };
-            Error::input(format!("the run has no node {}", quoted(id)), remedy)
-        })
+        found.ok_or_else(|| self.lacks(id, "the run"))
+    }
+
+    /// That error, about a `holder` of this graph.
+    pub(crate) fn lacks(&self, id: &str, holder: &str) -> Error {
+        let offer = |node: NodeId| match self.name(node) {
+            Some(name) => format!("{} ({})", quoted(self.ids.get(node)), quoted(name)),
+            None => quoted(self.ids.get(node)),
+        };
+        let remedy = match Vec::from_iter(self.near_matches(id).into_iter().map(offer)) {
+            near if near.is_empty() => {
+                let first = self.input_order.iter().copied().take(3).map(offer);
+                format!(
+                    "No id is like it. Its first nodes are {}.",
+                    Vec::from_iter(first).join(", ")
+                )
+            }
+            near => format!("Did you mean {}?", near.join(" or ")),
+        };
+        Error::input(format!("{holder} has no node {}", quoted(id)), remedy)
     }
 
     fn near_matches(&self, id: &str) -> Vec<NodeId> {

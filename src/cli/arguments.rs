@@ -14,6 +14,7 @@ use super::map_arguments::MapArguments;
 use super::training_arguments::{DeviceArguments, MethodArguments};
 use super::walk::WalkCommand;
 use crate::generate::Planted;
+use crate::read::Labelling;
 use crate::settings::{Clusterer, K, Method, Sizes};
 use crate::write::Export;
 
@@ -37,6 +38,8 @@ pub enum Command {
     Cluster {
         #[command(flatten)]
         grouping: GroupingArguments,
+        #[command(flatten)]
+        known: KnownArguments,
         /// Higher gives finer clusters, and lower coarser ones [default: 1]
         #[arg(long, value_name = "R", allow_negative_numbers = true)]
         resolution: Option<f64>,
@@ -51,9 +54,15 @@ pub enum Command {
     /// Say why some nodes of a saved run are in their clusters
     Explain(Question),
     /// List the nodes that are most like some nodes of a saved run
-    Similar(PairQuestion),
+    Similar {
+        #[command(flatten)]
+        question: PairQuestion,
+        /// Give one list for all these nodes, each row with the one that it is most like
+        #[arg(long)]
+        together: bool,
+    },
     /// List the links that a saved run's nodes are likeliest to lack
-    #[command(mut_arg("ids", |ids| ids.required(false).help("The nodes' ids [default: all]")))]
+    #[command(mut_arg("ids", |ids| ids.required_unless_present(clap::builder::Resettable::Reset).help("The nodes' ids [default: all]")))]
     Suggest(PairQuestion),
     /// Lay the nodes out on a self-organising map, and group its units
     #[command(mut_arg("hops", |option| option.hide(true)))]
@@ -67,6 +76,7 @@ pub enum Command {
         job: JobArguments,
     },
     /// Cut a saved run or map again, without training
+    #[command(mut_arg("known_column", |option| option.requires("known").help("Its column of classes")))]
     Recluster {
         /// The saved run's folder
         #[arg(value_name = "RUN")]
@@ -80,6 +90,11 @@ pub enum Command {
         /// Divide this cluster afresh, into -k parts if that is given, and keep the others
         #[arg(long, value_name = "CLUSTER", allow_negative_numbers = true)]
         within: Option<u32>,
+        /// Join these clusters, and keep the others; give it again for another group
+        #[arg(long, value_name = "A,B", value_parser = cluster_numbers)]
+        merge: Vec<Vec<u32>>,
+        #[command(flatten)]
+        known: KnownArguments,
         /// Higher gives finer clusters, and lower coarser ones [default: 1]
         #[arg(long, value_name = "R", allow_negative_numbers = true)]
         resolution: Option<f64>,
@@ -142,6 +157,12 @@ pub fn cluster_counts(text: &str) -> Result<RangeInclusive<usize>, &'static str>
     Some(range).filter(|range| !range.is_empty()).ok_or("give a range that rises, such as 3..9")
 }
 
+fn cluster_numbers(text: &str) -> Result<Vec<u32>, &'static str> {
+    let number =
+        |text: &str| text.trim().parse().map_err(|_| "give the clusters' numbers, such as 3,7");
+    text.split(',').map(number).collect()
+}
+
 fn parse_k(text: &str) -> Result<K, &'static str> {
     cluster_counts(text).map(K::from)
 }
@@ -192,12 +213,28 @@ pub struct GroupingArguments {
 
 #[derive(Debug, Args)]
 pub struct PreviousArguments {
-    /// An earlier run, whose options, numbers, names and vector space are kept
-    #[arg(long, value_name = "DIR")]
+    /// An earlier run, whose options, numbers, names and vector space are kept; or rows of id and cluster
+    #[arg(long, value_name = "RUN")]
     pub previous: Option<PathBuf>,
     /// Options of that run not to keep, such as ignore,unweighted; or all
     #[arg(long, value_name = "OPTIONS", value_delimiter = ',', requires = "previous")]
     pub forget: Vec<String>,
+}
+
+#[derive(Debug, Default, Args)]
+pub struct KnownArguments {
+    /// Rows of id and class for a few nodes; every other node then gets a class
+    #[arg(long, value_name = "FILE")]
+    pub known: Option<PathBuf>,
+    /// The column of known classes: in --known, or else in the node table
+    #[arg(long, value_name = "NAME")]
+    pub known_column: Option<String>,
+}
+
+impl KnownArguments {
+    pub fn file(&self) -> Option<Labelling> {
+        Some(Labelling::File(self.known.clone()?, self.known_column.clone()))
+    }
 }
 
 #[derive(Debug, Args)]

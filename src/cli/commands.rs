@@ -5,9 +5,10 @@ use super::console::Console;
 use super::input_arguments::InputArguments;
 use super::summary;
 use crate::error::Result;
+use crate::message::Setting;
 use crate::metrics::Metrics;
 use crate::progress::{Event, Observer, Stage};
-use crate::read::{self, Inspection, Partition, RUN_COLUMNS};
+use crate::read::{self, Inspection, Labelling, RUN_COLUMNS};
 use crate::words::count;
 use crate::write::{self, Destination};
 
@@ -25,8 +26,12 @@ pub fn score(arguments: &ScoreArguments, console: &Console) -> Result<()> {
     let reading = read::read(&arguments.input.inputs(), &settings, console)?;
     let mut notes = Inspection::new(&reading).notes(RUN_COLUMNS);
     let graph = &reading.graph;
-    let partition = Partition::read(path, arguments.cluster_column.as_deref(), graph, &settings)?;
-    let unmatched = partition.join.only_in_file;
+    let partition = Labelling::File(path.clone(), arguments.cluster_column.clone()).partition(
+        graph,
+        &settings,
+        Some(Setting::ClusterColumn),
+    )?;
+    let unmatched = partition.absent[0].len();
     notes.extend((unmatched > 0).then(|| {
         format!("{}: left out {} that the graph lacks", path.display(), count(unmatched, "id"))
             .into()

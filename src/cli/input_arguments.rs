@@ -167,6 +167,7 @@ impl ReadArguments {
                     ignore: columns(&self.ignore),
                     describe: columns(&self.describe),
                     label_column: self.label_column.clone(),
+                    known_column: None,
                     may_lack: Vec::new(),
                 },
             },

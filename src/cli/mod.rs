@@ -23,7 +23,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use crate::error::{ErrorKind, Result};
 use crate::model::Model;
 use crate::settings::{Recut, Settings};
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, KnownArguments};
 use console::Console;
 
 pub use crate::compute::gpu::expect_no_display;
@@ -61,22 +61,41 @@ fn given_options(matches: &ArgMatches) -> Vec<String> {
 
 fn execute(arguments: Arguments, runs: &runs::Runs<'_>, console: &Console) -> Result<()> {
     crate::machine::on_threads(arguments.threads, || match arguments.command {
-        Command::Cluster { job, grouping, resolution, sizes, clusterer } => {
+        Command::Cluster { job, grouping, known, resolution, sizes, clusterer } => {
             let training = job.method.settings(&job.device);
             let settings = Settings { clusterer, resolution, sizes: sizes.settings(), ..training };
-            runs.embed_or_cluster(&job, &grouping.earlier, Some(grouping.k.clone()), &settings)
+            runs.embed_or_cluster(
+                &job,
+                (&grouping.earlier, &known),
+                Some(grouping.k.clone()),
+                &settings,
+            )
         }
-        Command::Embed { earlier, job } => {
-            runs.embed_or_cluster(&job, &earlier, None, &job.method.settings(&job.device))
-        }
+        Command::Embed { earlier, job } => runs.embed_or_cluster(
+            &job,
+            (&earlier, &KnownArguments::default()),
+            None,
+            &job.method.settings(&job.device),
+        ),
         Command::Map(arguments) => runs.map(&arguments),
-        Command::Recluster { saved, k, level, within, resolution, sizes, results } => runs
-            .recluster(
-                &saved,
-                Recut::new(k.unwrap_or_default(), sizes.settings(), level, within)?
-                    .at_resolution(resolution)?,
-                &results,
-            ),
+        Command::Recluster {
+            saved,
+            k,
+            level,
+            within,
+            merge,
+            known,
+            resolution,
+            sizes,
+            results,
+        } => runs.recluster(
+            &saved,
+            Recut::new(k.unwrap_or_default(), sizes.settings(), level, within)?
+                .at_resolution(resolution)?
+                .or_merge(merge)?,
+            &known,
+            &results,
+        ),
         Command::Assign { saved, graph, nodes, reading, forget, results } => runs.assign(
             &saved,
             &reading.inputs(graph, nodes),
@@ -85,7 +104,10 @@ fn execute(arguments: Arguments, runs: &runs::Runs<'_>, console: &Console) -> Re
             &results,
         ),
         Command::Explain(question) => question.explain(console),
-        Command::Similar(question) => question.answer(Model::similar, console),
+        Command::Similar { question, together: true } => {
+            question.answer(Model::similar_together, console)
+        }
+        Command::Similar { question, together: false } => question.answer(Model::similar, console),
         Command::Suggest(question) => question.answer(Model::suggest, console),
         Command::Walk(command) => walk::run(&command, console),
         Command::Compare(command) => compare::run(&command, runs.command.as_deref(), console),

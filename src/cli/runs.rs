@@ -3,15 +3,16 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::arguments::{JobArguments, PreviousArguments, ResultArguments};
+use super::arguments::{JobArguments, KnownArguments, PreviousArguments, ResultArguments};
 use super::console::Console;
 use super::map_arguments::MapArguments;
 use super::summary;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::Graph;
-use crate::model::Wishes;
+use crate::message::{Setting, message};
+use crate::model::{Model, Wishes};
 use crate::pipeline::{Goal, Outcome, Run};
-use crate::read::{Inputs, ReadSettings};
+use crate::read::{Inputs, Labelling, ReadSettings};
 use crate::settings::{K, Recut, Settings};
 use crate::write::Destination;
 
@@ -74,15 +75,24 @@ impl<'a> Runs<'a> {
         &self,
         given: &Settings,
         (inputs, reading): (&Inputs, &ReadSettings),
-        earlier: &PreviousArguments,
+        (earlier, known): (&PreviousArguments, &KnownArguments),
         goal: GivenGoal,
         results: &ResultArguments,
     ) -> Result<()> {
         let (settings, wishes) = (std::cell::OnceCell::new(), self.wishes(&earlier.forget)?);
         // The previous run is no input here: its names move to the folder that replaces it.
-        let (mut run, destination) = self.start(given, inputs.paths(), results)?;
+        let partition = earlier.previous.as_deref().filter(|path| Model::is_other_file(path));
+        if partition.is_some() && goal.is_none() {
+            let problem =
+                message![Setting::Previous, ": a file of clusters has no vectors to keep"];
+            return Err(Error::input(problem, "Name a run's folder, or leave it out."));
+        }
+        let paths = inputs.paths().chain(known.known.as_deref()).chain(partition);
+        let (mut run, destination) = self.start(given, paths, results)?;
         let (mut reading, mut usual_k) = (reading.clone(), K::Auto);
-        if let Some(folder) = &earlier.previous {
+        reading.build.columns.known_column =
+            known.known_column.clone().filter(|_| known.known.is_none());
+        if let Some(folder) = earlier.previous.as_ref().filter(|_| partition.is_none()) {
             let previous = run.open(folder)?;
             reading = previous.inherit_reading(&reading, &wishes, self.console);
             let inherit =
@@ -96,7 +106,11 @@ impl<'a> Runs<'a> {
                 None => run.follow_vectors(&previous),
             }
         }
-        let graph = run.read(inputs, &reading, None)?;
+        let mut graph = run.read(inputs, &reading, None)?;
+        run.learn(&mut graph, known.file().as_ref(), &wishes)?;
+        if let Some(path) = partition {
+            run.follow_partition(&graph, &Labelling::File(path.to_owned(), None))?;
+        }
         results.check(&graph)?;
         let goal = goal.map_or(Goal::Embedding, |k| Goal::Clusters(k.unwrap_or(usual_k)));
         let outcome = run.compute(graph, goal)?;
@@ -106,29 +120,37 @@ impl<'a> Runs<'a> {
     pub fn embed_or_cluster(
         &self,
         job: &JobArguments,
-        earlier: &PreviousArguments,
+        prior: (&PreviousArguments, &KnownArguments),
         goal: GivenGoal,
         settings: &Settings,
     ) -> Result<()> {
         let input = (&job.input.inputs(), &job.input.reading.settings());
-        self.train(settings, input, earlier, goal, &job.results)
+        self.train(settings, input, prior, goal, &job.results)
     }
 
     pub fn map(&self, map: &MapArguments) -> Result<()> {
         self.train(
             &map.settings(),
             (&map.inputs(), &map.reading.settings()),
-            &map.grouping.earlier,
+            (&map.grouping.earlier, &KnownArguments::default()),
             Some(map.grouping.k.clone()),
             &map.results,
         )
     }
 
-    pub fn recluster(&self, saved: &Path, how: Recut, results: &ResultArguments) -> Result<()> {
+    pub fn recluster(
+        &self,
+        saved: &Path,
+        how: Recut,
+        known: &KnownArguments,
+        results: &ResultArguments,
+    ) -> Result<()> {
         let settings = Settings::default();
-        let (mut run, destination) = self.start(&settings, [saved], results)?;
+        let (mut run, destination) =
+            self.start(&settings, known.known.as_deref().into_iter().chain([saved]), results)?;
         // Only the clusters that stay as they are have a use for their edited names.
-        let model = if let Recut::Within(..) = how { run.open(saved)? } else { run.load(saved)? };
+        let mut model = if how.keeps_others() { run.open(saved)? } else { run.load(saved)? };
+        known.file().iter().try_for_each(|known| run.relearn(&mut model, known, &how))?;
         results.check(&model.graph)?;
         let outcome = run.recluster(model, how)?;
         self.finish(run, outcome, &destination, results)

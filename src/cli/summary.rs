@@ -48,6 +48,8 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
             format!("Placed {}; the others kept their clusters.", count(new, "new node"))
         }),
     );
+    parts.extend(model.refusals_in_words());
+    parts.extend(model.validation_in_words());
     parts.extend(record.changes.as_ref().map(|changes| {
         let mut lines = changes.lines();
         let more = lines.drain(lines.len().min(1 + SHOWN_CHANGES)..).count();

@@ -19,7 +19,7 @@ pub mod leiden;
 pub mod network;
 pub mod partition;
 pub mod points;
-mod tally;
+pub mod tally;
 pub mod tree;
 
 use std::cmp::Reverse;
@@ -52,6 +52,8 @@ pub enum Placement {
     Nowhere,
     /// It is in the cluster of its unit.
     Map,
+    /// The user gave its class.
+    Known,
 }
 
 impl Placement {
@@ -71,6 +73,7 @@ impl Placement {
             Self::Size => "size",
             Self::Nowhere => "none",
             Self::Map => "map",
+            Self::Known => "known",
         }
     }
 }
@@ -155,15 +158,25 @@ impl Clustering {
         Self::by_size(clusters, placements, confidences, &medoids).0
     }
 
-    /// The clusters of a whole partition that have members, and the number that each had in it.
+    /// The clusters of a whole partition that have members, and the number that each had in it. One of the
+    /// `new_nodes` is a medoid only where no other node could be.
     pub(crate) fn ordered(
         vectors: &Array2<f32>,
         clusters: Vec<u32>,
         placements: Vec<Placement>,
         confidences: Vec<f32>,
         k: usize,
+        new_nodes: &[NodeId],
     ) -> (Self, Vec<usize>) {
-        let medoids = medoids(vectors.view(), &clusters, k);
+        let mut eligible = clusters.clone();
+        new_nodes.iter().for_each(|&node| eligible[node as usize] = MISSING);
+        let of_others = sizes(&eligible, k);
+        for node in new_nodes.iter().map(|&node| node as usize) {
+            if of_others[clusters[node] as usize] == 0 {
+                eligible[node] = clusters[node];
+            }
+        }
+        let medoids = medoids(vectors.view(), &eligible, k);
         Self::by_size(clusters, placements, confidences, &medoids)
     }
 

@@ -242,7 +242,7 @@ impl Compact {
     }
 
     /// For each of `k` groups, the sum of its terms, each a row, its group and its weight.
-    fn sums(&self, terms: impl Iterator<Item = (usize, usize, f32)>, k: usize) -> Array2<f32> {
+    pub fn sums(&self, terms: impl Iterator<Item = (usize, usize, f32)>, k: usize) -> Array2<f32> {
         let mut sums = Array2::zeros((k, self.width));
         dispatch!(Level::new(), _ => {
             for (row, group, weight) in terms {

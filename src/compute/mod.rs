@@ -16,6 +16,7 @@ pub mod product;
 #[cfg(test)]
 pub mod reference;
 pub mod regression;
+pub mod ridge;
 pub mod rng;
 pub mod simd;
 pub mod smoothing;

@@ -26,13 +26,18 @@ pub fn probabilities(scores: &Array2<f32>, weights: &Array1<f32>) -> Array1<f32>
 
 /// Multinomial logistic regression with one weight for each source, by Newton's method.
 pub fn fit(examples: &[Example]) -> Array1<f32> {
-    let mut weights = Array1::<f32>::zeros(examples[0].scores.nrows());
+    fit_near(examples, &Array1::zeros(examples[0].scores.nrows()))
+}
+
+/// The same, with the ridge pulling towards the `usual` weights.
+pub fn fit_near(examples: &[Example], usual: &Array1<f32>) -> Array1<f32> {
+    let (mut weights, loss) = (usual.clone(), |weights: &_| loss(examples, weights, usual));
+    let mut least = loss(&weights);
     for _ in 0..ROUNDS {
-        let Some(step) = newton_step(examples, &weights) else { break };
-        let before = loss(examples, &weights);
-        let mut tries = (0..8).map(|halvings| &weights - &step * 0.5_f32.powi(halvings));
-        match tries.find(|tried| loss(examples, tried) < before - 0.01) {
-            Some(better) => weights = better,
+        let Some(step) = newton_step(examples, &weights, usual) else { break };
+        let tries = (0..8).map(|halvings| &weights - &step * 0.5_f32.powi(halvings));
+        match tries.map(|tried| (loss(&tried), tried)).find(|tried| tried.0 < least - 0.01) {
+            Some(better) => (least, weights) = better,
             None => break,
         }
     }
@@ -40,18 +45,22 @@ pub fn fit(examples: &[Example]) -> Array1<f32> {
 }
 
 /// The negative log-likelihood, and the ridge's penalty.
-fn loss(examples: &[Example], weights: &Array1<f32>) -> f64 {
+fn loss(examples: &[Example], weights: &Array1<f32>, usual: &Array1<f32>) -> f64 {
     let of_example = |Example { scores, class }: &Example| {
         -f64::from(probabilities(scores, weights)[*class].max(1e-12)).ln()
     };
     // Added up in order, so that the number of threads cannot matter.
     let losses: Vec<f64> = examples.par_iter().map(of_example).collect();
-    losses.iter().sum::<f64>() + RIDGE / 2.0 * f64::from(weights.dot(weights))
+    losses.iter().sum::<f64>() + RIDGE / 2.0 * f64::from((weights - usual).pow2().sum())
 }
 
-fn newton_step(examples: &[Example], weights: &Array1<f32>) -> Option<Array1<f32>> {
+fn newton_step(
+    examples: &[Example],
+    weights: &Array1<f32>,
+    usual: &Array1<f32>,
+) -> Option<Array1<f32>> {
     let sources = weights.len();
-    let mut gradient = weights.mapv(|weight| RIDGE * f64::from(weight));
+    let mut gradient = (weights - usual).mapv(|weight| RIDGE * f64::from(weight));
     let mut hessian = Array2::eye(sources) * RIDGE;
     for Example { scores, class } in examples {
         let probabilities = probabilities(scores, weights);

@@ -34,6 +34,7 @@ pub enum Purpose {
     Spread,
     Samples,
     Suggestions,
+    Classes,
 }
 
 /// A sequential generator for work on one thread. ChaCha gives the same numbers everywhere.

@@ -3,8 +3,10 @@
 use hashbrown::HashMap;
 
 use super::encoder::{Encoder, UnitVectors, Weighting, side_by_side};
-use super::schema::EQUALS_LABELS;
-use super::{Column, ColumnType, Features, MISSING, NodeId, Schema, Texts, Values, category_key};
+use super::schema::{EQUALS_LABELS, HOLDS_KNOWN};
+use super::{
+    Column, ColumnType, Features, MISSING, NodeId, Schema, SparseRows, Texts, Values, category_key,
+};
 
 /// The name of a block of features that was given none.
 const FEATURES: &str = "features";
@@ -189,6 +191,25 @@ impl Attributes {
         UnitVectors { rows, parts }
     }
 
+    /// All attributes in use side by side, as rows of about unit length that lie near if they are alike.
+    pub(crate) fn likeness_rows(&self, nodes: usize) -> SparseRows {
+        let encoders = self.encoders(nodes);
+        let rows =
+            |encoder: &Encoder<'_>| encoder.points().unwrap_or_else(|| encoder.likeness_rows());
+        let parts = Vec::from_iter(encoders.iter().map(rows));
+        let scale = (parts.len() as f32).sqrt().recip();
+        let fill = |(): &mut (), node, row: &mut Vec<_>| {
+            let mut first = 0;
+            for part in &parts {
+                row.extend(
+                    part.row(node).iter().map(|&(code, amount)| (first + code, scale * amount)),
+                );
+                first += part.width() as u32;
+            }
+        };
+        SparseRows::from_fn((nodes, parts.iter().map(SparseRows::width).sum()), || (), fill)
+    }
+
     /// Gives each column the part that it has in `saved`. One that is not there is set aside.
     pub(crate) fn follow(&mut self, saved: &Self, nodes: usize) {
         let twin_of = |name: &str| saved.columns().find(|column| column.schema.is_named(name));
@@ -234,6 +255,21 @@ impl Attributes {
 
     /// Keeps the columns out of training that divide the nodes just as the `labels` do.
     pub(crate) fn leave_out_copies_of(&mut self, labels: &[u32]) {
+        self.leave_out_copies(labels, EQUALS_LABELS, |_| true);
+    }
+
+    /// The same for the columns that the `known` classes came from. One that is filled for most other
+    /// nodes too is evidence.
+    pub(crate) fn leave_out_sources_of(&mut self, known: &[u32]) {
+        self.leave_out_copies(known, HOLDS_KNOWN, |column| {
+            let others = (0..).zip(known).filter(|(_, class)| **class == MISSING);
+            let has_value =
+                |node| column.texts.get(node).is_some_and(|it| !super::means_unknown(it));
+            2 * others.clone().filter(|&(node, _)| has_value(node)).count() <= others.count()
+        });
+    }
+
+    fn leave_out_copies(&mut self, labels: &[u32], why: &str, may_be: impl Fn(Column<'_>) -> bool) {
         let is_copy = |column: Column<'_>| {
             let (mut class_of, mut value_of) = (HashMap::new(), HashMap::new());
             let mut shared = 0;
@@ -249,12 +285,14 @@ impl Attributes {
             // A few cells can agree by chance.
             class_of.len() > 1 && shared >= 2 * class_of.len().max(3)
         };
-        let copies =
-            Vec::from_iter(self.columns().map(|column| column.schema.is_used() && is_copy(column)));
+        let copies = Vec::from_iter(
+            self.columns()
+                .map(|column| column.schema.is_used() && is_copy(column) && may_be(column)),
+        );
         for (schema, _) in
             self.schema.columns.iter_mut().zip(copies).filter(|(_, is_copy)| *is_copy)
         {
-            schema.left_out = Some(EQUALS_LABELS.into());
+            schema.left_out = Some(why.into());
         }
     }
 

@@ -409,6 +409,7 @@ impl GraphBuilder {
                 name_column: fitted.name_column,
             },
             labels: fitted.labels,
+            known: fitted.known,
             cleaning: self.cleaning,
         })
     }

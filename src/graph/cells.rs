@@ -70,6 +70,7 @@ impl GraphBuilder {
             &asked.categorical[..],
             &asked.text,
             asked.label_column.as_slice(),
+            asked.known_column.as_slice(),
             asked.name_column.as_slice(),
         ]
         .into_iter()

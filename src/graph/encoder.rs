@@ -72,6 +72,11 @@ impl<'a> Encoder<'a> {
         ((1 + self.nodes) as f32 / (1 + self.frequencies()[code as usize]) as f32).ln() + 1.0
     }
 
+    /// That of a code that no node has.
+    pub fn highest_idf(&self) -> f32 {
+        ((1 + self.nodes) as f32).ln() + 1.0
+    }
+
     /// What the amounts of a code are multiplied by, unless the attribute is dense.
     pub fn weight(&self, code: u32) -> f64 {
         match self.scales() {

@@ -82,18 +82,19 @@ impl Graph {
     }
 
     /// Each row among those of an `earlier` plain table that have the same values, and the same id
-    /// unless the ids are row numbers.
+    /// unless the ids of both are row numbers.
     pub(crate) fn find_rows_in(&self, earlier: &Self) -> Result<Vec<Option<NodeId>>> {
         let hasher = DefaultHashBuilder::default();
         let (mut now, mut before) =
             (vec![0_u64; self.node_count()], vec![0_u64; earlier.node_count()]);
-        let mut shares_any = false;
+        let (mut shares_any, mut has_text) = (false, false);
         let attributes = earlier.attributes.all().filter(|_| earlier.is_plain_table());
         for fitted in attributes
             .filter(|attribute| attribute.trained_as().is_some() && attribute.is_described())
         {
             let Some(newer) = self.attributes.find(&fitted.name()) else { continue };
             shares_any = true;
+            has_text |= fitted.column().is_some_and(|column| column.schema.is_text());
             add_fingerprints(fitted, fitted, &hasher, &mut before);
             add_fingerprints(fitted, newer, &hasher, &mut now);
         }
@@ -109,7 +110,8 @@ impl Graph {
             .zip(self.ids.iter())
             .map(|(node, id)| earlier.ids.find(id).filter(|found| is_same(node, found)));
         let mut found = Vec::from_iter(same_ids);
-        if earlier.has_row_numbers() {
+        if earlier.has_row_numbers() && self.has_row_numbers() {
+            let by_ids = found.clone();
             let taken = hashbrown::HashSet::<NodeId>::from_iter(found.iter().flatten().copied());
             let mut free = HashMap::<u64, Vec<NodeId>>::new();
             for node in earlier.links.nodes().rev().filter(|node| !taken.contains(node)) {
@@ -119,6 +121,10 @@ impl Graph {
                 found.iter_mut().zip(&now).filter(|(found, _)| found.is_none())
             {
                 *found = free.get_mut(fingerprint).and_then(Vec::pop);
+            }
+            // Different texts can have the same counted words, so a few matches prove nothing.
+            if has_text && 2 * found.iter().flatten().count() <= found.len().min(before.len()) {
+                return Ok(by_ids);
             }
         }
         Ok(found)

@@ -4,6 +4,7 @@ mod attributes;
 mod block;
 mod builder;
 mod cells;
+mod classes;
 mod columns;
 mod components;
 mod csr;
@@ -28,6 +29,7 @@ pub use builder::{
     BuildSettings, Cleaning, GraphBuilder, LEAST_RIVAL_ROWS, Negative, Repeats, Source,
     two_id_columns,
 };
+pub use classes::{ClassRows, Classes, means_unknown};
 pub use columns::{Column, MISSING, Texts, Values};
 pub use components::components;
 pub use csr::Csr;
@@ -41,8 +43,8 @@ pub use quantities::{amount_in, on_half_circle};
 pub use raw_table::{RawTable, SetAside};
 pub(crate) use schema::are_dates;
 pub use schema::{
-    CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC, OUTLIER,
-    PLACED_BY, RUNNER_UP, SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
+    CLASS, CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC,
+    OUTLIER, PLACED_BY, RUNNER_UP, SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
 };
 pub use text::{Languages, Vocabulary, word_count};
 pub use two_mode::TwoMode;
@@ -75,6 +77,8 @@ pub struct Graph {
     pub attributes: Attributes,
     /// True classes, for scoring alone; `u32::MAX` where a node has none.
     pub labels: Option<Vec<u32>>,
+    /// The classes that the user knows, which the clusters are then to be.
+    pub(crate) known: Option<Classes>,
     pub(crate) cleaning: Cleaning,
 }
 

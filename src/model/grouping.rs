@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use crate::cluster::Clustering;
 use crate::cluster::choose_k::Candidate;
-use crate::cluster::fused::{Contribution, Levels, Structure, Support};
+use crate::cluster::fused::{Classification, Contribution, Levels, Structure, Support};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NodeId};
+use crate::message::{Setting, message};
 use crate::profile::Name;
 use crate::profile::changes::{Changes, Previous};
 use crate::settings::K;
@@ -26,6 +27,8 @@ pub(crate) struct Grouping {
     pub support: Option<Support>,
     /// The same, if no k was given.
     pub levels: Option<Levels>,
+    /// If the clusters are the classes of known nodes.
+    pub classification: Option<Classification>,
     /// The first cluster number that neither this run nor those that it followed have used.
     pub next_number: u32,
 }
@@ -35,6 +38,50 @@ impl Grouping {
     pub fn absent() -> Error {
         let remedy = "Cut it with `kithmap recluster`, and name that folder.";
         Error::input("the saved run has an embedding, but no clusters", remedy)
+    }
+
+    /// The index of the cluster whose `number` a `setting` gives.
+    pub fn find(&self, number: u32, setting: Setting) -> Result<usize> {
+        let problem = match self.clustering.numbers.iter().position(|&known| known == number) {
+            Some(cluster) if Some(cluster) != self.clustering.unplaced() => return Ok(cluster),
+            Some(_) => {
+                format!("cluster {number} holds the unplaced nodes, which nothing tells apart")
+            }
+            None => format!("the saved run has no cluster {number}"),
+        };
+        Err(Error::input(
+            problem,
+            message!["Give ", setting, " the number of a cluster in its profiles."],
+        ))
+    }
+
+    pub fn class(&self, cluster: usize) -> Option<&str> {
+        let class = self.classification.as_ref()?.classes.get(cluster)?;
+        (!class.is_empty()).then_some(class)
+    }
+
+    /// For these clusters, once they have been divided or joined into those of `changed`.
+    pub fn classification_of(&self, changed: &Clustering) -> Option<Classification> {
+        self.classification.as_ref()?;
+        let mut classes = vec![""; changed.sizes.len()];
+        for (&was, &now) in self.clustering.clusters.iter().zip(&changed.clusters) {
+            classes[now as usize] = self.class(was as usize).unwrap_or(classes[now as usize]);
+        }
+        Some(Classification {
+            classes: classes.into_iter().map(Into::into).collect(),
+            validation: None,
+        })
+    }
+
+    /// Names a cluster that is a whole class after it, unless the user has named it.
+    pub fn name_classes(&mut self) {
+        let Some(Classification { classes, .. }) = &self.classification else { return };
+        for (name, class) in self.names.iter_mut().zip(classes).filter(|(name, _)| !name.is_edited)
+        {
+            if !class.is_empty() && classes.iter().filter(|&other| other == class).count() == 1 {
+                *name = Name { text: class.clone(), ..Name::default() };
+            }
+        }
     }
 
     /// Takes a name that the user may have edited.
@@ -50,6 +97,7 @@ impl Grouping {
             graph: Arc::clone(graph),
             clustering: clustering.clone(),
             names: names.clone(),
+            classes: self.classification.iter().flat_map(|it| it.classes.clone()).collect(),
             next_number: *next_number,
             resolution: None,
             // A given k leaves neither levels nor a cluster of the unplaced.
@@ -73,6 +121,12 @@ impl Grouping {
         let k = self.clustering.placed_count();
         Some(match (structure, is_forced) {
             (Structure::Clear, false) => return None,
+            (Structure::None, _) if self.classification.is_some() => {
+                "the known nodes tell each other's classes no better than guessing does, so do not trust these classes".to_owned()
+            }
+            (Structure::Weak, false) if self.classification.is_some() => {
+                "the classes are uncertain, and more known nodes would help".to_owned()
+            }
             (Structure::None, _) if k == 1 => {
                 "no grouping of these nodes is better than chance, so they are all in one cluster"
                     .to_owned()

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod assign;
+mod classes;
 mod format;
 mod grouping;
 mod options;
@@ -15,6 +16,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 pub(crate) use alignment::Space;
+pub use classes::{KnownRecord, SuspectRecord};
 pub(crate) use format::FILE_NAME;
 pub(crate) use grouping::Grouping;
 pub use options::Wishes;
@@ -69,6 +71,8 @@ pub(crate) enum State {
         layout: NodeLayout,
         /// Sorted.
         new_nodes: Vec<NodeId>,
+        /// For each node that `assign` has judged, how badly it fits; above 1, it fits no cluster. Else 0.
+        misfits: Vec<f32>,
         map: Option<Box<SomMap>>,
     },
 }
@@ -233,6 +237,7 @@ impl Model {
 
     /// Describes the clusters, and names those that have no name.
     pub(crate) fn describe(&mut self) -> Option<Findings> {
+        self.grouping_mut()?.name_classes();
         let grouping @ Grouping { clustering, names, .. } = self.grouping()?;
         let is_trained = |attribute: &AttributeName| self.is_trained_on(attribute, grouping);
         // Other methods, and earlier versions, describe a cluster with all that is in it.
@@ -241,7 +246,7 @@ impl Model {
         } else {
             clustering.clusters.clone()
         };
-        let findings = Findings::new(
+        let mut findings = Findings::new(
             &self.graph,
             &self.embedding,
             clustering,
@@ -250,6 +255,7 @@ impl Model {
             self.new_nodes().unwrap_or_default(),
             is_trained,
         );
+        self.score_misfits(&mut findings.outliers);
         for (name, profile) in self.grouping_mut()?.names.iter_mut().zip(&findings.profiles) {
             name.text.clone_from(&profile.name);
             name.is_unchecked = false;

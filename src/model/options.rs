@@ -17,8 +17,16 @@ use crate::words::quoted;
 type Options = Map<String, Value>;
 
 /// Those that give node columns a part.
-const COLUMN_PARTS: [&str; 7] =
-    ["categorical", "numeric", "text", "ignore", "describe", "label_column", "name_column"];
+const COLUMN_PARTS: [&str; 8] = [
+    "categorical",
+    "numeric",
+    "text",
+    "ignore",
+    "describe",
+    "label_column",
+    "known_column",
+    "name_column",
+];
 /// Giving the first of a pair overrules the second.
 const RIVALS: [[&str; 2]; 8] = [
     ["k", "resolution"],
@@ -110,10 +118,11 @@ impl Wishes {
         if self.overrule("k") { K::Auto } else { earlier }
     }
 
-    fn overrule(&self, key: &str) -> bool {
+    pub(crate) fn overrule(&self, key: &str) -> bool {
         names(&self.given, key)
             || names(&self.forget, key)
             || self.forget.iter().any(|key| key == ALL)
+            || key == "known_column" && self.overrule("known")
             || RIVALS.iter().any(|[given, other]| *other == key && names(&self.given, given))
     }
 }

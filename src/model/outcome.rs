@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Model;
+use super::{KnownRecord, Model};
 use crate::cluster::choose_k::Candidate;
 use crate::cluster::fused::{Contribution, Structure};
 use crate::device::DeviceRecord;
@@ -50,6 +50,12 @@ pub struct Record {
     /// Those that were placed in a saved run's clusters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new_nodes: Option<usize>,
+    /// Those of them that fit no cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused_nodes: Option<usize>,
+    /// If the run learned from known classes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<KnownRecord>,
     pub settings: Settings,
     pub commands: Vec<String>,
     pub device: DeviceRecord,

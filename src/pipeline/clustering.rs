@@ -36,8 +36,9 @@ impl Run<'_> {
     pub fn recluster(&mut self, model: Model, how: impl Into<Recut>) -> Result<Outcome> {
         let Model { graph, mut settings, embedding, state, mut origin } = model;
         origin.has_old_embedding = false;
-        // Freed first, since it is as large as its successor.
-        drop(embedding);
+        let how = how.into();
+        // Otherwise it is freed first, since it is as large as its successor.
+        let embedding = matches!(how, Recut::Merge(_)).then_some(embedding);
         let (trained, saved, layout) = match state {
             State::Uncut { trained } => (trained, None, None),
             State::Cut { trained, grouping, layout } => (trained, Some(grouping), Some(layout)),
@@ -54,17 +55,16 @@ impl Run<'_> {
         };
         // A baseline's vectors, and so its layout, come from the cut.
         let layout = layout.filter(|_| !trained.method().is_baseline());
-        let how = how.into();
         // Bounds on the parts of one cluster are no bounds on all.
         (settings.sizes, settings.resolution) = match how {
             Recut::Afresh(_, sizes) => (sizes, None),
             Recut::Resolution(resolution, sizes) => (sizes, Some(resolution)),
-            Recut::Level(_) | Recut::Within(..) => (Sizes::default(), None),
+            Recut::Level(_) | Recut::Within(..) | Recut::Merge(_) => (Sizes::default(), None),
         };
         settings.check()?;
         let has_features = trained.views().is_some_and(|views| views.similar.is_some());
         check_room(memory_to_cut(&graph, &settings.embed, has_features))?;
-        if let (Recut::Within(..), Some(saved)) = (&how, &saved) {
+        if let Some(saved) = saved.as_ref().filter(|_| how.keeps_others()) {
             self.previous = Some(Arc::new(saved.as_previous(&graph)));
         }
         self.check_succession(&graph, &super::Goal::Clusters(K::Auto))?;
@@ -72,6 +72,15 @@ impl Run<'_> {
         match how {
             Recut::Afresh(k, _) => self.cluster(basis, k),
             Recut::Resolution(..) => self.cluster(basis, K::Auto),
+            Recut::Merge(merges) => {
+                let (saved, vectors) = saved.zip(embedding).ok_or_else(Grouping::absent)?;
+                self.cluster_by(basis, |basis, _, _, observer| {
+                    basis.merge(&saved, &vectors, &merges, observer)
+                })
+            }
+            Recut::Level(_) if basis.graph.known.is_some() => {
+                Err(super::known::rival_of_known(Setting::Level))
+            }
             Recut::Level(level) => {
                 basis.settings.require_fused_cut(Setting::Level)?;
                 self.cluster_by(basis, |basis, _, _, observer| {
@@ -124,7 +133,7 @@ impl Run<'_> {
                     rayon::join(|| find(&basis, previous, device.backend(), observer), layout);
                 Ok((cut?, layout))
             })?;
-            let (Cut { clustering, k_evidence, contributions, vectors, support, levels }, asked) =
+            let (Cut { clustering, k_evidence, contributions, vectors, support, levels, classification, names }, asked) =
                 cut;
             let Basis { graph, settings, trained, origin, .. } = basis;
             if support.is_some() || settings.clusterer == Some(Clusterer::Kmeans) {
@@ -132,16 +141,16 @@ impl Run<'_> {
             }
             let layout = layout.unwrap_or_else(|| NodeLayout::new(&vectors, seed));
             let k = clustering.sizes.len();
-            let (names, next_number) = (vec![Name::default(); k], k as u32);
             let mut grouping = Grouping {
                 clustering,
-                names,
+                names: vec![Name::default(); k],
                 asked,
                 k_evidence,
                 contributions,
                 support,
                 levels,
-                next_number,
+                classification,
+                next_number: k as u32,
             };
             let replaced = run.edited.as_ref().filter(|_| previous.is_none());
             if replaced.is_some() {
@@ -149,6 +158,7 @@ impl Run<'_> {
             }
             let named = previous.or(replaced.map(|edited| &*edited.earlier));
             let changes = named.map(|previous| grouping.follow(previous, &graph)).transpose()?;
+            grouping.names = names.unwrap_or(grouping.names);
             grouping.verdict().into_iter().for_each(|sentence| run.observer.note(sentence));
             let state = State::Cut { trained, grouping, layout };
             let mut model = Model { graph, settings, embedding: vectors, state, origin };
@@ -219,20 +229,7 @@ impl Basis {
         observer: &dyn Observer,
     ) -> Result<(Cut, K)> {
         let old = &saved.clustering;
-        let cluster = old.numbers.iter().position(|&known| known == number);
-        let cluster =
-            cluster.filter(|&cluster| Some(cluster) != old.unplaced()).ok_or_else(|| {
-                let problem = match cluster {
-                    Some(_) => format!(
-                        "cluster {number} holds the unplaced nodes, which nothing tells apart"
-                    ),
-                    None => format!("the saved run has no cluster {number}"),
-                };
-                Error::input(
-                    problem,
-                    message!["Give ", Setting::Within, " the number of a cluster in its profiles."],
-                )
-            })?;
+        let cluster = saved.find(number, Setting::Within)?;
         let members = old.members().swap_remove(cluster);
         if sizes == Sizes::default() && !sizes.fit(k, members.len()) {
             let problem = format!("cluster {number} has only {}", count(members.len(), "node"));
@@ -266,8 +263,11 @@ impl Basis {
             support.structure = whole.structure;
             support.is_forced |= whole.is_forced;
         }
-        let (clustering, contributions) = solver.adopt(&divided.clusters, old, support.structure);
+        let (mut clustering, contributions) =
+            solver.adopt(&divided.clusters, old, support.structure);
         drop(solver);
+        clustering.pin(&self.graph);
+        let classification = saved.classification_of(&clustering);
         // The finer levels were not made for these parts, and need not nest in them.
         let levels = saved.levels.map(|Levels { mut clusters, chosen }| {
             if divided.k == old.sizes.len() {
@@ -281,6 +281,6 @@ impl Basis {
         let asked = K::Fixed(clustering.placed_count());
         let solution =
             Solution { clustering, levels, support, k_evidence: Vec::new(), contributions };
-        Ok((Cut::of_solution(solution, fused), asked))
+        Ok((Cut { classification, ..Cut::of_solution(solution, fused) }, asked))
     }
 }

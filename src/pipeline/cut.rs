@@ -10,7 +10,9 @@ use crate::cluster::baselines::{
     Baseline, bagc::bagc, leiden::leiden_alone, sa_cluster::sa_cluster,
 };
 use crate::cluster::choose_k::{self, Candidate};
-use crate::cluster::fused::{Contribution, Earlier, Levels, Request, Solution, Solver, Support};
+use crate::cluster::fused::{
+    Classification, Contribution, Earlier, Levels, Request, Solution, Solver, Support,
+};
 use crate::cluster::{self, Clustering, Placement, beliefs, points};
 use crate::compute::{Backend, dense};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,6 +20,7 @@ use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
 use crate::metrics::filled;
 use crate::model::{FusedViews, Trained, Vectors, WalkEmbedding};
+use crate::profile::Name;
 use crate::profile::changes::Previous;
 use crate::progress::Observer;
 use crate::settings::{K, Method, Settings, rival_of_resolution};
@@ -41,6 +44,9 @@ pub struct Cut {
     pub support: Option<Support>,
     /// The same, if no k was given.
     pub levels: Option<Levels>,
+    pub classification: Option<Classification>,
+    /// For each cluster, if the cut settles them.
+    pub names: Option<Vec<Name>>,
 }
 
 impl Cut {
@@ -53,6 +59,8 @@ impl Cut {
             vectors,
             support: None,
             levels: None,
+            classification: None,
+            names: None,
         }
     }
 
@@ -60,7 +68,12 @@ impl Cut {
     pub fn of_solution(solution: Solution, fused: &FusedViews) -> Self {
         let Solution { clustering, levels, support, k_evidence, contributions } = solution;
         let vectors = fused.shown(Some(&clustering));
-        Self { clustering, k_evidence, contributions, vectors, support: Some(support), levels }
+        Self {
+            contributions,
+            support: Some(support),
+            levels,
+            ..Self::plain(clustering, k_evidence, vectors)
+        }
     }
 }
 
@@ -70,6 +83,7 @@ pub fn possible(graph: &Graph, settings: &Settings, k: &K) -> Result<RangeInclus
     if settings.resolution.is_some() && *k != K::Auto {
         return Err(rival_of_resolution(Setting::K));
     }
+    super::known::check(graph, settings, k)?;
     let takes_all = method == Method::Som || method == Method::Fused && graph.is_plain_table();
     let limit = if takes_all {
         if *k == K::Auto && graph.node_count() < least {
@@ -175,6 +189,15 @@ impl Cutter<'_> {
             Some(head_start) => Solver::after(head_start, graph, &fused.views, backend, observer),
             None => Solver::new(graph, &fused.views, fused.seed, backend, observer)?,
         };
+        if let Some(known) = &graph.known {
+            let earlier = previous.and_then(|previous| previous.classes_of(graph));
+            let (solution, classification) = solver.learn(known, asked, earlier.as_deref())?;
+            drop(solver);
+            return Ok(Cut {
+                classification: Some(classification),
+                ..Cut::of_solution(solution, fused)
+            });
+        }
         let Some(clusterer) = fused.clusterer else {
             let resolution = settings.resolution.filter(|&resolution| resolution != 1.0);
             // Clusters of another scale are no start for these.
@@ -265,7 +288,8 @@ impl Cutter<'_> {
         let clusters = of_nodes(k);
         let confidences = beliefs::confidences(embedding.view(), &clusters, k);
         let placements = vec![Placement::Map; clusters.len()];
-        let (clustering, _) = Clustering::ordered(embedding, clusters, placements, confidences, k);
+        let (clustering, _) =
+            Clustering::ordered(embedding, clusters, placements, confidences, k, &[]);
         Ok(Cut::plain(clustering, k_evidence, Arc::clone(embedding)))
     }
 

@@ -1,6 +1,7 @@
 //! Which files a run's folder holds.
 
 use super::{Outcome, Run};
+use crate::cluster::fused::Validation;
 use crate::error::Result;
 use crate::model::{FILE_NAME, PROFILES};
 use crate::picture::Atlas;
@@ -49,6 +50,14 @@ impl Outcome {
                 let fill: Fill<'a> =
                     Box::new(move |file| write::levels_csv(file, graph, &levels).map(drop));
                 add("levels.csv", fill);
+            }
+            if let Some(Validation { mislabelled, label_next, .. }) = model.validation() {
+                let fill: Fill<'a> =
+                    Box::new(|file| write::mislabelled_csv(file, model, mislabelled).map(drop));
+                add("mislabelled.csv", fill);
+                let fill: Fill<'a> =
+                    Box::new(|file| write::label_next_csv(file, model, label_next).map(drop));
+                add("label_next.csv", fill);
             }
             if let Some(changes) = &self.record.changes {
                 add("changes.csv", Box::new(|file| write::changes_csv(file, changes)));

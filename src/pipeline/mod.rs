@@ -8,7 +8,9 @@ mod devices;
 mod folder;
 mod following;
 mod fusing;
+mod known;
 mod mapping;
+mod merging;
 mod record;
 mod training;
 mod walking;
@@ -28,7 +30,7 @@ use crate::embed::check_room;
 use crate::error::{Error, Result};
 use crate::graph::Graph;
 use crate::message::{Setting, message};
-use crate::model::{Model, Origin, Space, State, Trained};
+use crate::model::{Clustering, Model, Origin, Space, State, Trained};
 use crate::profile::changes::Previous;
 use crate::progress::{Event, Observer, Stage};
 use crate::read::{self, Inputs, Inspection, RUN_COLUMNS, ReadSettings, Reading};
@@ -239,13 +241,14 @@ impl<'a> Run<'a> {
             self.observer
                 .note(format!("left out {} that the newer graph lacks", count(gone, "saved node")));
         }
-        let clusters = |model: &Model| model.grouping().map_or(0, |grouping| grouping.names.len());
+        let clusters = |model: &Model| model.clustering().map_or(0, Clustering::placed_count);
         if is_whole && let emptied @ 1.. = clusters(saved) - clusters(&model) {
             self.observer.note(format!(
                 "{} had only such nodes, and went with them, names and all: give the whole graph, not just its new rows",
                 count(emptied, "cluster")
             ));
         }
+        model.refusals_in_words().into_iter().for_each(|sentences| self.observer.note(sentences));
         Ok(self.describe(model))
     }
 

@@ -53,6 +53,8 @@ impl Run<'_> {
             map: model.map().map(MapRecord::new),
             changes,
             new_nodes: model.new_nodes().map(<[_]>::len),
+            refused_nodes: model.refused_count(),
+            known: model.known_record(),
             settings: model.settings.clone(),
             commands: model.origin.commands.clone(),
             device: self.device.record(),

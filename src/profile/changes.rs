@@ -19,6 +19,8 @@ pub struct Previous {
     pub graph: Arc<Graph>,
     pub clustering: Clustering,
     pub names: Vec<Name>,
+    /// For each cluster, its class, if the run had known classes.
+    pub classes: Vec<String>,
     /// The first number that no run in this line has used.
     pub next_number: u32,
     /// The user picked its clusters as a level, or by dividing one, and gave no k.
@@ -96,6 +98,24 @@ impl Previous {
             placed.map_or(MISSING, |node| self.clustering.clusters[node as usize])
         };
         Ok(graph.find_in(&self.graph)?.into_iter().map(cluster).collect())
+    }
+
+    /// The index of each node's earlier class among the graph's known ones, or [`MISSING`]. `None` unless
+    /// the user knows just what they knew: a new label is to count in full.
+    pub fn classes_of(&self, graph: &Graph) -> Option<Vec<u32>> {
+        let (now, before) = graph.known.as_ref().zip(self.graph.known.as_ref())?;
+        let found = graph.find_in(&self.graph).ok()?;
+        let is_unchanged = |(node, was): (NodeId, &Option<NodeId>)| {
+            now.name_of(node) == was.and_then(|was| before.name_of(was))
+        };
+        let index = |class: &String| now.names.iter().position(|name| name == class);
+        let indices = Vec::from_iter(self.classes.iter().map(index));
+        let class = |cluster: u32| Some((*indices.get(cluster as usize)?)? as u32);
+        let clusters = self.clusters_of(graph).ok()?.into_iter();
+        (0..)
+            .zip(&found)
+            .all(is_unchanged)
+            .then(|| clusters.map(|it| class(it).unwrap_or(MISSING)).collect())
     }
 
     /// Renumbers `clustering`. Returns the changes, and each cluster's earlier name, or an empty one.
@@ -256,10 +276,11 @@ impl Changes {
     /// The totals, and then a sentence for each event.
     pub fn lines(&self) -> Vec<String> {
         let sentence = |Change { kind, from, to, earlier_names }: &Change| {
-            let named = from
-                .iter()
-                .zip(earlier_names)
-                .map(|(number, name)| format!("{number} {}", quoted(name)));
+            let named =
+                from.iter().zip(earlier_names).map(|(number, name)| match name.is_empty() {
+                    true => number.to_string(),
+                    false => format!("{number} {}", quoted(name)),
+                });
             let (from, to) = (
                 Vec::from_iter(named).join(" and "),
                 Vec::from_iter(to.iter().map(u32::to_string)).join(" and "),

@@ -157,8 +157,12 @@ impl Findings {
         let describe = |(cluster, members): (usize, Vec<NodeId>)| {
             let medoid = clustering.medoids[cluster];
             let others = members.iter().filter(|&&node| node != medoid);
-            let typical =
-                highest_few(others.map(|&node| (typicalities[node as usize], node)), TYPICAL);
+            // A new node's vector is an average, which says nothing for it.
+            let rank = |node| {
+                typicalities[node as usize]
+                    - 2.0 * f32::from(new_nodes.binary_search(&node).is_ok())
+            };
+            let typical = highest_few(others.map(|&node| (rank(node), node)), TYPICAL);
             let total =
                 inside[cluster] + outward[cluster].iter().map(|&(_, weight)| weight).sum::<f64>();
             let neighbour = |&(other, weight): &(usize, f64)| Neighbour {

@@ -1,5 +1,6 @@
 //! Questions to a fitted model.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use numpy::PyArray1;
@@ -11,6 +12,7 @@ use super::model::Fitted;
 use crate::error::Result;
 use crate::graph::{Graph, NodeId};
 use crate::model::Model;
+use crate::read::listed_nodes;
 
 /// The rows of the nodes, those of the others, and the scores.
 type Pairs<'py> =
@@ -26,6 +28,19 @@ pub fn find_rows(fitted: &Fitted, ids: IdCells) -> PyResult<Vec<usize>> {
     let graph = &fitted.0.model.graph;
     let (rows, ids) = (graph.input_rows(), ids.trimmed());
     Ok(ids.iter().map(|id| Ok(rows[graph.node(id)? as usize])).collect::<Result<_>>()?)
+}
+
+/// The row of each id that a file lists.
+#[pyfunction]
+pub fn listed_rows(fitted: &Fitted, job: Job<'_>, path: PathBuf) -> PyResult<Vec<usize>> {
+    let outcome = Arc::clone(&fitted.0);
+    job.run(move |observer| {
+        let (graph, rows) = (&outcome.model.graph, outcome.model.graph.input_rows());
+        Ok(listed_nodes(&path, graph, observer)?
+            .into_iter()
+            .map(|node| rows[node as usize])
+            .collect())
+    })
 }
 
 /// A list of explanations, as JSON.
@@ -44,10 +59,14 @@ pub fn pairs<'py>(
     job: Job<'py>,
     rows: Vec<usize>,
     top: usize,
-    are_suggestions: bool,
+    question: &str,
 ) -> PyResult<Pairs<'py>> {
     let (outcome, rows_of_nodes) = (Arc::clone(&fitted.0), fitted.0.model.graph.input_rows());
-    let ask = if are_suggestions { Model::suggest } else { Model::similar };
+    let ask = match question {
+        "suggest" => Model::suggest,
+        "together" => Model::similar_together,
+        _ => Model::similar,
+    };
     let pairs = job.run(move |observer| {
         ask(&outcome.model, &nodes(&outcome.model.graph, &rows), top, observer)
     })?;

@@ -15,7 +15,7 @@ use crate::graph::{Graph, Ids, MatrixKind};
 use crate::model::Model;
 use crate::pipeline::Run;
 use crate::read::memory::{Ends, FeatureEntries, NodeTable, Rows, SquareMatrix, Tables};
-use crate::read::{Inputs, ReadSettings, in_order_of_rows};
+use crate::read::{Inputs, Labelling, ReadSettings, in_order_of_rows};
 
 /// Reads settings from JSON, and names the one at fault.
 pub fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
@@ -97,6 +97,25 @@ fn spell(cell: &Bound<'_, PyAny>, may_be_list: bool, text: &mut String) -> PyRes
     Ok(())
 }
 
+/// `kithmap._labelling.Labelling`
+#[derive(FromPyObject)]
+pub enum GivenLabelling {
+    File(PathBuf, Option<String>),
+    // A tuple of two arrays would pass for one list too, so this comes first.
+    Pairs(IdCells, IdCells),
+    InOrder(IdCells),
+}
+
+impl From<GivenLabelling> for Labelling {
+    fn from(given: GivenLabelling) -> Self {
+        match given {
+            GivenLabelling::File(path, column) => Self::File(path, column),
+            GivenLabelling::Pairs(ids, classes) => Self::Pairs(ids.0, classes.0),
+            GivenLabelling::InOrder(classes) => Self::InOrder(classes.0),
+        }
+    }
+}
+
 enum GraphInput {
     Files(Inputs),
     Memory {
@@ -110,6 +129,9 @@ enum GraphInput {
 pub struct Input {
     graph: GraphInput,
     settings: ReadSettings,
+    pub known: Option<Labelling>,
+    /// Another tool's clusters, as the previous run.
+    pub partition: Option<Labelling>,
 }
 
 /// `kithmap._gathering.Table`
@@ -176,13 +198,15 @@ impl<'py> FromPyObject<'_, 'py> for Input {
             };
         }
         let settings = parse(&get!("options": String).unwrap_or_default())?;
+        let known = get!("known": GivenLabelling).map(Into::into);
+        let partition = get!("partition": GivenLabelling).map(Into::into);
         if let Some(([graph, nodes, features], matrices)) =
             get!("paths": ([Option<PathBuf>; 3], Vec<(PathBuf, bool)>))
         {
             let with_kind = |(path, is_kernel)| (path, matrix_kind(is_kernel));
             let matrices = matrices.into_iter().map(with_kind).collect();
             let inputs = Inputs { graph, nodes, features, labels: None, matrices };
-            return Ok(Self { graph: GraphInput::Files(inputs), settings });
+            return Ok(Self { graph: GraphInput::Files(inputs), settings, known, partition });
         }
 
         let ends = match (get!("ends": [IdCells; 2]), get!("pairs": PyReadonlyArray2<'py, u32>)) {
@@ -216,7 +240,7 @@ impl<'py> FromPyObject<'_, 'py> for Input {
             features: features.map(Into::into),
             matrices: matrices.into_iter().map(Into::into).collect(),
         });
-        Ok(Self { graph: GraphInput::Memory { tables, has_given_ids }, settings })
+        Ok(Self { graph: GraphInput::Memory { tables, has_given_ids }, settings, known, partition })
     }
 }
 

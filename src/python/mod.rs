@@ -83,6 +83,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(ask::explain, module)?)?;
     module.add_function(wrap_pyfunction!(ask::find_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(ask::listed_rows, module)?)?;
     module.add_function(wrap_pyfunction!(ask::pairs, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
     module.add_function(wrap_pyfunction!(names_ends, module)?)?;

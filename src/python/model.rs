@@ -9,7 +9,7 @@ use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 
-use super::input::{Input, parse};
+use super::input::{GivenLabelling, Input, parse};
 use super::job::Job;
 use crate::compute::dense;
 use crate::error::{Error, Result};
@@ -102,7 +102,7 @@ impl Fitted {
     fn fit<'py>(
         py: Python<'py>,
         job: Job<'py>,
-        input: Input,
+        mut input: Input,
         settings: &str,
         k: Option<GivenK>,
         previous: Option<(PyRef<'py, Self>, Vec<String>, Vec<String>)>,
@@ -117,7 +117,7 @@ impl Fitted {
                     previous.model.inherit_training(&settings, k.is_some(), wishes, observer);
             }
             let (mut run, mut usual_k) = (Run::new(&settings, observer)?, K::Auto);
-            match previous {
+            match &previous {
                 Some((previous, wishes)) if k.is_some() => {
                     usual_k = wishes.k(run.follow(&previous.model)?)
                 }
@@ -125,7 +125,10 @@ impl Fitted {
                 None => {}
             }
             let k = k.map(|k| k.resolve(usual_k)).transpose()?;
-            let (graph, origins) = input.read(&mut run, None)?;
+            let (known, partition) = (input.known.take(), input.partition.take());
+            let (mut graph, origins) = input.read(&mut run, None)?;
+            run.learn(&mut graph, known.as_ref(), &previous.map(|it| it.1).unwrap_or_default())?;
+            partition.iter().try_for_each(|clusters| run.follow_partition(&graph, clusters))?;
             let mut outcome = run.compute(graph, k.map_or(Goal::Embedding, Goal::Clusters))?;
             outcome.model.origin.has_integer_ids = has_integer_ids && !origins.is_empty();
             Ok((outcome, origins))
@@ -214,15 +217,19 @@ impl Fitted {
         job: Job<'_>,
         k: GivenK,
         sizes: &str,
-        level: Option<usize>,
-        within: Option<u32>,
+        picks: (Option<usize>, Option<u32>, Vec<Vec<u32>>),
         resolution: Option<f64>,
+        known: Option<GivenLabelling>,
     ) -> PyResult<Self> {
         let saved = Arc::clone(&self.0);
+        let (level, within, merge) = picks;
         let how = Recut::new(k.resolve(K::Auto)?, parse(sizes)?, level, within)?
-            .at_resolution(resolution)?;
+            .at_resolution(resolution)?
+            .or_merge(merge)?;
         Self::untrained(&job, move |run| {
-            Ok(Self(Arc::new(run.recluster(saved.model.clone(), how)?)))
+            let mut model = saved.model.clone();
+            known.into_iter().try_for_each(|known| run.relearn(&mut model, &known.into(), &how))?;
+            Ok(Self(Arc::new(run.recluster(model, how)?)))
         })
     }
 
@@ -300,6 +307,25 @@ impl Fitted {
             .model
             .clustering()
             .map(|clustering| self.per_node(py, |node| clustering.number(node).into()))
+    }
+
+    /// For each node, if the run has classes.
+    fn classes(&self) -> Option<Vec<Option<&str>>> {
+        let model = &self.0.model;
+        model.classification()?;
+        Some(model.graph.input_order.iter().map(|&node| model.class_of(node)).collect())
+    }
+
+    /// Each node's name, if a column names the nodes.
+    fn names(&self, rows: Vec<usize>) -> Option<Vec<Option<&str>>> {
+        let graph = &self.0.model.graph;
+        graph.attributes.name_column?;
+        Some(rows.into_iter().map(|row| graph.name(graph.input_order[row])).collect())
+    }
+
+    #[staticmethod]
+    fn is_other_file(path: PathBuf) -> bool {
+        Model::is_other_file(&path)
     }
 
     fn confidences<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f32>>> {

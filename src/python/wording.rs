@@ -22,7 +22,7 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         View => "views".to_owned(),
         Kernel => "kernels".to_owned(),
         Dissimilarity => "dissimilarities".to_owned(),
-        Directed | Force | Unweighted => return setting.name('_') + "=True",
+        Directed | Force | Together | Unweighted => return setting.name('_') + "=True",
         TwoMode if let Some(word) = value => {
             return format!("two_mode={}", if word == "yes" { "True" } else { "False" });
         }
@@ -34,7 +34,7 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         | P | Previous | Q | Rank | Repeats | SourceColumn | Steps | TargetColumn | ViewWeights
         | Format | NameColumn | Negative | Text | WalkLength | WeightColumn | WindowSize
         | Forget | Objective | Schedule | Topology | Level | MaxSize | MinSize | Within
-        | Resolution => setting.name('_'),
+        | Resolution | Known | KnownColumn | Merge => setting.name('_'),
         ClusterColumn | ColumnNoise | Columns | Comments | Decimal | Delimiter | Edges
         | NodeHeader | Encoding | Header | HubDegree | LinkNoise | Only | Output | Separator => {
             return format!("the command line's {}", as_option(setting, value));

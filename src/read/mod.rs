@@ -33,7 +33,8 @@ pub use crate::graph::{BuildSettings, ColumnSettings, Ids, MatrixKind, Negative,
 pub(crate) use inspection::{Inspection, RUN_COLUMNS};
 pub use layout::Layout;
 pub use matrix::FeatureRows;
-pub(crate) use partition::Partition;
+pub use partition::Labelling;
+pub(crate) use partition::listed_nodes;
 pub(crate) use profile_names::profile_names;
 pub use table::Delimiter;
 #[cfg(feature = "python")]
@@ -179,18 +180,25 @@ pub(crate) fn read(
     let in_file = |error: Error| columns_files.fold(error, |error, path| error.in_file(path));
     let mut graph = builder.finish(&build).map_err(in_file)?;
     if let Some(path) = &inputs.labels {
-        let read = |column| Partition::read(path, column, &graph, settings);
+        let read = |column| {
+            Labelling::File(path.clone(), column).partition(
+                &graph,
+                settings,
+                Some(Setting::LabelColumn),
+            )
+        };
         let is_inherited =
             label_column.as_ref().is_some_and(|name| build.columns.may_lack.contains(name));
-        let labels = read(label_column.as_deref())
+        let labels = read(label_column.clone())
             .or_else(|error| if is_inherited { read(None) } else { Err(error) })?;
-        graph.attributes.leave_out_copies_of(&labels.classes);
-        let mut understood = vec![format!("labels for {} nodes", labels.join.matched).into()];
-        let unmatched = labels.join.only_in_file;
+        graph.attributes.leave_out_copies_of(&labels.classes.of_nodes);
+        let mut understood =
+            vec![format!("labels for {} nodes", labels.classes.nodes().count()).into()];
+        let unmatched = labels.absent[0].len();
         understood
             .extend((unmatched > 0).then(|| message!["{unmatched} ids are not in the graph"]));
         files.push(FileSummary::new(path, understood));
-        graph.labels = Some(labels.classes);
+        graph.labels = Some(labels.classes.of_nodes);
     }
     Ok(Reading { graph, files })
 }

@@ -145,6 +145,8 @@ pub enum Recut {
     Level(usize),
     /// Divides the cluster of this number into parts, and keeps the others.
     Within(u32, K, Sizes),
+    /// Joins the clusters of each list of numbers, and keeps the others.
+    Merge(Vec<Vec<u32>>),
 }
 
 impl Recut {
@@ -181,7 +183,42 @@ impl Recut {
             Self::Afresh(..) => Err(rival_of_resolution(Setting::K)),
             Self::Level(_) => Err(rival_of_resolution(Setting::Level)),
             Self::Within(..) => Err(rival_of_resolution(Setting::Within)),
+            Self::Merge(_) => Err(rival_of_resolution(Setting::Merge)),
         }
+    }
+
+    /// The `merges`, if there are any.
+    pub fn or_merge(self, merges: Vec<Vec<u32>>) -> Result<Self> {
+        let other = match &self {
+            _ if merges.is_empty() => return Ok(self),
+            Self::Afresh(k, _) if *k != K::Auto => Some(Setting::K),
+            Self::Afresh(_, sizes) => sizes
+                .min_size
+                .map(|_| Setting::MinSize)
+                .or(sizes.max_size.map(|_| Setting::MaxSize)),
+            _ => self.setting(),
+        };
+        other.map_or(Ok(Self::Merge(merges)), |other| {
+            let problem =
+                message![Setting::Merge, " keeps the other clusters, and does not go with ", other];
+            Err(Error::input(problem, "Leave out one of the two."))
+        })
+    }
+
+    /// The one that asks for this, unless it is a fresh cut.
+    pub(crate) fn setting(&self) -> Option<Setting> {
+        match self {
+            Self::Afresh(..) => None,
+            Self::Resolution(..) => Some(Setting::Resolution),
+            Self::Level(_) => Some(Setting::Level),
+            Self::Within(..) => Some(Setting::Within),
+            Self::Merge(_) => Some(Setting::Merge),
+        }
+    }
+
+    /// Whether the clusters that it does not name stay as they are.
+    pub fn keeps_others(&self) -> bool {
+        matches!(self, Self::Within(..) | Self::Merge(_))
     }
 }
 

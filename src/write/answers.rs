@@ -5,17 +5,20 @@ use std::io::{self, Write};
 use super::results::write_decimal;
 use super::tables::dialect_for_ids;
 use crate::ask::{Explanation, ScoredPair};
-use crate::graph::{CLUSTER, CONFIDENCE, Graph, OUTLIER, PLACED_BY, RUNNER_UP, UNIT};
+use crate::graph::{CLASS, CLUSTER, CONFIDENCE, Graph, OUTLIER, PLACED_BY, RUNNER_UP, UNIT};
 use crate::spreadsheet::escape;
 
 pub fn pairs_csv(file: &mut dyn Write, graph: &Graph, pairs: &[ScoredPair]) -> io::Result<()> {
     let (mut writer, mut score) = (dialect_for_ids(graph).from_writer(file), String::new());
-    writer.write_record(["id", "other", "score"])?;
+    let width = if graph.attributes.name_column.is_some() { 5 } else { 3 };
+    writer.write_record(&["id", "other", "score", "name", "other_name"][..width])?;
     for pair in pairs {
         let [id, other] = [pair.node, pair.other].map(|node| escape(graph.ids.get(node)));
         score.clear();
         write_decimal(pair.score, &mut score);
-        writer.write_record([&*id, &*other, &score])?;
+        let [name, other_name] =
+            [pair.node, pair.other].map(|node| escape(graph.name(node).unwrap_or("")));
+        writer.write_record(&[&*id, &*other, &score, &*name, &*other_name][..width])?;
     }
     writer.flush()
 }
@@ -42,6 +45,9 @@ pub fn explanations_csv(
             row("name", None, "", name, &[])?;
         }
         row(CLUSTER, cluster, &node.cluster_name, "", &[])?;
+        if let Some(class) = &node.class {
+            row(CLASS, cluster, "", class, &[])?;
+        }
         row(PLACED_BY, cluster, "", node.placed_by, &[])?;
         row(CONFIDENCE, cluster, "", &format!("{:.3}", node.confidence), &[])?;
         if let Some(unit) = node.unit {

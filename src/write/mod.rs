@@ -27,4 +27,6 @@ pub(crate) use npy::npy;
 pub(crate) use profiles::{changes_csv, profiles_csv};
 pub(crate) use report::Report;
 pub(crate) use stream::Stream;
-pub(crate) use tables::{clusters_csv, generated_csvs, ids_csv, levels_csv, moved_csv};
+pub(crate) use tables::{
+    clusters_csv, generated_csvs, ids_csv, label_next_csv, levels_csv, mislabelled_csv, moved_csv,
+};

@@ -1,8 +1,8 @@
 //! What a run says about each node, as the columns that every format writes.
 
 use crate::graph::{
-    CLUSTER, CONFIDENCE, IS_NEW, MISSING, NodeId, OUTLIER, PLACED_BY, RUNNER_UP, SIDE, SIDE_ID,
-    UNIT,
+    CLASS, CLUSTER, CONFIDENCE, IS_NEW, MISSING, NodeId, OUTLIER, PLACED_BY, RUNNER_UP, SIDE,
+    SIDE_ID, UNIT,
 };
 use crate::model::Outcome;
 
@@ -86,6 +86,9 @@ pub fn columns(Outcome { model, findings, .. }: &Outcome) -> Vec<(&'static str, 
     };
     all.push((RUNNER_UP, Cells::Whole(Box::new(runner_up))));
     all.push((OUTLIER, Cells::Decimal(&findings.outliers)));
+    if model.classification().is_some() {
+        all.push((CLASS, Cells::Word(Box::new(|node| model.class_of(node).unwrap_or("")))));
+    }
     let graph = &model.graph;
     if graph.two_mode.is_some() {
         let side = |node| graph.side(node).unwrap_or_default();

@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::Draft;
 use super::results::{self, Cell, Cells};
 use crate::cluster::Clustering;
+use crate::cluster::fused::Suspect;
 use crate::error::Result;
 use crate::generate::Generated;
-use crate::graph::{CLUSTER, Graph, MISSING, NodeId};
-use crate::model::Outcome;
+use crate::graph::{CLASS, CLUSTER, CONFIDENCE, Graph, MISSING, NodeId};
+use crate::model::{Model, Outcome};
 use crate::picture::dots::Dots;
 use crate::profile::changes::Changes;
 use crate::spreadsheet;
@@ -126,6 +127,39 @@ pub fn moved_csv(
         (CLUSTER, Cells::Whole(Box::new(|node| clustering.number(node)))),
     ];
     node_rows(file, graph, &Vec::from_iter(changes.moved.iter().map(|&(node, _)| node)), &columns)
+}
+
+/// The nodes' names, if they have any, as a column.
+fn name_column(graph: &Graph) -> Option<(&str, Cells<'_>)> {
+    let name = |node| graph.name(node).unwrap_or("");
+    graph.attributes.name_column.map(|_| ("name", Cells::Word(Box::new(name))))
+}
+
+/// The known nodes that the others would put in another class.
+pub fn mislabelled_csv(file: &mut dyn Write, model: &Model, all: &[Suspect]) -> io::Result<usize> {
+    let (graph, mut confidences) = (&model.graph, vec![0.0; model.graph.node_count()]);
+    all.iter().for_each(|suspect| confidences[suspect.node as usize] = suspect.confidence);
+    let likelier: hashbrown::HashMap<NodeId, &str> =
+        all.iter().map(|suspect| (suspect.node, &*suspect.likelier_class)).collect();
+    let mut columns = vec![
+        (CLASS, Cells::Word(Box::new(|node| model.class_of(node).unwrap_or("")))),
+        ("likelier_class", Cells::Word(Box::new(|node| likelier[&node]))),
+        (CONFIDENCE, Cells::Decimal(&confidences)),
+    ];
+    columns.extend(name_column(graph));
+    node_rows(file, graph, &Vec::from_iter(all.iter().map(|suspect| suspect.node)), &columns)
+}
+
+/// It has an empty column for the user's answers.
+pub fn label_next_csv(file: &mut dyn Write, model: &Model, nodes: &[NodeId]) -> io::Result<usize> {
+    let confidences = model.clustering().map_or(&[][..], |clustering| &clustering.confidences);
+    let mut columns = vec![
+        (CLASS, Cells::Word(Box::new(|_| ""))),
+        ("guess", Cells::Word(Box::new(|node| model.class_of(node).unwrap_or("")))),
+        (CONFIDENCE, Cells::Decimal(confidences)),
+    ];
+    columns.extend(name_column(&model.graph));
+    node_rows(file, &model.graph, nodes, &columns)
 }
 
 /// `edges.csv`, `nodes.csv` and `labels.csv`. No generated cell needs quotes.

@@ -37,11 +37,18 @@ def test_the_recipes_in_python():
     assert [names[model].n_clusters_ for model in ["topics", "kinds", "segments"]] == [4, 3, 3]
 
 
+def test_the_recipe_for_known_classes():
+    names = {}
+    exec(blocks("known.md", "python"), names)
+    assert (names["model"].classes_ == names["labels"][names["model"].ids_]).mean() > 0.95
+
+
 @pytest.mark.parametrize(
     ("page", "result"),
     [
         ("walkthrough.md", "out-may/moved.csv"),
         ("questions.md", "out-links.csv"),
+        ("known.md", "out-moved/changes.csv"),
         ("maps.md", "map/map-graph.svg"),
         ("recipes.md", "out-segments/report.html"),
     ],

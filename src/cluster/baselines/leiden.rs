@@ -65,5 +65,8 @@ pub fn leiden_alone(
     let view =
         spread.view(Vectors::Floats(directions), &steps.lazy_shares(), Backend::cpu(), observer)?;
     let vectors = view.expanded();
-    Ok((Clustering::ordered(&vectors, clusters, placements, confidences, count + 1).0, vectors))
+    Ok((
+        Clustering::ordered(&vectors, clusters, placements, confidences, count + 1, &[]).0,
+        vectors,
+    ))
 }

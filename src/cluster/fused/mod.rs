@@ -6,6 +6,7 @@
 //! [tree](super::tree) nests coarser and finer levels around the result.
 
 mod borders;
+mod classes;
 mod confidence;
 mod contributions;
 mod cuts;
@@ -24,6 +25,7 @@ mod verdict;
 use ndarray::Array2;
 use serde::Serialize;
 
+pub use classes::{Classification, Suspect, Validation};
 pub use contributions::{Contribution, Source};
 pub use head_start::HeadStart;
 pub use solution::{Earlier, Request, Solution, Solver};

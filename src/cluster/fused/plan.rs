@@ -71,6 +71,8 @@ pub struct Effort {
     pub settled: f64,
     /// How many of the search's margins a proposal may be behind, and still be refined.
     pub patience: f64,
+    /// Without a given k or similar nodes, one that trails seldom wins, and is slow to refine.
+    pub patience_without_k: f64,
 }
 
 impl Effort {
@@ -80,8 +82,8 @@ impl Effort {
             passes: passes.min(2),
             rounds: 6 + 4 * passes,
             settled: 0.02 / passes as f64,
-            // Without similar nodes, a proposal that trails seldom wins, and is slow to refine.
-            patience: (passes - 1).min(if joint.is_some() { 3 } else { 1 }) as f64,
+            patience: (passes - 1).min(3) as f64,
+            patience_without_k: (passes - 1).min(if joint.is_some() { 3 } else { 1 }) as f64,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::borders::merge_by_chance;
 use super::cuts::{Cut, Cutter};
-use super::plan::{Plan, Refinement};
+use super::plan::{Effort, Plan, Refinement};
 use super::refine::Refiner;
 use super::stability::Stability;
 use super::{propose, sizes};
@@ -167,9 +167,11 @@ impl<'a> Search<'a> {
 
     /// Whether a proposal could still take the lead, as far as the effort allows.
     fn is_within_reach(&self, stability: f64) -> bool {
+        let Effort { patience, patience_without_k, .. } = self.plan.effort;
+        let patience = if self.constraints.k.is_some() { patience } else { patience_without_k };
         self.contenders.is_empty()
             || !self.leader().is_supported
-            || stability >= (1.0 - self.plan.effort.patience * MARGIN) * self.leader().stability
+            || stability >= (1.0 - patience * MARGIN) * self.leader().stability
     }
 
     /// The embedding's cuts, and their silhouettes.

@@ -50,12 +50,12 @@ pub struct Solution {
 }
 
 pub struct Solver<'a> {
-    graph: &'a Graph,
-    views: &'a Views,
-    plan: Plan<'a>,
+    pub(super) graph: &'a Graph,
+    pub(super) views: &'a Views,
+    pub(super) plan: Plan<'a>,
     found: Option<Found>,
     backend: Backend<'a>,
-    observer: &'a dyn Observer,
+    pub(super) observer: &'a dyn Observer,
 }
 
 /// Calls `work` with the plan for `nodes`, without a copy if those are all.

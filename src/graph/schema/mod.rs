@@ -9,15 +9,17 @@ use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 use super::raw_table::RawColumn;
-use super::{Csr, Ids, RawTable, SetAside, Texts, Values, Vocabulary};
+use super::{Classes, Csr, Ids, RawTable, SetAside, Texts, Values, Vocabulary};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
 pub(crate) use dates::are_dates;
-pub use settings::{ColumnSettings, EQUALS_LABELS};
+pub use settings::{ColumnSettings, EQUALS_LABELS, HOLDS_KNOWN};
+pub(super) use typing::fold_case;
 
 /// The names of the columns that kithmap writes.
+pub const CLASS: &str = "class";
 pub const CLUSTER: &str = "cluster";
 pub const CONFIDENCE: &str = "confidence";
 pub const PLACED_BY: &str = "placed_by";
@@ -136,6 +138,7 @@ enum Request {
     Ignore,
     Describe,
     Label,
+    Known,
 }
 
 /// They differ only for a column that is given a type, and described.
@@ -151,6 +154,7 @@ pub(super) struct Fitted {
     pub values: Vec<Values>,
     pub texts: Vec<Texts>,
     pub labels: Option<Vec<u32>>,
+    pub known: Option<Classes>,
     pub name_column: Option<usize>,
 }
 
@@ -177,8 +181,15 @@ pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -
         Some(Request::Ignore) => Texts::default(),
         _ => Texts { distinct: raw.texts.into_texts(), cells: raw.cells },
     };
-    let texts = table.columns.into_iter().zip(requests).map(keep).collect();
-    Ok(Fitted { schema: Schema { columns }, values, texts, labels, name_column })
+    let known_column = requests.iter().position(|request| request.of_use == Some(Request::Known));
+    let texts = Vec::from_iter(table.columns.into_iter().zip(requests).map(keep));
+    let known = known_column.and_then(|it| Classes::of_column(&texts[it], links.node_count()));
+    let is_asked_now = |name: &&String| !settings.may_lack.contains(name);
+    if let (None, Some(name)) = (&known, settings.known_column.as_ref().filter(is_asked_now)) {
+        let problem = message![Setting::KnownColumn, ": the column ", quoted(name), " is empty"];
+        return Err(Error::input(problem, "Fill in the class of a few nodes."));
+    }
+    Ok(Fitted { schema: Schema { columns }, values, texts, labels, known, name_column })
 }
 
 /// Finds the columns that Gephi and kithmap add.
@@ -187,8 +198,11 @@ fn mark_results(table: &mut RawTable) {
     for column in &mut table.columns {
         let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
         let is_ours = has_placements
-            && [CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, RUNNER_UP, OUTLIER, SIDE, SIDE_ID]
-                .contains(&column.name.as_str());
+            && [
+                CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, RUNNER_UP, OUTLIER, SIDE, SIDE_ID,
+                CLASS,
+            ]
+            .contains(&column.name.as_str());
         if is_ours || letters == "modularityclass" {
             column.set_aside = Some(SetAside::Result);
         }
@@ -239,6 +253,7 @@ fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>
         (Setting::Ignore, Request::Ignore, &settings.ignore[..]),
         (Setting::Describe, Request::Describe, &settings.describe[..]),
         (Setting::LabelColumn, Request::Label, settings.label_column.as_slice()),
+        (Setting::KnownColumn, Request::Known, settings.known_column.as_slice()),
     ] {
         for name in wanted.iter().filter(is_there) {
             let Requests { of_type, of_use, .. } = &mut requests[find(setting, name)?];

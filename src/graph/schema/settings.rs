@@ -7,6 +7,7 @@ use crate::message::{Setting, message};
 
 /// Why a column is not trained on.
 pub const HOLDS_LABELS: &str = "it holds the labels";
+pub const HOLDS_KNOWN: &str = "it holds the known classes";
 pub const EQUALS_LABELS: &str = "it equals the labels";
 
 /// Columns are given by name in any case, or by number.
@@ -21,6 +22,8 @@ pub struct ColumnSettings {
     pub describe: Vec<String>,
     /// The truth: scored, never trained on.
     pub label_column: Option<String>,
+    /// The classes that are known, with empty cells for the other nodes.
+    pub known_column: Option<String>,
     /// What people know the nodes by.
     pub name_column: Option<String>,
     /// Columns that an earlier run's options name. It is no error if they are gone.
@@ -31,10 +34,18 @@ pub struct ColumnSettings {
 impl ColumnSettings {
     fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let Self {
-            categorical, numeric, text, ignore, describe, label_column, name_column, ..
+            categorical,
+            numeric,
+            text,
+            ignore,
+            describe,
+            label_column,
+            known_column,
+            name_column,
+            ..
         } = self;
         let lists = [categorical, numeric, text, ignore, describe].into_iter().flatten();
-        lists.chain(label_column).chain(name_column)
+        lists.chain(label_column).chain(known_column).chain(name_column)
     }
 
     /// Names the columns that were given by their numbers, which a later file may change.
@@ -61,7 +72,7 @@ impl ColumnSettings {
             if self.names_mut().any(|name| column.is_named(name)) {
                 continue;
             }
-            if *reason == ignored {
+            if *reason == ignored || *reason == HOLDS_KNOWN.into() {
                 self.ignore.push(name);
             } else if *reason == described || *reason == EQUALS_LABELS.into() {
                 self.describe.push(name);

@@ -47,7 +47,7 @@ pub(super) fn fit(
             ..Typed::missing(raw)
         },
         _ if raw.texts.texts().is_empty() => Typed::missing(raw),
-        Some(Request::Categorical | Request::Label) => match numbers(raw) {
+        Some(Request::Categorical | Request::Label | Request::Known) => match numbers(raw) {
             Ok(Some(numbers))
                 if let distinct = distinct(&numbers)
                     && are_plain_integers(raw, &distinct)
@@ -71,6 +71,7 @@ pub(super) fn fit(
         Some(Request::Ignore) => Some(message![Setting::Ignore, " names it"]),
         Some(Request::Describe) => Some(message![Setting::Describe, " names it"]),
         Some(Request::Label) => Some(super::settings::HOLDS_LABELS.into()),
+        Some(Request::Known) => Some(super::HOLDS_KNOWN.into()),
         None if raw.set_aside == Some(SetAside::Result) => Some("it is a result or a truth".into()),
         None if raw.set_aside == Some(SetAside::Drawing) => {
             Some("it says how to draw the node".into())
@@ -275,7 +276,7 @@ fn per_node<T: Copy>(raw: &RawColumn, by_text: &[T], missing: T) -> Vec<T> {
 }
 
 /// Merges texts that differ only in their spelling. Returns the categories and each text's code.
-fn fold_case<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> (Ids, Vec<u32>) {
+pub fn fold_case<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> (Ids, Vec<u32>) {
     let mut folded = Interner::default();
     let codes: Vec<u32> = texts.clone().map(|text| folded.intern(&category_key(text))).collect();
     let (_, ranks) = folded.into_sorted();

@@ -139,6 +139,22 @@ impl Vocabulary {
         self.count_stemmed(&Stemmed::new(&tokens, &self.languages, &mut stems), &mut stems)
     }
 
+    /// Each cell's words that are no terms, numbered as they come.
+    pub fn other_words(&self, cells: &[&str]) -> SparseRows {
+        let (spelled, mut stems) =
+            (Tokens::new(&Vec::from_iter(self.terms.iter())), Interner::default());
+        Stemmed::new(&spelled, &self.languages, &mut stems);
+        let (counted, tokens) = (stems.texts().len() as u32, Tokens::new(cells));
+        let stemmed = Stemmed::new(&tokens, &self.languages, &mut stems);
+        let shape = (cells.len(), stems.texts().len() - counted as usize);
+        SparseRows::from_fn(shape, Vec::new, |terms, cell, row| {
+            stemmed.terms(cell as usize, terms);
+            terms.retain(|&[stem, second]| stem >= counted && second == MISSING);
+            let repeats = terms.chunk_by(|a, b| a == b);
+            row.extend(repeats.map(|word| (word[0][0] - counted, 1.0 + (word.len() as f32).ln())));
+        })
+    }
+
     fn count_stemmed(&self, cells: &Stemmed<'_>, stems: &mut Interner) -> SparseRows {
         let spelled = Tokens::new(&Vec::from_iter(self.terms.iter()));
         let known = Stemmed::new(&spelled, &self.languages, stems);

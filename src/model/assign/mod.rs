@@ -1,104 +1,60 @@
 //! Places a newer graph's new nodes in a saved run's clusters.
 //!
-//! A node's neighbours and attributes each give a score for every cluster. How much each counts is
-//! fitted on the saved nodes, so it follows whatever made the clusters.
+//! A node's neighbours and attributes each give the clusters a score. How much each counts is fitted on
+//! the saved nodes, so it follows whatever made the clusters. A node that fits even its best cluster worse
+//! than nearly all members do stays unplaced.
 
+mod classifier;
 mod judge;
+mod measures;
+mod misfits;
 mod tallies;
 mod units;
 
 use std::sync::Arc;
 
-use ndarray::{Array1, Array2};
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::{Grouping, Model, State};
-use crate::best::highest;
+use crate::cluster::fused::Classification;
 use crate::cluster::points::unit_rows;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::dense;
-use crate::compute::regression::{self, Example};
-use crate::compute::rng::spaced;
-use crate::error::Result;
-use crate::graph::{Graph, MISSING, NodeId};
+use crate::error::{Error, Result};
+use crate::graph::{Graph, MISSING, NodeId, category_key};
+use crate::message::{Setting, message};
 use crate::profile::Name;
 use crate::profile::layout::NodeLayout;
 use crate::progress::Observer;
-use judge::{Judge, Standing, Verdict, forget_links};
+use crate::words::quoted;
+use classifier::{Classifier, Decision};
+use judge::{Judge, Standing, find_again};
+use misfits::Gauge;
 use tallies::Subject;
 
-/// The weights are fitted on about this many nodes, and fewer where there are many clusters.
-const EXAMPLES: usize = 4000;
-const EXAMPLE_SCORES: usize = 400_000;
 /// New nodes hear from each other in rounds: a few, and more while that reaches further nodes.
 const LEAST_ROUNDS: usize = 4;
 const MOST_ROUNDS: usize = 50;
 
-/// A judge, and the fitted weights of its sources.
-struct Classifier<'a> {
-    judge: Judge<'a>,
-    with_links: Array1<f32>,
-    /// Beside the links, attributes may count for nothing; without them, they are all there is.
-    without_links: Array1<f32>,
-    /// The cluster of the nodes that nothing places, if the saved run has one.
-    unplaced: Option<usize>,
-}
-
-/// Where a new node goes.
-struct Decision {
-    cluster: u32,
-    probability: f32,
-    /// Of unit length.
-    vector: Array1<f32>,
-    placement: Placement,
-}
-
-impl<'a> Classifier<'a> {
-    fn fit(judge: Judge<'a>, saved: &Standing<'_>, unplaced: Option<usize>) -> Self {
-        let wanted = EXAMPLES.min(EXAMPLE_SCORES / judge.centres.nrows()).max(100);
-        let example = |node: NodeId| {
-            let cluster = saved.clusters[node as usize];
-            let scores = judge.verdict(saved, Subject::Saved { node, cluster }).scores;
-            Example { scores, class: cluster as usize }
-        };
-        let sample = spaced(saved.clusters.len(), wanted).into_par_iter();
-        let mut examples: Vec<_> = sample.map(example).collect();
-        let with_links = regression::fit(&examples);
-        examples.iter_mut().for_each(|example| forget_links(&mut example.scores));
-        Self { judge, with_links, without_links: regression::fit(&examples), unplaced }
-    }
-
-    fn probabilities(&self, standing: &Standing<'_>, node: NodeId) -> (Array1<f32>, Verdict) {
-        let verdict = self.judge.verdict(standing, Subject::Newer(node));
-        let has_links = verdict.placement == Placement::Links;
-        let weights = if has_links { &self.with_links } else { &self.without_links };
-        (regression::probabilities(&verdict.scores, weights), verdict)
-    }
-
-    fn decide(&self, standing: &Standing<'_>, node: NodeId) -> Decision {
-        let (mut probabilities, Verdict { surroundings: mut vector, placement, .. }) =
-            self.probabilities(standing, node);
-        // A link to a cluster places a node, however many are unplaced.
-        if let Some(unplaced) = self.unplaced.filter(|_| placement == Placement::Links) {
-            probabilities += f32::MIN_POSITIVE;
-            probabilities[unplaced] = 0.0;
-            probabilities /= probabilities.sum();
+/// The nodes whose class is known, but which `clusters` has elsewhere, each with its class's cluster.
+fn misplaced(graph: &Graph, saved: &Grouping, clusters: &[u32]) -> Result<Vec<(NodeId, u32)>> {
+    let Some(known) = &graph.known else { return Ok(Vec::new()) };
+    let keys = Vec::from_iter((0..saved.names.len()).map(|it| saved.class(it).map(category_key)));
+    let mut misplaced = Vec::new();
+    for (node, class) in known.nodes().filter_map(|node| Some((node, known.name_of(node)?))) {
+        let key = Some(category_key(class));
+        if keys.get(clusters[node as usize] as usize) != Some(&key) {
+            let cluster = keys.iter().position(|other| *other == key).ok_or_else(|| {
+                let [id, class] = [graph.ids.get(node), class].map(quoted);
+                let problem =
+                    format!("the saved run has no class {class}, which the node {id} has");
+                Error::input(problem, message!["Train again with ", Setting::Previous, "."])
+            })?;
+            misplaced.push((node, cluster as u32));
         }
-        let (likeliest, _) = highest(&probabilities);
-        let cluster =
-            if placement == Placement::Size { self.unplaced.unwrap_or(0) } else { likeliest };
-        vector.scaled_add(0.5, &probabilities.dot(&self.judge.centres));
-        vector /= vector.dot(&vector).sqrt().max(1e-12);
-        if Some(cluster) == self.unplaced {
-            return Decision {
-                cluster: cluster as u32,
-                probability: 0.0,
-                vector,
-                placement: Placement::Nowhere,
-            };
-        }
-        Decision { cluster: cluster as u32, probability: probabilities[cluster], vector, placement }
     }
+    Ok(misplaced)
 }
 
 /// For each node of the newer graph, its entry of `values` if the saved run had it.
@@ -117,10 +73,11 @@ impl Model {
     }
 
     /// The model of `graph`, in which known nodes keep their clusters and vectors.
-    pub(crate) fn assign(&self, graph: Graph, observer: &dyn Observer) -> Result<Self> {
+    pub(crate) fn assign(&self, mut graph: Graph, observer: &dyn Observer) -> Result<Self> {
         let saved = self.require_grouping()?;
         let old = &saved.clustering;
         let earlier = self.find_known(&graph)?;
+        graph.keep_known_of(&self.graph, &earlier);
         let known = Standing {
             links: &self.graph.links,
             clusters: old.clusters.clone(),
@@ -132,8 +89,13 @@ impl Model {
                 .collect(),
             vectors: unit_rows(&self.embedding, &Vec::from_iter(self.graph.links.nodes())),
         };
-        let classifier =
-            Classifier::fit(Judge::new(self, old, &graph, observer), &known, old.unplaced());
+        let encoders = self.graph.attributes.encoders(self.graph.node_count());
+        let pairs = find_again(&encoders, &graph, observer);
+        let judge = Judge::new(self, old, &pairs, graph.node_count());
+        let (classifier, gauge) = rayon::join(
+            || Classifier::new(&judge, &known, old.unplaced()),
+            || Gauge::new((self, old), &judge, &known, graph.node_count()),
+        );
 
         let earlier_rows = Vec::from_iter(earlier.iter().map(|node| node.unwrap_or(0)));
         let mut standing = Standing {
@@ -147,17 +109,29 @@ impl Model {
         let mut confidences = carried(&earlier, &old.confidences, 0.0);
         let new_nodes: Vec<NodeId> =
             graph.links.nodes().filter(|&node| earlier[node as usize].is_none()).collect();
+        let pinned = misplaced(&graph, saved, &standing.clusters)?;
+        for &(node, cluster) in &pinned {
+            let node = node as usize;
+            (standing.clusters[node], standing.vote_weights[node]) = (cluster, 1.0);
+            (placements[node], confidences[node]) = (Placement::Known, 1.0);
+            standing.vectors.row_mut(node).assign(&judge.centres.row(cluster as usize));
+        }
         // An unplaced node has no cluster to keep, and may have gained a link to one.
-        let is_open = |&node: &NodeId| {
-            earlier[node as usize].is_none() || placements[node as usize] == Placement::Nowhere
+        let is_open = |&node: &NodeId| match placements[node as usize] {
+            Placement::Nowhere => true,
+            placement => placement != Placement::Known && earlier[node as usize].is_none(),
         };
-        let open_nodes = Vec::from_iter(graph.links.nodes().filter(is_open));
+        let mut open_nodes = Vec::from_iter(graph.links.nodes().filter(is_open));
+        let nominate = |&node: &NodeId| (node, judge.nominees(Subject::Newer(node)));
+        let mut unsettled: Vec<_> = open_nodes.par_iter().map(nominate).collect();
         for round in 1..=MOST_ROUNDS {
             observer.proceed()?;
-            let decisions: Vec<_> =
-                open_nodes.par_iter().map(|&node| classifier.decide(&standing, node)).collect();
+            let decide = |(node, nominees): &(NodeId, Vec<u32>)| {
+                classifier.decide(&standing, *node, nominees)
+            };
+            let decisions: Vec<_> = unsettled.par_iter().map(decide).collect();
             let mut reaches_more = false;
-            for (&node, decision) in open_nodes.iter().zip(decisions) {
+            for (&(node, _), decision) in unsettled.iter().zip(decisions) {
                 let Decision { cluster, probability, vector, placement } = decision;
                 let node = node as usize;
                 if earlier[node].is_some() && placement != Placement::Links {
@@ -171,29 +145,68 @@ impl Model {
                     if placement == Placement::Size { 0.0 } else { probability };
                 standing.vectors.row_mut(node).assign(&vector);
             }
-            if round >= LEAST_ROUNDS && !reaches_more {
+            if round == 1 {
+                let is_open = |other: &NodeId| open_nodes.binary_search(other).is_ok();
+                unsettled.retain(|&(node, _)| graph.links.neighbours(node).iter().any(is_open));
+            } else if round >= LEAST_ROUNDS && !reaches_more {
                 break;
             }
         }
 
-        let map = on_map
-            .map(|(map, known)| Box::new(self.place_on(map, &graph, &earlier, known, &standing)));
+        let mut misfits =
+            self.misfits().map_or(vec![0.0; earlier.len()], |it| carried(&earlier, it, 0.0));
+        open_nodes.retain(|&node| {
+            earlier[node as usize].is_none() || placements[node as usize] == Placement::Links
+        });
+        let unplaced = old.placed_count();
+        for (&node, misfit) in open_nodes.iter().zip(gauge.misfits(&standing, &open_nodes)) {
+            let node = node as usize;
+            misfits[node] = misfit;
+            // On a map, every node is in a unit.
+            if misfit > 1.0 && on_map.is_none() {
+                standing.clusters[node] = unplaced as u32;
+                (placements[node], confidences[node]) = (Placement::Nowhere, 0.0);
+            }
+        }
+
+        let map = on_map.map(|(map, known)| {
+            Box::new(self.place_on(map, (&graph, &pairs), &earlier, known, &standing))
+        });
         let Standing { clusters, vectors: mut embedding, .. } = standing;
         self.restore_lengths(&mut embedding, &earlier);
-        let (clustering, order) =
-            Clustering::ordered(&embedding, clusters, placements, confidences, old.sizes.len());
-        let numbers = order.iter().map(|&cluster| old.numbers[cluster]).collect();
+        let (mut clustering, order) = Clustering::ordered(
+            &embedding,
+            clusters,
+            placements,
+            confidences,
+            unplaced + 1,
+            &new_nodes,
+        );
+        clustering.pin(&graph);
+        let number =
+            |&cluster: &usize| old.numbers.get(cluster).copied().unwrap_or(saved.next_number);
+        clustering.numbers = order.iter().map(number).collect();
         // A batch of new rows is no sample of the table that a name is about.
-        let name = |name: &Name| {
-            if self.graph.is_plain_table() { name.clone() } else { name.carried(true) }
+        let name = |&cluster: &usize| match saved.names.get(cluster) {
+            Some(name) if self.graph.is_plain_table() => name.clone(),
+            Some(name) => name.carried(true),
+            None => Name::default(),
         };
+        let classification = saved.classification.as_ref().map(|_| Classification {
+            classes: order.iter().map(|&it| saved.class(it).unwrap_or("").to_owned()).collect(),
+            validation: None,
+        });
         let grouping = Grouping {
-            clustering: Clustering { numbers, ..clustering },
-            names: order.iter().map(|&cluster| name(&saved.names[cluster])).collect(),
+            next_number: saved.next_number
+                + u32::from(clustering.numbers.contains(&saved.next_number)),
+            clustering,
+            names: order.iter().map(name).collect(),
             // The new nodes are placed at the chosen level alone.
             levels: None,
+            classification,
             ..saved.clone()
         };
+        drop(gauge);
         let layout = NodeLayout::new(&embedding, self.settings.embed.seed);
         let mut origin = self.origin.clone();
         origin.has_integer_ids &= graph.ids.iter().all(|id| id.parse::<i128>().is_ok());
@@ -201,7 +214,7 @@ impl Model {
             graph: Arc::new(graph),
             settings: self.settings.clone(),
             embedding: Arc::new(embedding),
-            state: State::Assigned { grouping, layout, new_nodes, map },
+            state: State::Assigned { grouping, layout, new_nodes, misfits, map },
             origin,
         })
     }

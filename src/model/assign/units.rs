@@ -2,13 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::judge::{Judge, Standing};
-use super::{Classifier, carried};
+use super::carried;
+use super::classifier::Classifier;
+use super::judge::{Judge, Pair, Standing};
 use crate::best::highest;
 use crate::cluster::Clustering;
+use crate::cluster::points::members;
 use crate::graph::{Graph, NodeId};
 use crate::model::Model;
-use crate::progress::Silent;
 use crate::som::SomMap;
 
 impl Model {
@@ -16,7 +17,7 @@ impl Model {
     pub(super) fn place_on(
         &self,
         map: &SomMap,
-        graph: &Graph,
+        (graph, pairs): (&Graph, &[Pair<'_>]),
         earlier: &[Option<NodeId>],
         mut known: Standing<'_>,
         newer: &Standing<'_>,
@@ -28,9 +29,13 @@ impl Model {
             old.placements.clone(),
             old.confidences.clone(),
             map.grid.units(),
+            &[],
         );
         known.clusters.clone_from(&by_unit.clusters);
-        let classifier = Classifier::fit(Judge::new(self, &by_unit, graph, &Silent), &known, None);
+        let judge = Judge::new(self, &by_unit, pairs, graph.node_count());
+        let classifier = Classifier::new(&judge, &known, None);
+        let clusters = Vec::from_iter(by_unit.medoids.iter().map(|&it| old.clusters[it as usize]));
+        let units_in = members(&clusters, old.sizes.len());
         let standing = Standing {
             links: &graph.links,
             clusters: carried(earlier, &by_unit.clusters, 0),
@@ -41,16 +46,10 @@ impl Model {
             if let Some(was) = earlier[node as usize] {
                 return map.units[was as usize];
             }
-            let (probabilities, _) = classifier.probabilities(&standing, node);
-            let within_cluster =
-                by_unit.medoids.iter().zip(probabilities).map(|(&medoid, share)| {
-                    if old.clusters[medoid as usize] == newer.clusters[node as usize] {
-                        share
-                    } else {
-                        -1.0
-                    }
-                });
-            units[highest(within_cluster).0] as u32
+            let candidates = &units_in[newer.clusters[node as usize] as usize];
+            let (probabilities, _) = classifier.probabilities(&standing, node, candidates);
+            let (best, _) = highest(probabilities.iter().take(candidates.len()));
+            units[candidates[best] as usize] as u32
         };
         SomMap { units: graph.links.nodes().into_par_iter().map(unit_of).collect(), ..map.clone() }
     }

@@ -67,6 +67,14 @@ impl Model {
         summed.into_inner().write_all(&sum.to_le_bytes())
     }
 
+    /// Whether a path leads to a file, but not to a model's.
+    pub fn is_other_file(path: &Path) -> bool {
+        let mut mark = [0; MARK.len()];
+        let is_marked = File::open(path).and_then(|mut file| file.read_exact(&mut mark)).is_ok()
+            && &mark == MARK;
+        path.ancestors().any(Path::is_file) && !is_marked && !path.ends_with(FILE_NAME)
+    }
+
     /// Reads the model in a run's folder, or a model's file.
     pub fn load(path: &Path) -> Result<Self> {
         let path = &if path.is_file() { path.to_owned() } else { path.join(FILE_NAME) };

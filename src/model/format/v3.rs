@@ -1,8 +1,9 @@
-//! Format 3: a resolution, and the method `leiden`. These types are frozen, as those of format 2 are,
+//! Format 3: a resolution, the method `leiden`, known classes and misfits. These types are frozen, as those of format 2 are,
 //! which they build on.
 
 use serde::{Deserialize, Serialize};
 
+use super::packed::Packed;
 use super::v2;
 
 #[derive(Serialize, Deserialize)]
@@ -12,4 +13,33 @@ pub(crate) struct Model<'a> {
     pub resolution: Option<f64>,
     /// The settings of format 1 cannot name this method. They then name `bagc`, whose runs have the same parts.
     pub is_leiden: bool,
+    pub known: Option<Classes<'a>>,
+    /// If the grouping's clusters are classes. The known nodes are then placed as such, whatever it says.
+    pub classification: Option<Classification>,
+    /// If nodes were placed after training: for each node, how badly it fits, or 0.
+    pub misfits: Option<Packed<'a, f32>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Classes<'a> {
+    pub names: Vec<String>,
+    /// An index of a name, or `u32::MAX`.
+    pub of_nodes: Packed<'a, u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Classification {
+    /// For each cluster; empty if it has none.
+    pub classes: Vec<String>,
+    pub validation: Option<Validation>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Validation {
+    pub tested: usize,
+    pub right: usize,
+    pub right_by_guessing: usize,
+    /// A node, its likelier class, and that class's probability.
+    pub mislabelled: Vec<(u32, String, f32)>,
+    pub label_next: Vec<u32>,
 }

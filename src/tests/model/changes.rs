@@ -14,6 +14,7 @@ fn splits_merges_arrivals_and_departures_are_told_apart() {
         clustering(runs.iter().flat_map(|&(cluster, count)| vec![cluster; count]).collect()).1
     };
     let previous = Previous {
+        classes: Vec::new(),
         is_picked: false,
         resolution: None,
         graph: nodes(0..200).into(),

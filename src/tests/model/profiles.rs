@@ -15,8 +15,14 @@ pub fn clustering(clusters: Vec<u32>) -> (Array2<f32>, Clustering) {
     let (nodes, k) = (clusters.len(), *clusters.iter().max().unwrap() as usize + 1);
     let vectors =
         Array2::from_shape_fn((nodes, k), |(node, at)| f32::from(clusters[node] as usize == at));
-    let (clustering, _) =
-        Clustering::ordered(&vectors, clusters, vec![Placement::Links; nodes], vec![1.0; nodes], k);
+    let (clustering, _) = Clustering::ordered(
+        &vectors,
+        clusters,
+        vec![Placement::Links; nodes],
+        vec![1.0; nodes],
+        k,
+        &[],
+    );
     (vectors, clustering)
 }
 

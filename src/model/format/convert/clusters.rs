@@ -55,6 +55,7 @@ impl v1::Grouping<'_> {
             contributions: contributions.collect::<Option<_>>()?,
             support: None,
             levels: None,
+            classification: None,
             next_number: self.next_number,
         })
     }
@@ -63,7 +64,7 @@ impl v1::Grouping<'_> {
 impl<'a> From<&'a Clustering> for v1::Clustering<'a> {
     fn from(clustering: &'a Clustering) -> Self {
         let byte = |placement: &Placement| match placement {
-            Placement::Links => 0,
+            Placement::Links | Placement::Known => 0,
             Placement::Attributes => 1,
             Placement::Size | Placement::Nowhere => 2,
             Placement::Map => 3,

@@ -4,6 +4,7 @@
 //! could have written, so that later stages can rely on a saved model as on a fresh one.
 
 mod additions;
+mod classes;
 mod clusters;
 mod graph;
 mod levels;
@@ -103,13 +104,27 @@ impl<'a> From<&'a Model> for v2::Model<'a> {
 impl<'a> From<&'a Model> for v3::Model<'a> {
     fn from(model: &'a Model) -> Self {
         let Settings { resolution, method, .. } = model.settings;
-        Self { base: model.into(), resolution, is_leiden: method == Method::Leiden }
+        Self {
+            base: model.into(),
+            resolution,
+            is_leiden: method == Method::Leiden,
+            known: model.graph.known.as_ref().map(Into::into),
+            classification: model.classification().cloned().map(Into::into),
+            misfits: model.misfits().map(Packed::borrowed),
+        }
     }
 }
 
 impl<'a> From<v2::Model<'a>> for v3::Model<'a> {
     fn from(base: v2::Model<'a>) -> Self {
-        Self { base, resolution: None, is_leiden: false }
+        Self {
+            base,
+            resolution: None,
+            is_leiden: false,
+            known: None,
+            classification: None,
+            misfits: None,
+        }
     }
 }
 
@@ -146,9 +161,10 @@ impl v3::Model<'_> {
     }
 
     fn restore_with(self, views: impl FnOnce(&Graph) -> Option<Option<Views>>) -> Option<Model> {
-        let Self { base, resolution, is_leiden } = self;
-        let graph = base.additions.restore(base.graph.restore()?)?;
+        let Self { base, resolution, is_leiden, known, classification, misfits } = self;
+        let mut graph = base.additions.restore(base.graph.restore()?)?;
         let nodes = graph.node_count();
+        graph.known = optional(known, |known| known.restore(nodes))?;
         let sizes = Sizes { min_size: base.min_size, max_size: base.max_size };
         let settings = base.settings.restore()?;
         let method = if is_leiden { Method::Leiden } else { settings.method };
@@ -159,7 +175,13 @@ impl v3::Model<'_> {
         let map = optional(base.map, |map| map.restore(nodes))?;
         let grouping = optional(base.grouping, |(grouping, cut)| {
             let mut grouping = grouping.restore(nodes)?;
-            cut.restore(&mut grouping).map(|()| grouping)
+            cut.restore(&mut grouping)?;
+            grouping.classification =
+                optional(classification, |it| it.restore(nodes, grouping.names.len()))?;
+            if grouping.classification.is_some() {
+                grouping.clustering.pin(&graph);
+            }
+            Some(grouping)
         })?;
         let layout = optional(base.layout, |layout| layout.restore(nodes))?;
 
@@ -176,7 +198,18 @@ impl v3::Model<'_> {
             (Some(grouping), Some(new_nodes)) => {
                 require(fused.is_none() && (map.is_none() || settings.method == Method::Som))?;
                 let new_nodes = restore_node_set(new_nodes, nodes)?;
-                State::Assigned { grouping, layout: layout?, new_nodes, map: map.map(Box::new) }
+                let misfits = misfits.map_or_else(|| vec![0.0; nodes], Packed::into_vec);
+                require(
+                    misfits.len() == nodes
+                        && misfits.iter().all(|it| (0.0..=LARGEST_COORDINATE).contains(it)),
+                )?;
+                State::Assigned {
+                    grouping,
+                    layout: layout?,
+                    new_nodes,
+                    misfits,
+                    map: map.map(Box::new),
+                }
             }
             (None, Some(_)) => return None,
         };
