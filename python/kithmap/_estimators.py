@@ -19,7 +19,7 @@ from kithmap import _core
 from kithmap._arrays import Array, objects
 from kithmap._base import Estimator, K, Names, is_one_id, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
-from kithmap._labelling import Labelling, class_values, labelling
+from kithmap._labelling import Labelling, as_values, class_values, labelling
 from kithmap._progress import Job
 
 Self = TypeVar("Self", bound="Clusterer")
@@ -153,7 +153,7 @@ class Clusterer(Estimator):
         values: dict[Any, Any] = getattr(self, "_class_values", {})
         classes = fitted.classes()
         self.classes_: NDArray[np.object_] | None = (
-            None if classes is None else objects(values.get(text, text) for text in classes)
+            None if classes is None else as_values(classes, values)
         )
         self.n_clusters_: int = self.run_["k"]
         self.levels_: NDArray[np.int64] | None = fitted.levels()

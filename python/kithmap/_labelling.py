@@ -1,6 +1,7 @@
 """The classes of some nodes, in any form that Python users have them."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from kithmap import _core
 from kithmap._arrays import Array, cells, column_names, find, is_frame, objects
+from kithmap._frames import Frame
 from kithmap._inputs import as_frame, is_path
 
 # A file and its column; ids and their classes; or a class for each node, in their order.
@@ -30,10 +32,7 @@ def labelling(given: Any, what: str, column: Any = None) -> Labelling:
         raise ValueError(
             f"{what} cannot be read.\nGive a dictionary of id and class, a series, or a frame."
         )
-    # As in scikit-learn.
-    return objects(
-        None if isinstance(cell, (int, float)) and cell == -1 else cell for cell in classes.tolist()
-    )
+    return classes
 
 
 def of_frame(frame: Any, what: str, column: Any) -> tuple[Array, Array]:
@@ -44,11 +43,19 @@ def of_frame(frame: Any, what: str, column: Any) -> tuple[Array, Array]:
     of_classes = next((label for label in named if label is not None), last)
     others = [label for label in labels if label != of_classes]
     of_ids = _core.id_column(list(map(str, others)), None)
-    if of_ids is None and len(others) == 1:
+    if of_ids is None and len(others) == 1 and Frame(frame).index is None:
         of_ids = 0
     if of_classes is None or of_ids is None and not hasattr(frame, "loc"):
         raise ValueError(f"{what} has the columns {labels}.\nGive two: id and class.")
     return cells(frame.index if of_ids is None else frame[others[of_ids]]), cells(frame[of_classes])
+
+
+def as_values(texts: list[str | None], given: dict[Any, Any]) -> Array:
+    """Each node's class as the user gave it; or else as a whole number, if all are."""
+    distinct = {text for text in texts if text is not None}
+    if not given and all(re.fullmatch(r"0|-?[1-9]\d*", text) for text in distinct):
+        given = {text: int(text) for text in distinct}
+    return objects(given.get(text, text) for text in texts)
 
 
 def class_values(given: Labelling | None) -> dict[str, Any]:

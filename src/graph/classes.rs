@@ -14,9 +14,10 @@ pub struct Classes {
     pub of_nodes: Vec<u32>,
 }
 
-/// Whether a cell says that its node's class is not known. `none` can well be a class.
+/// Whether a cell says that its node's class is not known. `none` can well be a class, and -1 is
+/// scikit-learn's mark.
 pub fn means_unknown(cell: &str) -> bool {
-    means_missing(cell) && !cell.eq_ignore_ascii_case("none")
+    means_missing(cell) && !cell.eq_ignore_ascii_case("none") || ["-1", "-1.0"].contains(&cell)
 }
 
 impl Classes {

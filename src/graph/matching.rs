@@ -32,6 +32,11 @@ impl Graph {
         Ok(found)
     }
 
+    /// The same, but a row's number alone is no proof that it is an earlier row.
+    pub(crate) fn find_surely_in(&self, earlier: &Self) -> Result<Vec<Option<NodeId>>> {
+        if earlier.has_row_numbers() { self.find_rows_in(earlier) } else { self.find_in(earlier) }
+    }
+
     /// Of the links between the nodes that an `earlier` graph has too, the share that it had. Two
     /// unrelated graphs share their ids if both count from 0, but not their links.
     pub(crate) fn share_of_links_in(&self, earlier: &Self) -> f64 {

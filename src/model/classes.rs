@@ -74,8 +74,13 @@ impl Model {
                 grouped(nodes as u64)
             ),
         };
+        let next = if validation.label_next.is_empty() {
+            ""
+        } else {
+            " The nodes in label_next.csv would help most."
+        };
         Some(format!(
-            "The cross-validated accuracy is {}: of {}, each held out in turn, {} came out right, where guessing gives {}. {mislabelled} The nodes in label_next.csv would help most.",
+            "The cross-validated accuracy is {}: of {}, each held out in turn, {} came out right, where guessing gives {}. {mislabelled}{next}",
             percent(accuracy),
             count(tested, "known node"),
             grouped(right as u64),

@@ -122,7 +122,7 @@ impl Grouping {
         Some(match (structure, is_forced) {
             (Structure::Clear, false) => return None,
             (Structure::None, _) if self.classification.is_some() => {
-                "the known nodes tell each other's classes no better than guessing does, so do not trust these classes".to_owned()
+                "the known nodes do not tell each other's classes clearly better than guessing does, so do not trust these classes".to_owned()
             }
             (Structure::Weak, false) if self.classification.is_some() => {
                 "the classes are uncertain, and more known nodes would help".to_owned()

@@ -252,7 +252,7 @@ impl Model {
             clustering,
             &described,
             names,
-            self.new_nodes().unwrap_or_default(),
+            (self.new_nodes().unwrap_or_default(), self.misfits().unwrap_or_default()),
             is_trained,
         );
         self.score_misfits(&mut findings.outliers);

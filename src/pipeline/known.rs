@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::graph::{
     BuildSettings, Classes, Graph, GraphBuilder, MISSING, Source, category_key, means_unknown,
 };
-use crate::message::{Setting, message};
+use crate::message::{Message, Setting, message};
 use crate::model::{Model, Wishes};
 use crate::profile::Name;
 use crate::profile::changes::Previous;
@@ -38,16 +38,16 @@ impl Run<'_> {
             graph.attributes.leave_out_sources_of(&classes.of_nodes);
             graph.known = Some(classes);
         } else if let Some(Previous { graph: earlier, .. }) = self.previous.as_deref()
-            && earlier.known.is_some()
+            && let Some(before) = &earlier.known
             && graph.known.is_none()
             && !wishes.overrule("known_column")
         {
-            graph.keep_known_of(earlier, &graph.find_in(earlier)?);
+            graph.keep_known_of(earlier, &graph.find_surely_in(earlier)?);
             let kept = graph.known.as_ref().map_or(0, |known| known.nodes().count());
             self.observer.note(message![
-                "kept the earlier run's known classes, of ",
-                count(kept, "node"),
-                "; ",
+                "of the earlier run's ",
+                count(before.nodes().count(), "known node"),
+                ", found {kept} again and kept their classes; ",
                 Setting::Forget.set_to("known"),
                 " clusters without them"
             ]);
@@ -61,6 +61,8 @@ impl Run<'_> {
             return Err(rival_of_known(other));
         }
         let classes = known.known(&model.graph, &model.read_settings())?;
+        // A later run is not to go back to the column that these replace.
+        model.origin.read_settings.iter_mut().for_each(|it| it.build.columns.known_column = None);
         Arc::make_mut(&mut model.graph).known = Some(classes);
         Ok(())
     }
@@ -129,17 +131,31 @@ fn as_previous(graph: Graph, labels: Classes) -> Previous {
     }
 }
 
+fn without_known() -> Message {
+    message![
+        "Leave it out, or make a run without ",
+        Setting::Known,
+        "; beside ",
+        Setting::Previous,
+        ", that takes ",
+        Setting::Forget.set_to("known"),
+        "."
+    ]
+}
+
 pub(super) fn rival_of_known(other: Setting) -> Error {
     Error::input(
         message!["known classes say what the clusters are, and do not go with ", other],
-        message!["Leave it out, or cluster without ", Setting::Known, "."],
+        without_known(),
     )
 }
 
 /// Refuses what cannot be done with a graph's known classes, if it has any.
 pub(super) fn check(graph: &Graph, settings: &Settings, k: &K) -> Result<()> {
     let Some(known) = &graph.known else { return Ok(()) };
-    settings.require_fused_cut(Setting::Known)?;
+    settings
+        .require_fused_cut(Setting::Known)
+        .map_err(|error| error.with_remedy(without_known()))?;
     let rivals = [
         (Setting::Resolution, settings.resolution.is_some()),
         (Setting::MinSize, settings.sizes.min_size.is_some()),
@@ -157,7 +173,7 @@ pub(super) fn check(graph: &Graph, settings: &Settings, k: &K) -> Result<()> {
         Err(Error::input(
             format!("all known nodes are of one class, {}", quoted(known.names.get(0))),
             message![
-                "Give some nodes of another class too; or rank the nodes that are like these, with `similar` and ",
+                "Give some nodes of another class too (-1 means unknown); or rank the nodes that are like these, with `similar` and ",
                 Setting::Together,
                 "."
             ],

@@ -13,6 +13,9 @@ use crate::graph::{Graph, MISSING, NodeId};
 use crate::settings::Settings;
 use crate::words::{count, grouped, quoted};
 
+/// A sentence names so many clusters on either side of a change.
+const MOST_NAMED: usize = 6;
+
 /// What is needed of an earlier run.
 #[derive(Clone, Debug)]
 pub struct Previous {
@@ -281,10 +284,12 @@ impl Changes {
                     true => number.to_string(),
                     false => format!("{number} {}", quoted(name)),
                 });
-            let (from, to) = (
-                Vec::from_iter(named).join(" and "),
-                Vec::from_iter(to.iter().map(u32::to_string)).join(" and "),
-            );
+            let listed = |mut all: Vec<String>| {
+                let more = all.drain(all.len().min(MOST_NAMED)..).count();
+                all.extend((more > 0).then(|| format!("{more} more")));
+                all.join(" and ")
+            };
+            let [from, to] = [named.collect(), to.iter().map(u32::to_string).collect()].map(listed);
             match kind {
                 ChangeKind::Split => format!("{from} split: its nodes are now in {to}"),
                 ChangeKind::Merged => format!("{from} merged: {to} now has nodes of each"),

@@ -118,7 +118,7 @@ impl Findings {
         clustering: &Clustering,
         described: &[u32],
         names: &[Name],
-        new_nodes: &[NodeId],
+        (new_nodes, misfits): (&[NodeId], &[f32]),
         is_trained: impl Fn(&AttributeName) -> bool + Send,
     ) -> Self {
         let k = clustering.sizes.len();
@@ -157,10 +157,10 @@ impl Findings {
         let describe = |(cluster, members): (usize, Vec<NodeId>)| {
             let medoid = clustering.medoids[cluster];
             let others = members.iter().filter(|&&node| node != medoid);
-            // A new node's vector is an average, which says nothing for it.
+            // The vector of a node that `assign` placed is an average, which says nothing for it.
             let rank = |node| {
                 typicalities[node as usize]
-                    - 2.0 * f32::from(new_nodes.binary_search(&node).is_ok())
+                    - 2.0 * f32::from(misfits.get(node as usize).is_some_and(|&it| it > 0.0))
             };
             let typical = highest_few(others.map(|&node| (rank(node), node)), TYPICAL);
             let total =

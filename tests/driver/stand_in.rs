@@ -52,7 +52,16 @@ extern "C" fn properties<const FORM: usize>(device: Word, words: *mut u32) {
 
 extern "C" fn submit(queue: Word, count: u32, submissions: Word, fence: u64) -> i32 {
     let real = replaced_by::<extern "C" fn(Word, u32, Word, u64) -> i32>(submit as _);
-    if is_lost() { DEVICE_LOST } else { real(queue, count, submissions, fence) }
+    if !is_lost() {
+        return real(queue, count, submissions, fence);
+    }
+    // A lost card does no more, but lavapipe could still be compiling a shader as the process ends.
+    wait_idle(queue);
+    DEVICE_LOST
+}
+
+extern "C" fn wait_idle(queue: Word) -> i32 {
+    replaced_by::<extern "C" fn(Word) -> i32>(wait_idle as _)(queue)
 }
 
 extern "C" fn wait(device: Word, semaphores: Word, timeout: u64) -> i32 {
@@ -74,6 +83,7 @@ fn look_up(real_lookup: Lookup, owner: Word, name: *const c_char) -> Word {
         "vkGetPhysicalDeviceProperties" => properties::<0> as _,
         "vkGetPhysicalDeviceProperties2" => properties::<1> as _,
         "vkQueueSubmit" => submit as _,
+        "vkQueueWaitIdle" => wait_idle as _,
         "vkWaitSemaphores" => wait as _,
         _ => return real,
     };

@@ -31,6 +31,8 @@ def test_every_form_of_known_classes_gives_the_same(tmp_path):
         fit(known=KNOWN.reset_index()),
         fit(known=KNOWN.to_frame()),
         fit(known=np.array(in_order)),
+        fit(known=list(np.array(in_order))),
+        fit(known=KNOWN.rename_axis(None).to_frame().assign(note=range(100, 120))),
         fit(known=tmp_path / "known.csv"),
         fit(NODES.assign(topic=NODES.id.map(KNOWN)), known_column="topic"),
         fit().recluster(known=KNOWN),
@@ -39,7 +41,7 @@ def test_every_form_of_known_classes_gives_the_same(tmp_path):
     ]
     for other in others:
         assert other.labels_.tolist() == model.labels_.tolist()
-        assert list(map(str, other.classes_)) == list(map(str, model.classes_))
+        assert other.classes_.tolist() == model.classes_.tolist()
     assert fit(previous=model).run_["known"]["nodes"] == 20
     assert fit(previous=model, forget="known").classes_ is None
 

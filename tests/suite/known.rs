@@ -13,15 +13,24 @@ fn planted(noise: f64) -> (Scratch, Vec<usize>) {
     scratch.run(&format!(
         "generate --nodes 1200 --edges 6000 -k 4 --link-noise {noise} --column-noise 0.9 -o g"
     ));
-    let groups = rows(&scratch.text("g/labels.csv")).iter().map(|row| row[1].parse().unwrap()).collect();
+    let groups =
+        rows(&scratch.text("g/labels.csv")).iter().map(|row| row[1].parse().unwrap()).collect();
     (scratch, groups)
 }
 
 /// The first nodes of each group for which `class` gives one.
-fn know(scratch: &Scratch, groups: &[usize], each: usize, class: impl Fn(usize, usize) -> Option<&'static str>) {
+fn know(
+    scratch: &Scratch,
+    groups: &[usize],
+    each: usize,
+    class: impl Fn(usize, usize) -> Option<&'static str>,
+) {
     let members = |group| (0..groups.len()).filter(move |&node| groups[node] == group).take(each);
     let row = |node: usize| Some(format!("{node},{}\n", class(node, groups[node])?));
-    scratch.file("known.csv", format!("id,class\n{}", String::from_iter((0..4).flat_map(members).filter_map(row))));
+    scratch.file(
+        "known.csv",
+        format!("id,class\n{}", String::from_iter((0..4).flat_map(members).filter_map(row))),
+    );
 }
 
 fn column(scratch: &Scratch, file: &str, name: &str) -> Vec<String> {
@@ -32,7 +41,8 @@ fn column(scratch: &Scratch, file: &str, name: &str) -> Vec<String> {
 
 fn accuracy(scratch: &Scratch, run: &str, truth: impl Fn(usize) -> &'static str) -> f64 {
     let classes = column(scratch, &format!("{run}/clusters.csv"), "class");
-    (0..classes.len()).filter(|&node| classes[node] == truth(node)).count() as f64 / classes.len() as f64
+    (0..classes.len()).filter(|&node| classes[node] == truth(node)).count() as f64
+        / classes.len() as f64
 }
 
 #[test]
@@ -45,13 +55,23 @@ fn every_node_gets_a_class_and_a_calibrated_confidence() {
     let record = scratch.json("run/run.json");
     assert_near(record["known"]["accuracy"].as_f64().unwrap(), right, 0.08);
     let confidences = column(&scratch, "run/clusters.csv", "confidence");
-    assert_near(confidences.iter().map(|it| it.parse::<f64>().unwrap()).sum::<f64>() / 1200.0, right, 0.05);
+    assert_near(
+        confidences.iter().map(|it| it.parse::<f64>().unwrap()).sum::<f64>() / 1200.0,
+        right,
+        0.05,
+    );
     let placed_by = column(&scratch, "run/clusters.csv", "placed_by");
     assert_eq!(placed_by.iter().filter(|it| *it == "known").count(), 160);
-    assert_eq!(BTreeSet::from_iter(column(&scratch, "run/profiles.csv", "name")), CLASSES.map(String::from).into());
+    assert_eq!(
+        BTreeSet::from_iter(column(&scratch, "run/profiles.csv", "name")),
+        CLASSES.map(String::from).into()
+    );
     assert!(scratch.text("run/clusters.csv").contains(",'=red"));
     let to_label = column(&scratch, "run/label_next.csv", "id");
-    assert!(to_label.len() == 20 && to_label.iter().all(|id| placed_by[id.parse::<usize>().unwrap()] != "known"));
+    assert!(
+        to_label.len() == 20
+            && to_label.iter().all(|id| placed_by[id.parse::<usize>().unwrap()] != "known")
+    );
     assert!(scratch.run("explain run 0").contains("0,class,"));
 
     // Neither the threads nor the way by which the classes come can matter.
@@ -59,7 +79,10 @@ fn every_node_gets_a_class_and_a_calibrated_confidence() {
     scratch.run("recluster plain --known known.csv -o taught --threads 1");
     scratch.run("recluster run -o again");
     for other in ["taught", "again"] {
-        assert_eq!(scratch.text(&format!("{other}/clusters.csv")), scratch.text("run/clusters.csv"));
+        assert_eq!(
+            scratch.text(&format!("{other}/clusters.csv")),
+            scratch.text("run/clusters.csv")
+        );
     }
     scratch.run(&format!("{JOB} --previous run --seed 1 -o next"));
     let next = scratch.json("next/run.json");
@@ -77,7 +100,9 @@ fn classes_set_the_scale_and_a_higher_k_finds_new_groups() {
     assert!(accuracy(&scratch, "two", |node| CLASSES[groups[node] / 2]) > 0.97);
 
     know(&scratch, &groups, 1, |_, group| Some(CLASSES[group]));
-    assert!(scratch.run("recluster two --known known.csv -o lone").contains("nothing could be tested"));
+    assert!(
+        scratch.run("recluster two --known known.csv -o lone").contains("nothing could be tested")
+    );
     assert!(accuracy(&scratch, "lone", |node| CLASSES[groups[node]]) > 0.95);
 
     let some = |group: usize| (group < 2).then_some(CLASSES[group]);
@@ -99,7 +124,11 @@ fn wrong_labels_are_kept_and_pointed_out() {
     let coin = |node: usize| CLASSES[(node * 2_654_435_761 / 4096) % 2];
     know(&scratch, &groups, 30, |node, _| Some(coin(node)));
     assert!(scratch.run("recluster run --known known.csv -o random").contains("do not trust"));
-    assert!(column(&scratch, "random/label_next.csv", "confidence").iter().all(|it| it.as_str() < "0.75"));
+    assert!(
+        column(&scratch, "random/label_next.csv", "confidence")
+            .iter()
+            .all(|it| it.as_str() < "0.75")
+    );
 }
 
 #[test]
@@ -125,6 +154,29 @@ fn a_column_holds_the_classes_and_one_that_ignores_the_links_can_tell_them() {
     assert_eq!(column(&scratch, "placed/clusters.csv", "placed_by")[1200], "known");
     scratch.file("newer.csv", table(1202, "pink"));
     scratch.refuses("assign run g/edges.csv --nodes newer.csv -o other", "no class \"pink\"");
+
+    // A file replaces the column, for later runs too.
+    scratch.file("known.csv", "id,class\n0,a\n1,b\n2,-1\n");
+    scratch.run("recluster run --known known.csv -o taught");
+    scratch.run("cluster g/edges.csv --nodes nodes.csv --previous taught -o next");
+    assert_eq!(scratch.json("next/run.json")["known"]["classes"], serde_json::json!(["a", "b"]));
+}
+
+#[test]
+fn a_row_does_not_inherit_a_class_by_its_number() {
+    let scratch = Scratch::new();
+    let table = |shift: f64| {
+        let row = |at: usize| {
+            format!("{:.2},{:.2}\n", (at % 2 * 50 + at % 7) as f64 + shift, at as f64 / 99.0)
+        };
+        format!("a,b\n{}", String::from_iter((0..200).map(row)))
+    };
+    scratch.file("rows.csv", table(0.5));
+    scratch.file("known.csv", "id,class\n0,even\n1,odd\n");
+    scratch.run("cluster --nodes rows.csv --known known.csv -o run");
+    scratch.file("rows.csv", table(0.25));
+    scratch.run("cluster --nodes rows.csv --previous run -o next");
+    assert!(!scratch.text("next/clusters.csv").contains("known"));
 }
 
 #[test]
@@ -152,25 +204,36 @@ fn a_merge_keeps_the_other_numbers_and_names() {
         scratch.run(&format!("{JOB} --method {method} -o run --force"));
         scratch.file("run/profiles.csv", "cluster,name\n1,Kept\n2,Joined\n");
         scratch.run("recluster run --merge 2,0 -o merged");
-        let [before, after] = ["run", "merged"].map(|run| column(&scratch, &format!("{run}/clusters.csv"), "cluster"));
-        assert!(before.iter().zip(&after).all(|(was, now)| now == if was == "2" { "0" } else { was }));
-        let [numbers, names] = ["cluster", "name"].map(|name| column(&scratch, "merged/profiles.csv", name));
-        let names = BTreeMap::from_iter(numbers.iter().zip(&names).map(|(it, name)| (&**it, &**name)));
+        let [before, after] = ["run", "merged"]
+            .map(|run| column(&scratch, &format!("{run}/clusters.csv"), "cluster"));
+        assert!(
+            before.iter().zip(&after).all(|(was, now)| now == if was == "2" { "0" } else { was })
+        );
+        let [numbers, names] =
+            ["cluster", "name"].map(|name| column(&scratch, "merged/profiles.csv", name));
+        let names =
+            BTreeMap::from_iter(numbers.iter().zip(&names).map(|(it, name)| (&**it, &**name)));
         assert_eq!([names["0"], names["1"]], ["Joined", "Kept"]);
         scratch.run("explain merged 0");
         scratch.refuses("recluster run --merge 1,99 -o other", "no cluster 99");
         scratch.refuses("recluster run --merge 1,1 -o other", "two clusters or more");
         scratch.refuses("recluster run --merge 1,2 -k 3 -o other", "does not go with -k");
-        ["run", "merged"].iter().for_each(|run| std::fs::remove_dir_all(scratch.path(run)).unwrap());
+        ["run", "merged"]
+            .iter()
+            .for_each(|run| std::fs::remove_dir_all(scratch.path(run)).unwrap());
     }
 }
 
 #[test]
 fn another_tool_lends_its_numbers_or_its_names() {
     let (scratch, groups) = planted(0.2);
-    for (labels, shown_as) in [(["7", "70", "3", "12"], "cluster"), (["a", "b", "c", "d"], "name")] {
+    for (labels, shown_as) in [(["7", "70", "3", "12"], "cluster"), (["a", "b", "c", "d"], "name")]
+    {
         let row = |node: usize| format!("{node};{}\n", labels[groups[node % 1200]]);
-        scratch.file("theirs.csv", format!("node;community\n{}", String::from_iter((10..1205).map(row))));
+        scratch.file(
+            "theirs.csv",
+            format!("node;community\n{}", String::from_iter((10..1205).map(row))),
+        );
         scratch.run(&format!("{JOB} --previous theirs.csv -o {shown_as}"));
         let shown = column(&scratch, &format!("{shown_as}/profiles.csv"), shown_as);
         assert_eq!(BTreeSet::from_iter(shown), labels.map(String::from).into());
@@ -192,7 +255,8 @@ fn a_set_gets_one_ranking_by_its_nearest_member() {
     let mut seen = BTreeSet::from(["3", "5", "8"].map(String::from));
     expected.retain(|row| seen.insert(row[1].clone()));
     let together = rows(&scratch.run("similar run 3 --ids ids.csv --together --top 25"));
-    let pairs = |rows: &[Vec<String>]| BTreeSet::from_iter(rows.iter().map(|row| row[..2].to_vec()));
+    let pairs =
+        |rows: &[Vec<String>]| BTreeSet::from_iter(rows.iter().map(|row| row[..2].to_vec()));
     assert_eq!(pairs(&together), pairs(&expected[..25]));
     assert!(together.is_sorted_by(|a, b| a[2] >= b[2]));
     assert_eq!(scratch.run("explain run --ids ids.csv"), scratch.run("explain run 3 5 8"));

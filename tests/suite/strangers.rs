@@ -6,7 +6,11 @@ use rand_chacha::ChaCha8Rng;
 use crate::support::{Scratch, rows};
 
 /// The cells `cluster`, `placed_by`, `confidence`, `new`, `runner_up` and `outlier` follow the id.
-fn assign(scratch: &Scratch, header: &str, new: impl Iterator<Item = String>) -> (String, Vec<Vec<String>>) {
+fn assign(
+    scratch: &Scratch,
+    header: &str,
+    new: impl Iterator<Item = String>,
+) -> (String, Vec<Vec<String>>) {
     scratch.file("new.csv", format!("{header}\n{}", String::from_iter(new)));
     let printed = scratch.run("assign run --nodes new.csv -o placed --force");
     (printed, rows(&scratch.text("placed/clusters.csv")))
@@ -21,7 +25,11 @@ fn a_far_row_is_refused_and_scored_as_an_outlier() {
     let (scratch, mut random) = (Scratch::new(), ChaCha8Rng::seed_from_u64(0));
     let mut row = |id: usize| {
         let mut noise = || (0..4).map(|_| random.random::<f64>()).sum::<f64>();
-        format!("{id},{:.3},{:.3}\n", (id % 3 * 9) as f64 + noise(), (id % 3 % 2 * 9) as f64 + noise())
+        format!(
+            "{id},{:.3},{:.3}\n",
+            (id % 3 * 9) as f64 + noise(),
+            (id % 3 % 2 * 9) as f64 + noise()
+        )
     };
     scratch.file("rows.csv", format!("id,a,b\n{}", String::from_iter((0..600).map(&mut row))));
     scratch.run("cluster --nodes rows.csv -k 3 -o run");
@@ -35,13 +43,18 @@ fn a_far_row_is_refused_and_scored_as_an_outlier() {
     // Nothing but refused rows.
     assert_eq!(refused(&assign(&scratch, "id,a,b", far()).1), 1.0);
     assert!(scratch.run("explain placed far").contains("unplaced"));
-    scratch.run("assign placed --nodes rows.csv -o chained");
+    scratch.refuses("assign placed --nodes rows.csv -o chained", "the run that was trained");
 }
 
 #[test]
 fn off_topic_texts_are_refused_and_new_ids_are_new() {
     let (scratch, mut random) = (Scratch::new(), ChaCha8Rng::seed_from_u64(0));
-    let spell = |word: usize| String::from_iter([word / 400, word / 20 % 20, word % 20].map(|it| ["ba", "ko"][it % 2].to_owned() + &"bdfgklmnpz"[it / 2..][..1]));
+    let spell = |word: usize| {
+        String::from_iter(
+            [word / 400, word / 20 % 20, word % 20]
+                .map(|it| ["ba", "ko"][it % 2].to_owned() + &"bdfgklmnpz"[it / 2..][..1]),
+        )
+    };
     // Each has a word of some saved topic, too.
     let mut text = |id: usize, topic: usize| {
         let chance = spell(100 * random.random_range(0..3) + random.random_range(0..30));
@@ -56,7 +69,8 @@ fn off_topic_texts_are_refused_and_new_ids_are_new() {
     assert!(refused(&placed[..200]) < 0.05 && refused(&placed[200..]) > 0.9, "{printed}");
     assert!(printed.contains("time to train again"));
 
-    let (_, placed) = assign(&scratch, "id,title", saved[1..].iter().map(|row| format!("1000{row}")));
+    let (_, placed) =
+        assign(&scratch, "id,title", saved[1..].iter().map(|row| format!("1000{row}")));
     assert!(placed.iter().all(|row| row[4] == "yes"));
 }
 
@@ -64,7 +78,10 @@ fn off_topic_texts_are_refused_and_new_ids_are_new() {
 fn among_many_clusters_new_nodes_find_theirs_and_are_no_medoids() {
     let scratch = Scratch::new();
     let edges = |members: usize| {
-        let pairs = move |team| (0..members).flat_map(move |a| (0..a).map(move |b| format!("t{team}-{a},t{team}-{b}\n")));
+        let pairs = move |team| {
+            (0..members)
+                .flat_map(move |a| (0..a).map(move |b| format!("t{team}-{a},t{team}-{b}\n")))
+        };
         format!("source,target\n{}", String::from_iter((0..300).flat_map(pairs)))
     };
     let nodes = |members: usize| {

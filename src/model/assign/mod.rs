@@ -77,6 +77,14 @@ impl Model {
         let saved = self.require_grouping()?;
         let old = &saved.clustering;
         let earlier = self.find_known(&graph)?;
+        let is_batch = self.graph.is_plain_table()
+            && self.new_nodes().is_some_and(|new| 2 * new.len() > self.graph.node_count());
+        if old.placed_count() == 0 {
+            let problem = "the saved run holds only rows that fitted no cluster";
+            return Err(Error::input(problem, "Assign from the run that was trained."));
+        } else if is_batch {
+            observer.note("the saved run holds only a batch of rows, which is too little to refuse any by; the run that was trained knows more");
+        }
         graph.keep_known_of(&self.graph, &earlier);
         let known = Standing {
             links: &self.graph.links,
@@ -161,6 +169,7 @@ impl Model {
         let unplaced = old.placed_count();
         for (&node, misfit) in open_nodes.iter().zip(gauge.misfits(&standing, &open_nodes)) {
             let node = node as usize;
+            let misfit = if is_batch { misfit.min(1.0) } else { misfit };
             misfits[node] = misfit;
             // On a map, every node is in a unit.
             if misfit > 1.0 && on_map.is_none() {

@@ -49,10 +49,15 @@ fn path() -> Graph {
 #[test]
 fn profiles_give_shares_base_rates_and_effects() {
     let (vectors, clustering) = clustering((0..100).map(|node| u32::from(node >= 60)).collect());
-    let findings =
-        Findings::new(&path(), &vectors, &clustering, &clustering.clusters, &[], &[], |column| {
-            column.text != "team"
-        });
+    let findings = Findings::new(
+        &path(),
+        &vectors,
+        &clustering,
+        &clustering.clusters,
+        &[],
+        (&[], &[]),
+        |column| column.text != "team",
+    );
     let [first, second] = &findings.profiles[..] else { panic!("two clusters") };
     assert_eq!((first.size, second.share, second.density), (60, 0.4, Some(78.0 / 79.0)));
     assert_eq!((second.nearest[0].cluster, second.nearest[0].share), (0, 1.0 / 79.0));
@@ -79,7 +84,7 @@ fn chance_gives_no_traits_and_names_still_differ() {
         &clustering,
         &clustering.clusters,
         &[Name::edited("mine".into())],
-        &[],
+        (&[], &[]),
         |_| true,
     );
     assert!(findings.profiles.iter().all(|profile| profile.traits.is_empty()));
@@ -94,7 +99,7 @@ fn last_profile(cell: impl Fn(usize) -> String, earlier_name: &str) -> Profile {
     let (vectors, clustering) = clustering((0..100).map(|node| u32::from(node >= 60)).collect());
     let names =
         [Name::default(), Name { text: earlier_name.into(), ..Name::default() }.carried(true)];
-    Findings::new(&graph, &vectors, &clustering, &clustering.clusters, &names, &[], |_| true)
+    Findings::new(&graph, &vectors, &clustering, &clustering.clusters, &names, (&[], &[]), |_| true)
         .profiles
         .remove(1)
 }
@@ -137,7 +142,7 @@ fn a_name_that_was_cut_to_tell_long_ids_apart_is_carried_over() {
             &clustering,
             &clustering.clusters,
             earlier,
-            &[],
+            (&[], &[]),
             |_| true,
         );
         Vec::from_iter(found.profiles.into_iter().map(|profile| profile.name))

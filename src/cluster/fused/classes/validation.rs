@@ -22,7 +22,6 @@ const BEYOND_GUESSING: f64 = 1.645;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suspect {
     pub node: NodeId,
-    /// That class's name, which is empty for a new group.
     pub likelier_class: String,
     pub confidence: f32,
 }
@@ -53,8 +52,11 @@ impl Validation {
             let (likeliest, &confidence) = highest(&probabilities);
             tested.push(class);
             right += usize::from(likeliest == class as usize);
-            if confidence > f32::max(0.5, LEAST_ODDS * probabilities[class as usize]) {
-                let likelier_class = known.names.iter().nth(likeliest).unwrap_or("").to_owned();
+            // A new group that takes in a known node is more in doubt than the node's label.
+            if likeliest < known.names.len()
+                && confidence > f32::max(0.5, LEAST_ODDS * probabilities[class as usize])
+            {
+                let likelier_class = known.names.get(likeliest as u32).to_owned();
                 mislabelled.push(Suspect { node, likelier_class, confidence });
             }
         }
