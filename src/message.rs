@@ -33,6 +33,7 @@ settings! {
     Dimensions,
     Directed,
     Dissimilarity,
+    Distances,
     Edges,
     Encoding,
     Epochs,
@@ -56,7 +57,9 @@ settings! {
     KnownColumn,
     LabelColumn,
     LayerColumn,
+    LayerWeight,
     Level,
+    LinkBy,
     LinkNoise,
     MaxSize,
     Merge,
@@ -200,6 +203,8 @@ impl Message {
 /// A setting and its value as the command line takes them.
 pub(crate) fn as_option(setting: Setting, value: Option<&str>) -> String {
     match value {
+        Some("yes") if setting == Setting::Distances => setting.to_string(),
+        Some(value) if setting == Setting::Distances => format!("{setting}={value}"),
         Some(value) if value.contains(|mark| " #()&;|<>*?'".contains(mark)) => {
             format!("{setting} {value:?}")
         }

@@ -4,7 +4,7 @@ import dataclasses
 import json
 import numbers
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar, Literal, TypeVar, cast
@@ -25,10 +25,10 @@ Self = TypeVar("Self", bound="Estimator")
 Names = str | Sequence[str]
 # The least and the most clusters; or "auto", which leaves them to the engine or an earlier run.
 K = tuple[int, int] | Literal["auto"]
-LISTS = ["categorical", "numeric", "text", "ignore", "describe"]
+LISTS = ["categorical", "numeric", "text", "ignore", "describe", "link_by", "layer_weight"]
 READING = ["directed", "unweighted", "repeats", "label_column", "id_column", "layer_column"]
 READING += ["source_column", "target_column", "weight_column", "feature_rows"]
-READING += ["name_column", "two_mode", "negative", "format", "known_column"]
+READING += ["name_column", "two_mode", "negative", "format", "known_column", "distances"]
 
 
 @cache
@@ -54,6 +54,8 @@ def matrix_width(features: Any) -> int | None:
 
 
 def names(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return [f"{name}={weight}" for name, weight in value.items()]
     return [value] if isinstance(value, str) else [] if value is None else list(map(str, value))
 
 
@@ -84,6 +86,10 @@ class Estimator:
     source_column: str | None = None
     target_column: str | None = None
     weight_column: str | None = None
+    layer_column: str | None = None
+    layer_weight: Mapping[Any, float] | Names = ()
+    distances: bool | None = None
+    link_by: Names = ()
     id_column: str | None = None
     label_column: str | None = None
     name_column: str | None = None

@@ -301,7 +301,6 @@ class Map(Clusterer):
     steps: int | None = None
     graph_view: Literal["spectral", "commute", "hops", "walks", "none"] = "spectral"
     rank: int = 16
-    layer_column: str | None = None
     views: Names = ()
     view_weights: Literal["softmax", "equal", "reduced-gradient"] | Sequence[float] = "softmax"
 

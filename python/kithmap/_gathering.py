@@ -47,6 +47,7 @@ class Gathered(TypedDict, total=False):
     end_names: list[str]
     weights: Array
     layers: Array
+    distance_column: tuple[str, bool]
     is_matrix: bool
     is_mutual: bool
     tables: list[Table]

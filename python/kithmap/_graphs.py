@@ -29,6 +29,7 @@ from kithmap._neighbours import holds_distances, links
 # The most nodes that an edge_index may imply beyond those that its edges name.
 MOST_UNNAMED_NODES = 10**8
 # So many first rows are evidence of what the columns hold.
+MOST_HINTS = 12
 SAMPLE_ROWS = 1000
 # A dictionary with so many keys is of nodes, and no table.
 MOST_COLUMNS = 10
@@ -298,9 +299,10 @@ def from_neighbours(given: Gathering, neighbours: dict[Any, Any]) -> None:
 
 
 def from_matrix(given: Gathering, matrix: Any) -> None:
-    if holds_distances(matrix):
+    are_nearest = given.options["distances"] is None and holds_distances(matrix)
+    if are_nearest:
         given.notes.append("the entries are distances to nearest neighbours, so each weighs 1")
-    rows, columns, weights = links(matrix, holds_distances(matrix))
+    rows, columns, weights = links(matrix, are_nearest)
     given.gathered["pairs"] = np.column_stack([rows, columns])
     given.gathered["weights"] = weights
     given.gathered["is_matrix"] = True
@@ -360,7 +362,24 @@ def declare(given: Gathering, is_directed: bool) -> None:
 
 def add_edge_attributes(given: Gathering, columns: dict[Any, Any], missing_is_one: bool) -> None:
     """`columns` gives each edge attribute's values when called."""
-    for option, usual in [("weight_column", usual_weight(list(columns))), ("layer_column", None)]:
+    unused = [
+        name for name in columns if name != find(list(columns), given.options["layer_column"])
+    ]
+    weight, at = usual_weight(unused), _core.distance_column(list(map(str, unused)))
+    is_named = at is not None and _core.is_name_of_distances(str(unused[at]))
+    if at is not None and (
+        given.options["distances"] or is_named and given.options["distances"] is False
+    ):
+        weight = unused[at]
+    weight = find(unused, given.options["weight_column"] or weight)
+    for name in [] if given.options["unweighted"] else unused[:MOST_HINTS]:
+        if _core.is_name_of_distances(str(name)):
+            given.gathered["distance_column"] = str(name), name == weight
+        if name != weight and (
+            use := _core.use_of(str(name), cells(columns[name]())[:SAMPLE_ROWS])
+        ):
+            given.notes.append(use)
+    for option, usual in [("weight_column", weight), ("layer_column", None)]:
         wanted = given.options.get(option)
         name = find(list(columns), usual if wanted is None else wanted)
         if name is None and wanted is not None:

@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, Command};
 const EVERYDAY: &str = "saved graph nodes features output force export k previous ignore seed";
 /// The commands that have too many options for a screen, and what else they show.
 const EVERYDAY_OF: [(&str, &str); 7] = [
-    ("cluster", "known resolution min_size max_size name_column describe"),
+    ("cluster", "known link_by resolution min_size max_size name_column describe"),
     ("map", "grid topology view layer_column name_column describe"),
     ("embed", "method dimensions"),
     ("assign", ""),

@@ -55,9 +55,18 @@ pub struct ReadArguments {
     /// Whether to drop the edges of negative weight, or to take the sign off
     #[arg(long, conflicts_with = "unweighted", help_heading = INPUT, value_parser = one_of(&[("drop", Negative::Drop), ("absolute", Negative::Absolute)]))]
     negative: Option<Negative>,
-    /// The column of an edge's type; on a map, each type is a view
+    /// The column of an edge's type; each type counts by what it says, and on a map it is a view
     #[arg(long, value_name = "NAME", help_heading = INPUT)]
     layer_column: Option<String>,
+    /// The weight of an edge of this type, in place of the fitted one, which is at most 1
+    #[arg(long, value_name = "TYPE=W", value_delimiter = ',', help_heading = INPUT)]
+    layer_weight: Vec<String>,
+    /// Link the nodes that share a value in these columns, such as a device or a card
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = INPUT)]
+    link_by: Vec<String>,
+    /// The weights are distances, so link each node to its nearest; =no says that they are not
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "yes", conflicts_with = "unweighted", help_heading = INPUT, value_parser = yes_or_no())]
+    distances: Option<bool>,
     /// Let walks follow each edge only from its source to its target
     #[arg(long, help_heading = INPUT)]
     directed: bool,
@@ -159,6 +168,8 @@ impl ReadArguments {
                 directed: self.directed,
                 repeats: self.repeats,
                 negative: self.negative,
+                distances: self.distances,
+                layer_weight: columns(&self.layer_weight),
                 columns: ColumnSettings {
                     categorical: columns(&self.categorical),
                     numeric: columns(&self.numeric),
@@ -167,6 +178,7 @@ impl ReadArguments {
                     ignore: columns(&self.ignore),
                     describe: columns(&self.describe),
                     label_column: self.label_column.clone(),
+                    link_by: columns(&self.link_by),
                     known_column: None,
                     may_lack: Vec::new(),
                 },

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::best::highest_few;
 use crate::cluster::fused::Contribution;
 use crate::metrics::Metrics;
 use crate::model::Grouping;
@@ -32,6 +33,7 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
         model.grouping().and_then(Grouping::verdict).map(|verdict| format!("Note: {verdict}.")),
     );
     parts.extend(findings.as_ref().map(|findings| profiles(&findings.profiles)));
+    parts.extend(findings.as_ref().and_then(|findings| most_cohesive(&findings.profiles)));
     if let (Some(level), [_, _, ..]) = (record.level, &record.levels[..]) {
         let counts = Vec::from_iter(record.levels.iter().map(usize::to_string)).join(", ");
         parts.push(format!("Levels 0 to {} have {counts} clusters. This is level {level}; `kithmap recluster --level N` takes another.", record.levels.len() - 1));
@@ -114,6 +116,18 @@ fn profiles(all: &[Profile]) -> String {
         (more > 0).then(|| format!("and {} in profiles.csv", count(more, "smaller cluster"))),
     );
     lines.join("\n")
+}
+
+fn most_cohesive(all: &[Profile]) -> Option<String> {
+    let cohesions =
+        all.iter().filter_map(|profile| Some((profile.cohesion? as f32, profile.cluster)));
+    let numbers = Vec::from_iter(highest_few(cohesions, SHOWN_CLUSTERS).iter().map(u32::to_string));
+    (!numbers.is_empty()).then(|| {
+        format!(
+            "The least likely ties are those of the clusters {}; sort profiles.csv by cohesion.",
+            numbers.join(", ")
+        )
+    })
 }
 
 /// The largest first.

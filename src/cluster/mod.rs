@@ -15,6 +15,7 @@ pub mod fused;
 mod isolated;
 pub mod kmeans;
 mod kmedoids;
+pub mod layer_weights;
 pub mod leiden;
 pub mod network;
 pub mod partition;

@@ -64,6 +64,16 @@ impl Network {
         Self::weighted(links, |arc| (links.weight(arc) / heaviest).max(1e-30))
     }
 
+    /// The links as they are, with a strength of 1 for each node. Modularity is then the constant Potts model.
+    pub fn of_sizes(links: &Csr) -> Self {
+        let nodes = links.node_count();
+        Self {
+            strengths: vec![1.0; nodes],
+            volume: nodes as f64,
+            ..Self::weighted(links, |arc| links.weight(arc))
+        }
+    }
+
     fn weighted(links: &Csr, weight: impl Fn(usize) -> f64 + Sync) -> Self {
         Self::from_rows(links.node_count(), links.targets().len(), |node, arcs| {
             arcs.extend(links.arcs(node).map(|arc| (links.targets()[arc], weight(arc) as f32)));

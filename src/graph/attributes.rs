@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::encoder::{Encoder, UnitVectors, Weighting, side_by_side};
-use super::schema::{EQUALS_LABELS, HOLDS_KNOWN};
+use super::schema::{EQUALS_LABELS, HOLDS_KNOWN, LINKS_ROWS};
 use super::{
     Column, ColumnType, Features, MISSING, NodeId, Schema, SparseRows, Texts, Values, category_key,
 };
@@ -224,8 +224,8 @@ impl Attributes {
                 twin.schema.is_described || !twin.texts.cells.is_empty() || twin.schema.is_used()
             };
             let twin = twin_of(&schema.name).filter(|twin| is_kept(twin) || !schema.is_used());
-            // The user has it ignored.
-            if texts.cells.is_empty() {
+            // The user has it ignored, or linking the rows.
+            if texts.cells.is_empty() || schema.left_out == Some(LINKS_ROWS.into()) {
                 continue;
             }
             // The user has just asked for it to be described, or to name the nodes.

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::distances;
 use super::edge_rows::{EdgeRows, outward_weights};
 use super::{
     Attributes, ColumnSettings, EdgeKind, Graph, Ids, Interner, Join, MAX_EDGES, MAX_NODES, Matrix,
@@ -46,6 +47,10 @@ pub struct BuildSettings {
     pub repeats: Repeats,
     /// Without it, a negative weight is an error.
     pub negative: Option<Negative>,
+    /// Whether the weights are distances. Without it, weights that plainly are stop the run.
+    pub distances: Option<bool>,
+    /// Each as `friend=2`.
+    pub layer_weight: Vec<String>,
     #[serde(flatten)]
     pub columns: ColumnSettings,
 }
@@ -86,7 +91,11 @@ pub struct GraphBuilder {
     pub graph_lists_nodes: bool,
     /// With a side for each node that the graph file names.
     pub two_mode: Option<TwoMode>,
+    /// The name of the edges' column that is called a distance, and whether it gave their weights.
+    pub distance_column: Option<(String, bool)>,
     negative: Option<Negative>,
+    has_distances: bool,
+    has_weighted_loop: bool,
     pub(super) column_settings: ColumnSettings,
     feature_names: Interner,
     features: Vec<(u32, u32, f32)>,
@@ -112,6 +121,7 @@ impl GraphBuilder {
     pub fn new(settings: &BuildSettings) -> Self {
         Self {
             negative: settings.negative,
+            has_distances: settings.distances == Some(true),
             column_settings: settings.columns.clone(),
             ..Self::default()
         }
@@ -311,7 +321,8 @@ impl GraphBuilder {
         self.cleaning.edge_rows += 1;
         if ends[0] == ends[1] {
             self.cleaning.dropped_loops += 1;
-        } else if weight == Some(0.0) {
+            self.has_weighted_loop |= weight != Some(0.0);
+        } else if weight == Some(0.0) && !self.has_distances {
             self.cleaning.dropped_zero_weights += 1;
         } else if self.negative == Some(Negative::Drop) && weight.is_some_and(|weight| weight < 0.0)
         {
@@ -378,6 +389,19 @@ impl GraphBuilder {
 
         let rows = self.rows.ends.len();
         self.rows.renumber(&ranks);
+        if self.has_distances {
+            if self.rows.weights.is_empty() {
+                let problem =
+                    message![Setting::Distances, ": the edges have no numbers that differ"];
+                return Err(Error::input(
+                    problem,
+                    message!["Name their column with ", Setting::WeightColumn, "."],
+                ));
+            }
+            self.rows.keep_nearest(ids.len());
+            self.cleaning.edge_rows -= rows - self.rows.ends.len();
+        }
+        let rows = self.rows.ends.len();
         if settings.repeats == Repeats::Count {
             self.rows.weights.resize(rows, 1.0);
         }
@@ -385,6 +409,25 @@ impl GraphBuilder {
         let directions = settings.directed.then(|| self.rows.by_direction(&ids)).transpose()?;
         let links = self.rows.into_links(&ids)?;
         self.cleaning.merged_repeats = rows - links.edge_count();
+        let is_full = 4 * links.edge_count() >= ids.len() * ids.len().saturating_sub(1);
+        match self.distance_column {
+            _ if settings.distances.is_some() => {}
+            // Without its distances, a list of all pairs says nothing.
+            Some((name, is_used))
+                if is_used || is_full && links.weights().is_none() && ids.len() > 3 =>
+            {
+                return Err(distances::question(&format!(
+                    "their column is called {}",
+                    quoted(&name)
+                )));
+            }
+            _ if !self.has_weighted_loop && links.is_metric() => {
+                return Err(distances::question(
+                    "all pairs have one, and they obey the triangle inequality",
+                ));
+            }
+            _ => {}
+        }
         let matrices = self.matrices.into_iter().map(|matrix| matrix.renumbered(&ranks, &ids));
         let matrices = matrices.collect::<Result<_>>()?;
 
@@ -392,13 +435,14 @@ impl GraphBuilder {
         let fitted = schema::fit(self.table, &links, &settings.columns)?;
         let features = features::merge(self.feature_names, self.features, &ranks);
         let is_described = |node: usize| self.sources[node] != Source::Graph as u8;
-        Ok(Graph {
+        let mut graph = Graph {
             two_mode: self.two_mode.map(|two_mode| two_mode.completed(&ids, &ranks, is_described)),
             ids,
             input_order,
             outward: directions.map(|directions| outward_weights(&links, &directions)),
             links,
             layers,
+            layer_weights: Vec::new(),
             matrices,
             attributes: Attributes {
                 schema: fitted.schema,
@@ -411,7 +455,15 @@ impl GraphBuilder {
             labels: fitted.labels,
             known: fitted.known,
             cleaning: self.cleaning,
-        })
+        };
+        if !fitted.identifiers.is_empty() {
+            graph.link_by(&fitted.identifiers)?;
+        }
+        if !settings.layer_weight.is_empty() {
+            let given = graph.given_layer_weights(&settings.layer_weight)?;
+            graph.weigh_layers(given.into_iter().map(|weight| weight.unwrap_or(1.0)).collect())?;
+        }
+        Ok(graph)
     }
 }
 

@@ -69,6 +69,7 @@ impl GraphBuilder {
         if [
             &asked.categorical[..],
             &asked.text,
+            &asked.link_by,
             asked.label_column.as_slice(),
             asked.known_column.as_slice(),
             asked.name_column.as_slice(),

@@ -172,6 +172,11 @@ impl Csr {
         })
     }
 
+    /// Weights that are all 1 say nothing.
+    pub(super) fn without_equal_weights(self) -> Self {
+        Self { weights: self.weights.filter(|all| all.iter().any(|&weight| weight != 1.0)), ..self }
+    }
+
     /// Weights over this one cannot overflow a sum.
     pub fn heaviest(&self) -> f64 {
         self.weights().map_or(1.0, |weights| weights.iter().copied().fold(0.0, f64::max))

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::{Csr, Ids, Interner, NodeId};
+use super::{Csr, Ids, Interner, Layer, NodeId};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
 
-const MAX_LAYERS: usize = 64;
+pub const MAX_LAYERS: usize = 64;
 
 /// What a row says about its edge besides the ends and the weight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,13 +16,6 @@ pub struct EdgeKind {
     pub layer: u8,
     /// The file declares it undirected, so it leads both ways even in a directed graph.
     pub is_mutual: bool,
-}
-
-/// The edges of one type.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layer {
-    pub name: String,
-    pub links: Csr,
 }
 
 #[derive(Debug, Default)]
@@ -119,7 +112,14 @@ impl EdgeRows {
         self.ends.par_iter_mut().for_each(|ends| *ends = ends.map(|node| ranks[node as usize]));
     }
 
-    fn kind(&self, row: usize) -> EdgeKind {
+    /// Keeps only these `rows`, with their entries of `weights`. They lead both ways.
+    pub(super) fn keep_as_mutual(&mut self, rows: &[usize], weights: &[f64]) {
+        self.kinds =
+            rows.iter().map(|&row| EdgeKind { is_mutual: true, ..self.kind(row) }).collect();
+        (self.ends, self.weights) = rows.iter().map(|&row| (self.ends[row], weights[row])).unzip();
+    }
+
+    pub(super) fn kind(&self, row: usize) -> EdgeKind {
         self.kinds.get(row).copied().unwrap_or_default()
     }
 
@@ -166,7 +166,7 @@ pub(super) fn outward_weights(links: &Csr, [rising, falling]: &[Csr; 2]) -> Vec<
     links.nodes().flat_map(of_node).collect()
 }
 
-fn merge(ids: &Ids, mut edges: Vec<[NodeId; 2]>, mut weights: Vec<f64>) -> Result<Csr> {
+pub(super) fn merge(ids: &Ids, mut edges: Vec<[NodeId; 2]>, mut weights: Vec<f64>) -> Result<Csr> {
     if weights.is_empty() {
         return Ok(Csr::from_pairs(ids.len(), edges));
     }

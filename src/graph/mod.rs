@@ -8,11 +8,14 @@ mod classes;
 mod columns;
 mod components;
 mod csr;
+mod distances;
 mod edge_rows;
 mod encoder;
 mod features;
+mod identifiers;
 mod ids;
 mod join;
+mod layers;
 mod matching;
 mod matrix;
 pub mod number;
@@ -33,11 +36,14 @@ pub use classes::{ClassRows, Classes, means_unknown};
 pub use columns::{Column, MISSING, Texts, Values};
 pub use components::components;
 pub use csr::Csr;
-pub use edge_rows::{EdgeKind, Layer};
+pub use distances::is_name_of_distances;
+pub use edge_rows::{EdgeKind, MAX_LAYERS};
 pub use encoder::{Encoded, Encoder, UnitVectors, Weighting, side_by_side};
 pub use features::Features;
+pub use identifiers::LEAST_BINDING;
 pub use ids::{Ids, Interner};
 pub use join::{Join, is_rounded};
+pub use layers::Layer;
 pub use matrix::{Matrix, MatrixKind};
 pub use quantities::{amount_in, on_half_circle};
 pub use raw_table::{RawTable, SetAside};
@@ -70,6 +76,8 @@ pub struct Graph {
     pub(crate) outward: Option<Vec<f64>>,
     /// The links again, by type, if they have types.
     pub(crate) layers: Vec<Layer>,
+    /// For each type, what its edges are multiplied by in the links. Empty if those are as they were read.
+    pub(crate) layer_weights: Vec<f64>,
     /// For a map, which uses them up.
     pub(crate) matrices: Vec<Matrix>,
     /// If it has two kinds of node.

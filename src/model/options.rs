@@ -17,7 +17,8 @@ use crate::words::quoted;
 type Options = Map<String, Value>;
 
 /// Those that give node columns a part.
-const COLUMN_PARTS: [&str; 8] = [
+const COLUMN_PARTS: [&str; 9] = [
+    "link_by",
     "categorical",
     "numeric",
     "text",
@@ -28,7 +29,8 @@ const COLUMN_PARTS: [&str; 8] = [
     "name_column",
 ];
 /// Giving the first of a pair overrules the second.
-const RIVALS: [[&str; 2]; 8] = [
+const RIVALS: [[&str; 2]; 9] = [
+    ["unweighted", "distances"],
     ["k", "resolution"],
     ["resolution", "k"],
     ["weight_column", "unweighted"],

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cut::{Cut, cut};
 use super::{Outcome, Run};
-use crate::cluster::fused::{Levels, Request, Solution, Solver};
+use crate::cluster::fused::{Levels, Request, Solution, Solver, by_layer};
 use crate::cluster::partition::Partition;
 use crate::compute::Backend;
 use crate::embed::check_room;
@@ -133,7 +133,7 @@ impl Run<'_> {
                     rayon::join(|| find(&basis, previous, device.backend(), observer), layout);
                 Ok((cut?, layout))
             })?;
-            let (Cut { clustering, k_evidence, contributions, vectors, support, levels, classification, names }, asked) =
+            let (Cut { clustering, k_evidence, mut contributions, vectors, support, levels, classification, names }, asked) =
                 cut;
             let Basis { graph, settings, trained, origin, .. } = basis;
             if support.is_some() || settings.clusterer == Some(Clusterer::Kmeans) {
@@ -141,6 +141,7 @@ impl Run<'_> {
             }
             let layout = layout.unwrap_or_else(|| NodeLayout::new(&vectors, seed));
             let k = clustering.sizes.len();
+ by_layer(&mut contributions, &graph, &clustering.clusters, k);
             let mut grouping = Grouping {
                 clustering,
                 names: vec![Name::default(); k],

@@ -66,6 +66,7 @@ impl Run<'_> {
             let can_start = *goal == Goal::Clusters(K::Auto)
                 && settings.clusterer.is_none()
                 && untrained.similar.is_none()
+                && !graph.has_only_identifier_links()
                 && untrained.balance.attribute_weight < 1.0;
             let (is_idle, mut head_start) = (run.device.is_card(), None);
             let (parts, tokens, walks) = rayon::in_place_scope(|scope| {
@@ -124,6 +125,10 @@ impl Run<'_> {
     pub(super) fn weigh_attributes<'g>(&mut self, graph: &'g Graph) -> Result<UntrainedViews<'g>> {
         let (&Settings { attribute_weight, embed, .. }, observer) = (self.settings, self.observer);
         let mut balance = Balance::new(graph, attribute_weight, embed.seed);
+        if graph.has_only_identifier_links() && attribute_weight.is_none() {
+            // Identifiers are the links that the user wants, however random they look.
+            balance.attribute_weight = balance.attribute_weight.min(0.5);
+        }
         for names in balance.share_among_repeats(graph, embed.seed).iter().take(MOST_NOTES) {
             observer.note(format!(
                 "these columns repeat each other, so they count once: {}",

@@ -30,9 +30,6 @@ impl Run<'_> {
         let asked = &settings.map.clone().unwrap_or_default();
         let grid =
             Grid { sides: asked.grid.unwrap_or(Sides::usual(nodes, k)), topology: asked.topology };
-        if graph.outward.is_some() {
-            observer.note("a map takes no notice of the edges' directions");
-        }
         let matrices = std::mem::take(&mut graph.matrices);
         let mut unrelated = self.timed(Stage::Weigh, |run| run.unrelated_columns(graph, asked, k));
         let names = Vec::from_iter(unrelated.iter().map(|column| column.name.clone()));

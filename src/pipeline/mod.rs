@@ -9,6 +9,7 @@ mod folder;
 mod following;
 mod fusing;
 mod known;
+mod links;
 mod mapping;
 mod merging;
 mod record;
@@ -23,7 +24,7 @@ use std::time::Instant;
 pub(crate) use compare::compare;
 
 pub use crate::model::{Devices, Outcome, Record};
-pub use crate::profile::{Findings, Profile, Trait};
+pub use crate::profile::{Findings, Profile, Tie, Trait};
 
 use crate::device::Device;
 use crate::embed::check_room;
@@ -139,13 +140,18 @@ impl<'a> Run<'a> {
     ) -> Result<Graph> {
         self.stage(Stage::Read, |run| {
             let mut reading = read()?;
-            let settings = run.read_settings.insert(settings.clone());
+            let mut settings = settings.clone();
             settings.build.columns.resolve_numbers(&reading.graph.attributes.schema);
             settings.known_columns.clear();
             if let Some(saved) = saved {
                 let nodes = reading.graph.node_count();
                 reading.graph.attributes.follow(&saved.graph.attributes, nodes);
+                reading.graph.weigh_layers_as(&saved.graph, &settings.build.layer_weight)?;
+            } else if run.previous.as_ref().is_none_or(|previous| !previous.graph.is_plain_table())
+            {
+                run.find_identifiers(&mut reading.graph, &mut settings.build.columns)?;
             }
+            run.read_settings = Some(settings);
             let inspection = run.inspection.insert(Inspection::new(&reading));
             inspection.notes(RUN_COLUMNS).iter().for_each(|note| run.observer.note(note));
             Ok(reading.graph)
@@ -212,7 +218,7 @@ impl<'a> Run<'a> {
             least = *possible(graph, self.settings, k)?.start();
             self.settings.sizes.check_fit(k, graph.node_count())?;
         }
-        self.timed(Stage::Weigh, |run| run.form_block(graph));
+        self.timed(Stage::Weigh, |run| run.weigh_links(graph).map(|()| run.form_block(graph)))?;
         let seed = self.settings.embed.seed;
         let trained = match self.settings.method {
             Method::Fused => return self.train_views(graph, goal),

@@ -39,7 +39,7 @@ impl Run<'_> {
         let placements = model.clustering().map(|clustering| clustering.placements.iter());
         let record = Record {
             nodes: model.graph.node_count(),
-            edges: model.graph.links.edge_count(),
+            edges: model.graph.links_as_given().edge_count(),
             k: grouping.map(|grouping| grouping.names.len()),
             structure: support.map(|support| support.structure),
             forced: support.map(|support| support.is_forced),

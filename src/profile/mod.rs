@@ -7,6 +7,7 @@ mod outliers;
 mod ranges;
 mod runners_up;
 mod subject;
+mod ties;
 mod traits;
 
 use ndarray::Array2;
@@ -15,6 +16,7 @@ use serde::Serialize;
 
 pub use names::Name;
 pub(crate) use subject::Subject;
+pub use ties::Tie;
 pub use traits::Trait;
 
 use crate::best::{highest_few, rival};
@@ -54,6 +56,11 @@ pub struct Profile {
     pub sides: Vec<(String, usize)>,
     pub nearest: Vec<Neighbour>,
     pub traits: Vec<Trait>,
+    /// If identifiers link the rows: how unlikely the members' ties are, and the least likely of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cohesion: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ties: Vec<Tie>,
 }
 
 impl Profile {
@@ -154,6 +161,7 @@ impl Findings {
         }
         links.retain(|([a, b], _)| a != b);
 
+        let ties = ties::Ties::new(graph);
         let describe = |(cluster, members): (usize, Vec<NodeId>)| {
             let medoid = clustering.medoids[cluster];
             let others = members.iter().filter(|&&node| node != medoid);
@@ -190,13 +198,22 @@ impl Findings {
                     |side| members.iter().filter(|&&node| two_mode.side(node) == side).count();
                 [0, 1].map(|side| (two_mode.names[side].clone(), on_side(side)))
             };
+            let tied = if is_unplaced { &[][..] } else { &members };
+            let (cohesion, ties) = ties.as_ref().map(|ties| ties.among(tied)).unzip();
             let profile = Profile {
+                cohesion,
                 cluster: clustering.numbers[cluster],
                 name: match kept {
                     Some(name) => name.text.clone(),
                     None if is_unplaced => names::UNPLACED.to_owned(),
-                    None => names::generated(&comparisons),
+                    None => match ties.as_ref().and_then(|ties| ties.first()) {
+                        Some(tie) if graph.has_only_identifier_links() => {
+                            format!("{}: {}", tie.column, tie.value)
+                        }
+                        _ => names::generated(&comparisons),
+                    },
                 },
+                ties: ties.unwrap_or_default(),
                 medoid_name: has_names.then(|| label(&medoid)),
                 typical_names: has_names.then(|| typical.iter().map(label).collect()),
                 sides: graph.two_mode.iter().flat_map(count_sides).collect(),

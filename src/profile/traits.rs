@@ -84,6 +84,9 @@ impl<'a> Described<'a> {
         let with_roles = |subject: Subject<'a>| {
             let Some(attribute) = subject.attribute() else { return (subject, true, true) };
             let schema = attribute.column().map(|column| column.schema);
+            if attribute.column().is_some_and(|column| column.links_rows()) {
+                return (subject, true, true);
+            }
             let may_name = schema.is_none_or(|schema| schema.is_used() || schema.is_text());
             (subject, attribute.trained_as().is_some_and(|name| is_trained(&name)), may_name)
         };

@@ -234,6 +234,7 @@ impl<'py> FromPyObject<'_, 'py> for Input {
             end_names: get!("end_names": [String; 2]),
             weights: weights.map(|weights| weights.as_array().to_vec()),
             layers: get!("layers": CellTexts).map(|cells| cells.0),
+            distance_column: get!("distance_column": (String, bool)),
             is_matrix: get!("is_matrix": bool) == Some(true),
             is_mutual: get!("is_mutual": bool) == Some(true),
             node_tables: node_tables.into_iter().map(table).collect(),

@@ -60,6 +60,22 @@ fn weight_column(header: Vec<String>) -> Option<usize> {
     names::weight(&header)
 }
 
+#[pyfunction]
+fn distance_column(names: Vec<String>) -> Option<usize> {
+    crate::read::unused::distance_column(&names)
+}
+
+#[pyfunction]
+fn is_name_of_distances(name: &str) -> bool {
+    crate::graph::is_name_of_distances(name)
+}
+
+/// A note on what an edge attribute with these first `cells` could be used for.
+#[pyfunction]
+fn use_of(name: &str, cells: input::IdCells) -> Option<String> {
+    crate::read::unused::use_of(name, &Vec::from_iter(cells.0.iter())).map(|it| wording::note(&it))
+}
+
 /// Ids as the engine compares them.
 #[pyfunction]
 fn id_texts(ids: input::IdCells) -> Vec<String> {
@@ -88,6 +104,9 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
     module.add_function(wrap_pyfunction!(names_ends, module)?)?;
     module.add_function(wrap_pyfunction!(weight_column, module)?)?;
+    module.add_function(wrap_pyfunction!(distance_column, module)?)?;
+    module.add_function(wrap_pyfunction!(is_name_of_distances, module)?)?;
+    module.add_function(wrap_pyfunction!(use_of, module)?)?;
     module.add_function(wrap_pyfunction!(id_texts, module)?)?;
     module.add_function(wrap_pyfunction!(id_column, module)?)
 }

@@ -23,10 +23,15 @@ fn parameter(setting: Setting, value: Option<&str>) -> String {
         Kernel => "kernels".to_owned(),
         Dissimilarity => "dissimilarities".to_owned(),
         Directed | Force | Together | Unweighted => return setting.name('_') + "=True",
-        TwoMode if let Some(word) = value => {
-            return format!("two_mode={}", if word == "yes" { "True" } else { "False" });
+        Distances if value.is_none() => return "distances=True".to_owned(),
+        TwoMode | Distances if let Some(word) = value => {
+            return format!(
+                "{}={}",
+                setting.name('_'),
+                if word == "yes" { "True" } else { "False" }
+            );
         }
-        TwoMode => setting.name('_'),
+        TwoMode | Distances | LayerWeight | LinkBy => setting.name('_'),
         Method if value == Some("som") => return "Map".to_owned(),
         Adapter | AttributeWeight | Categorical | Clusterer | Describe | Device | Dimensions
         | Epochs | Export | FeatureRows | Features | Form | GraphView | Grid | Hops | IdColumn

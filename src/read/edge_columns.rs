@@ -4,7 +4,9 @@ use super::ReadSettings;
 use super::layout::{Ends, Layout, find_ends, is_header, is_timestamp, knows_names, no_ends};
 use super::table::{Expected, Row, Table, names};
 use super::text::Bytes;
+use super::unused::{distance_column, use_of};
 use crate::error::{Error, Result};
+use crate::graph::is_name_of_distances;
 use crate::graph::number::is_number;
 use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
@@ -19,6 +21,8 @@ pub struct EdgeColumns {
     pub dictionary: Option<usize>,
     /// Gephi's column that says which edges are undirected.
     pub direction: Option<usize>,
+    /// The name of a column that is called a distance, and whether it is that of the weights.
+    pub distance: Option<(String, bool)>,
     /// How they were chosen, in a few phrases.
     pub description: Vec<Message>,
 }
@@ -48,7 +52,16 @@ impl EdgeColumns {
         {
             let description = vec!["networkx's edge list".into()];
             let (weight, layer, direction, dictionary) = (None, None, None, Some(2));
-            return Ok(Self { ends, is_guess, weight, layer, dictionary, direction, description });
+            return Ok(Self {
+                ends,
+                is_guess,
+                weight,
+                layer,
+                dictionary,
+                direction,
+                distance: None,
+                description,
+            });
         }
         let is_direction = |cell: &str| {
             ["directed", "undirected", "mixed", ""]
@@ -70,9 +83,21 @@ impl EdgeColumns {
         let goes_by_place = table
             .named_header()
             .is_none_or(|header| table.has_header_in_comment() && names::ends(header).is_none());
+        let mut others = table.data_columns();
+        others.retain(|&column| {
+            !ends.contains(&column) && ![layer, direction].contains(&Some(column))
+        });
+        let other_names = Vec::from_iter(others.iter().map(|&column| table.column_name(column)));
         let weight = match (&settings.weight_column, table.data_columns().get(2)) {
             _ if settings.unweighted => None,
             (Some(name), _) => Some(table.given_column(Setting::WeightColumn, name)?),
+            _ if settings.build.distances.is_some()
+                && let Some(at) = distance_column(&other_names)
+                && (settings.build.distances == Some(true)
+                    || is_name_of_distances(&other_names[at])) =>
+            {
+                Some(others[at])
+            }
             (None, Some(&third))
                 if named.is_none()
                     && goes_by_place
@@ -96,13 +121,34 @@ impl EdgeColumns {
             weight.map_or("no weights".into(), |column| message!["weights in ", name(column)]),
         );
         description.extend(layer.map(|column| message!["types in ", name(column)]));
-        let unused = table
-            .data_columns()
-            .into_iter()
-            .filter(|&column| !roles.contains(&column) && direction != Some(column));
-        let unused = quoted_list(unused.map(|column| table.column_name(column)), 5);
-        description.extend((!unused.is_empty()).then(|| message!["not used: {unused}"]));
-        Ok(Self { ends, is_guess, weight, layer, dictionary: None, direction, description })
+        let others = || others.iter().copied().zip(&other_names);
+        let unused = || others().filter(|&(column, _)| weight != Some(column));
+        let listed = quoted_list(unused().map(|(_, name)| name), 5);
+        description.extend((!listed.is_empty()).then(|| message!["not used: {listed}"]));
+        let hint = |(column, name): (usize, &String)| {
+            let name = if table.named_header().is_some() {
+                name.clone()
+            } else {
+                (column + 1).to_string()
+            };
+            use_of(&name, &Vec::from_iter(table.sample_of(column)))
+        };
+        description.extend(unused().filter_map(hint).filter(|_| !settings.unweighted));
+        let distances =
+            others().filter(|(_, name)| is_name_of_distances(name) && !settings.unweighted);
+        let distance = distances
+            .map(|(column, name)| (name.clone(), weight == Some(column)))
+            .max_by_key(|it| it.1);
+        Ok(Self {
+            ends,
+            is_guess,
+            weight,
+            layer,
+            dictionary: None,
+            direction,
+            distance,
+            description,
+        })
     }
 }
 

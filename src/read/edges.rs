@@ -26,6 +26,7 @@ pub fn read(
     if let Some(ids) = apoc::id_column(&table) {
         return apoc::read(table, ids, &columns, builder);
     }
+    builder.distance_column = columns.distance.take();
     let mut description = std::mem::take(&mut columns.description);
     // Only the end of the file can tell whether it does count the graph.
     let counting_row = counts.map(|_| table.read_odd_row()).transpose()?;

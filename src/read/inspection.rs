@@ -56,6 +56,8 @@ pub struct ColumnSummary {
     pub remark: Option<String>,
     #[serde(skip)]
     unit: &'static str,
+    #[serde(skip)]
+    links_rows: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -67,7 +69,7 @@ pub struct FeatureSummary {
 impl Inspection {
     pub fn new(Reading { graph, files }: &Reading) -> Self {
         let links = &graph.links;
-        let summarise = |Column { schema, values, texts }: Column<'_>| ColumnSummary {
+        let summarise = |column @ Column { schema, values, texts }: Column<'_>| ColumnSummary {
             name: schema.name.clone(),
             kind: schema.kind.name(),
             used: schema.is_used(),
@@ -76,15 +78,18 @@ impl Inspection {
                 .nodes()
                 .filter(|&node| {
                     schema.kind != ColumnType::Vector
+                        && !column.links_rows()
                         && values.codes(node).next().is_none()
                         && !(schema.is_text() && texts.get(node).is_some())
                 })
                 .count(),
             left_out: schema.left_out.clone(),
             remark: schema.remark.clone(),
+            links_rows: column.links_rows(),
             unit: match schema.kind {
                 ColumnType::Numeric { .. } | ColumnType::Date { .. } => "bin",
                 ColumnType::Text(_) => "term",
+                _ if column.links_rows() => "shared value",
                 _ => "value",
             },
         };
@@ -94,7 +99,7 @@ impl Inspection {
             lookalike_example: quoted_list(lookalikes.first().into_iter().flatten(), 2),
             rounded_ids: graph.ids.iter().filter(|id| is_rounded(id)).count(),
             nodes: graph.node_count(),
-            edges: links.edge_count(),
+            edges: graph.links_as_given().edge_count(),
             weighted: links.weights().is_some(),
             dead_ends: graph.outward.as_ref().map(|outward| {
                 let is_dead_end =
@@ -148,7 +153,7 @@ impl Inspection {
             count(self.components, "component"),
             count(self.isolated_nodes, "isolated node"),
         );
-        lines.push(if self.cleaning.edge_rows == 0 {
+        lines.push(if self.cleaning.edge_rows + self.edges == 0 {
             message![count(self.nodes, "node"), ", no edges"]
         } else {
             totals.into()
@@ -177,7 +182,7 @@ impl Inspection {
                 " of negative weight"
             ]);
         }
-        if cleaning.edge_rows != self.edges + cleaning.dropped_negative_weights {
+        if cleaning.merged_repeats + cleaning.dropped_loops + cleaning.dropped_zero_weights > 0 {
             lines.push(
                 format!(
                     "of {}: merged {}, dropped {} and {} of weight 0",
@@ -234,6 +239,7 @@ impl ColumnSummary {
             line += &format!(" ({remark})");
         }
         match &self.left_out {
+            Some(reason) if self.links_rows => message![line, ": ", reason],
             Some(reason) => message![line, ": not used, as ", reason],
             None => message![line, ": used"],
         }

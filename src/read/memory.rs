@@ -30,6 +30,8 @@ pub struct Tables {
     /// For each edge.
     pub weights: Option<Vec<f64>>,
     pub layers: Option<Ids>,
+    /// The name of the edges' column that is called a distance, and whether it gave their weights.
+    pub distance_column: Option<(String, bool)>,
     /// The edges are a matrix's entries, so a mirror image is the same edge.
     pub is_matrix: bool,
     /// The edges lead both ways, even in a directed graph.
@@ -111,6 +113,7 @@ impl Tables {
                 ));
             }
         }
+        builder.distance_column.clone_from(&self.distance_column);
         let sides = self.add_edges(settings, &mut builder)?;
         let mut order: Vec<NodeId> = (0..self.listed.len() as NodeId).collect();
         for table in &self.node_tables {

@@ -22,6 +22,7 @@ mod source;
 mod table;
 mod text;
 mod two_mode;
+pub(crate) mod unused;
 
 use std::path::{Path, PathBuf};
 

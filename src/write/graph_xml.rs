@@ -109,8 +109,8 @@ fn values<'a>(
 }
 
 pub fn graphml(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let graph = &outcome.model.graph;
-    let (attributes, is_weighted) = (attributes(outcome), graph.links.weights().is_some());
+    let (graph, links) = (&outcome.model.graph, outcome.model.graph.links_as_given());
+    let (attributes, is_weighted) = (attributes(outcome), links.weights().is_some());
     let id = |node| escape(graph.ids.get(node));
     writeln!(file, "{DECLARATION}\n<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">")?;
     for (number, XmlAttribute { name, kind, .. }) in attributes.iter().enumerate() {
@@ -131,7 +131,7 @@ pub fn graphml(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         })?;
         writeln!(file, "</node>")?;
     }
-    for (from, to, weight) in graph.links.edges() {
+    for (from, to, weight) in links.edges() {
         write!(file, r#"<edge source="{}" target="{}""#, id(from), id(to))?;
         match is_weighted {
             true => writeln!(file, r#"><data key="weight">{weight:?}</data></edge>"#)?,
@@ -142,7 +142,7 @@ pub fn graphml(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 }
 
 pub fn gexf(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let graph = &outcome.model.graph;
+    let (graph, links) = (&outcome.model.graph, outcome.model.graph.links_as_given());
     let mut attributes = attributes(outcome);
     let labels = attributes
         .iter()
@@ -168,9 +168,8 @@ pub fn gexf(file: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         writeln!(file, "</attvalues></node>")?;
     }
     writeln!(file, "</nodes>\n<edges>")?;
-    for (number, (from, to, weight)) in graph.links.edges().enumerate() {
-        let weight =
-            graph.links.weights().map_or(String::new(), |_| format!(r#" weight="{weight:?}""#));
+    for (number, (from, to, weight)) in links.edges().enumerate() {
+        let weight = links.weights().map_or(String::new(), |_| format!(r#" weight="{weight:?}""#));
         writeln!(
             file,
             r#"<edge id="{number}" source="{}" target="{}"{weight}/>"#,

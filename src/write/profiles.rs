@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::tables::sheet;
 use crate::profile::changes::Changes;
-use crate::profile::{Neighbour, Profile, Trait};
+use crate::profile::{Neighbour, Profile, Tie, Trait};
 use crate::words::percent;
 
 const TRAIT_CELLS: [&str; 6] = ["", "_share", "_base_rate", "_effect", "_trained", "_filled"];
@@ -19,6 +19,9 @@ pub fn profiles_csv(file: &mut dyn Write, profiles: &[Profile]) -> io::Result<()
         vec!["cluster", "name", "size", "share", "density", "medoid", "typical", "nearest"];
     if profiles.iter().any(|profile| profile.medoid_name.is_some()) {
         first.extend(["medoid_name", "typical_names"]);
+    }
+    if profiles.iter().any(|profile| profile.cohesion.is_some()) {
+        first.extend(["cohesion", "ties"]);
     }
     let of_trait = |number| TRAIT_CELLS.map(|ending| format!("trait_{number}{ending}"));
     let header: Vec<String> =
@@ -49,6 +52,12 @@ fn profile_cells(profile: &Profile) -> Vec<String> {
     ];
     cells.extend(profile.medoid_name.clone());
     cells.extend(profile.typical_names.as_ref().map(list));
+    if let Some(cohesion) = profile.cohesion {
+        let tie = |Tie { column, value, members, holders }: &Tie| {
+            format!("{column}: {value} ({members} of {holders})")
+        };
+        cells.extend([decimal(cohesion), list(profile.ties.iter().map(tie))]);
+    }
     for Trait { phrase, share, filled, base_rate, effect, trained, .. } in &profile.traits {
         let trained = if *trained { "yes" } else { "no" }.to_owned();
         cells.extend([

@@ -43,12 +43,19 @@ def test_the_recipe_for_known_classes():
     assert (names["model"].classes_ == names["labels"][names["model"].ids_]).mean() > 0.95
 
 
+def test_the_recipe_for_rings():
+    names = {}
+    exec(blocks("links.md", "python"), names)
+    assert min(profile["size"] for profile in names["ranked"][:3]) >= 7
+
+
 @pytest.mark.parametrize(
     ("page", "result"),
     [
         ("walkthrough.md", "out-may/moved.csv"),
         ("questions.md", "out-links.csv"),
         ("known.md", "out-moved/changes.csv"),
+        ("links.md", "out-suspects.csv"),
         ("maps.md", "map/map-graph.svg"),
         ("recipes.md", "out-segments/report.html"),
     ],

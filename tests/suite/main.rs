@@ -9,6 +9,7 @@ mod folders;
 mod known;
 mod levels;
 mod limits;
+mod links;
 mod maps;
 mod models;
 mod profiles;

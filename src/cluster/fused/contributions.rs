@@ -3,14 +3,17 @@
 use serde::{Serialize, Serializer};
 
 use super::plan::Plan;
+use crate::cluster::network::Network;
 use crate::cluster::partition::Partition;
-use crate::graph::{AttributeKind, AttributeName};
+use crate::graph::{AttributeKind, AttributeName, Graph, Layer};
 use crate::weigh::Balance;
 
 /// Something that can speak for a partition.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     Links,
+    /// The edges of one type.
+    Layer(String),
     Attribute(AttributeName),
 }
 
@@ -18,7 +21,7 @@ impl Source {
     /// Its kind, as results word it.
     pub fn kind_name(&self) -> &str {
         match self {
-            Self::Links => "links",
+            Self::Links | Self::Layer(_) => "links",
             Self::Attribute(name) => match name.kind {
                 AttributeKind::Column => "column",
                 AttributeKind::Features => &name.text,
@@ -26,10 +29,11 @@ impl Source {
         }
     }
 
-    /// Its name, if it is a column.
+    /// Its name, if it is a column or a type of edge.
     pub fn column(&self) -> Option<&str> {
         match self {
             Self::Links => None,
+            Self::Layer(name) => Some(name),
             Self::Attribute(name) => name.as_column(),
         }
     }
@@ -53,6 +57,29 @@ pub struct Contribution {
     pub share: f64,
     /// How much more alike linked nodes are in it than others.
     pub assortativity: Option<f64>,
+}
+
+/// Divides the links' share among their types, by the weight that each has inside the `k` clusters beyond chance.
+pub fn by_layer(all: &mut Vec<Contribution>, graph: &Graph, clusters: &[u32], k: usize) {
+    if graph.layers.is_empty() || all.first().is_none_or(|first| first.source != Source::Links) {
+        return;
+    }
+    let (links, partition) = (all.remove(0), Partition { clusters: clusters.to_vec(), k });
+    let weight = |layer: usize| graph.layer_weights.get(layer).copied().unwrap_or(1.0);
+    let heaviest = graph.layers.iter().map(|layer| layer.links.heaviest()).fold(0.0, f64::max);
+    let surplus = |(index, layer): (usize, &Layer)| {
+        let modularity = Network::of_plain_links(&layer.links).modularity(&partition).max(0.0);
+        weight(index) * modularity * layer.links.edges().map(|edge| edge.2 / heaviest).sum::<f64>()
+    };
+    let surpluses = Vec::from_iter(graph.layers.iter().enumerate().map(surplus));
+    let total = surpluses.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+    let part = |(index, layer): (usize, &Layer)| Contribution {
+        source: Source::Layer(layer.name.clone()),
+        is_used: links.is_used && weight(index) > 0.0,
+        share: links.share * surpluses[index] / total,
+        assortativity: None,
+    };
+    all.splice(..0, graph.layers.iter().enumerate().map(part));
 }
 
 /// Each source's share of the evidence for a partition.

@@ -14,6 +14,7 @@ mod head_start;
 mod plan;
 mod propose;
 mod refine;
+mod rings;
 mod search;
 mod sizes;
 mod solution;
@@ -26,7 +27,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 pub use classes::{Classification, Suspect, Validation};
-pub use contributions::{Contribution, Source};
+pub use contributions::{Contribution, Source, by_layer};
 pub use head_start::HeadStart;
 pub use solution::{Earlier, Request, Solution, Solver};
 

@@ -8,6 +8,7 @@ use super::contributions::{Contribution, contributions};
 use super::cuts::Cutter;
 use super::head_start::{Found, HeadStart};
 use super::plan::Plan;
+use super::rings::rings;
 use super::search::{Constraints, Search};
 use super::stability::Stability;
 use super::verdict::verdict;
@@ -100,6 +101,12 @@ impl<'a> Solver<'a> {
     /// Clusters all nodes.
     pub fn solve(&self, request: &Request, earlier: Option<&Earlier>) -> Result<Solution> {
         let (all, is_free) = (&self.plan, request.k == K::Auto);
+        if is_free
+            && self.graph.has_only_identifier_links()
+            && let Some(solution) = self.solve_rings(request)
+        {
+            return Ok(solution);
+        }
         let placed = all.placeable();
         among(all, &searchable(all, &placed, request), |plan| {
             let (partition, support, k_evidence) = self.search(plan, request, earlier)?;
@@ -129,6 +136,29 @@ impl<'a> Solver<'a> {
                 || self.complete(plan, &partition, &placed, leftovers, support.structure),
             );
             Ok(Solution { clustering, levels, support, k_evidence, contributions })
+        })
+    }
+
+    /// `None` if no value binds any rows, or too few for the sizes.
+    fn solve_rings(&self, request: &Request) -> Option<Solution> {
+        let (bound, mut levels) =
+            rings(&self.graph.links, request.resolution.unwrap_or(1.0), self.plan.seed);
+        if bound.is_empty() || !request.sizes.fit(&K::Auto, bound.len()) {
+            return None;
+        }
+        among(&self.plan, &bound, |plan| {
+            let partition = sizes::meet(plan, levels.pop()?, None, request.sizes);
+            levels.retain(|_| request.sizes == Sizes::default());
+            // Rows that share a value are a group, even if chance could have given as many.
+            let is_clear = plan.network().modularity(&partition) >= 0.5;
+            let structure = if is_clear { Structure::Clear } else { Structure::Weak };
+            let (clustering, contributions) =
+                self.complete(plan, &partition, &bound, Placement::Nowhere, structure);
+            let of_all = |level| self.of_all_nodes(plan, level, Placement::Nowhere);
+            let clusters = levels.iter().chain([&partition]).map(of_all).collect();
+            let levels = Some(Levels { clusters, chosen: levels.len() });
+            let support = Support { structure, is_forced: false };
+            Some(Solution { clustering, levels, support, k_evidence: Vec::new(), contributions })
         })
     }
 

@@ -15,8 +15,8 @@ use crate::message::{Message, Setting, message};
 use crate::words::{quoted, quoted_list};
 
 pub(crate) use dates::are_dates;
-pub use settings::{ColumnSettings, EQUALS_LABELS, HOLDS_KNOWN};
-pub(super) use typing::fold_case;
+pub use settings::{ColumnSettings, EQUALS_LABELS, HOLDS_KNOWN, LINKS_ROWS, NEARLY_UNIQUE};
+pub(super) use typing::{fold_case, items};
 
 /// The names of the columns that kithmap writes.
 pub const CLASS: &str = "class";
@@ -139,6 +139,7 @@ enum Request {
     Describe,
     Label,
     Known,
+    Link,
 }
 
 /// They differ only for a column that is given a type, and described.
@@ -155,6 +156,8 @@ pub(super) struct Fitted {
     pub texts: Vec<Texts>,
     pub labels: Option<Vec<u32>>,
     pub known: Option<Classes>,
+    /// The indices of the columns to link the rows by.
+    pub identifiers: Vec<usize>,
     pub name_column: Option<usize>,
 }
 
@@ -182,6 +185,8 @@ pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -
         _ => Texts { distinct: raw.texts.into_texts(), cells: raw.cells },
     };
     let known_column = requests.iter().position(|request| request.of_use == Some(Request::Known));
+    let identifiers =
+        (0..requests.len()).filter(|&it| requests[it].of_use == Some(Request::Link)).collect();
     let texts = Vec::from_iter(table.columns.into_iter().zip(requests).map(keep));
     let known = known_column.and_then(|it| Classes::of_column(&texts[it], links.node_count()));
     let is_asked_now = |name: &&String| !settings.may_lack.contains(name);
@@ -189,7 +194,15 @@ pub(super) fn fit(mut table: RawTable, links: &Csr, settings: &ColumnSettings) -
         let problem = message![Setting::KnownColumn, ": the column ", quoted(name), " is empty"];
         return Err(Error::input(problem, "Fill in the class of a few nodes."));
     }
-    Ok(Fitted { schema: Schema { columns }, values, texts, labels, known, name_column })
+    Ok(Fitted {
+        schema: Schema { columns },
+        values,
+        texts,
+        labels,
+        known,
+        identifiers,
+        name_column,
+    })
 }
 
 /// Finds the columns that Gephi and kithmap add.
@@ -252,6 +265,7 @@ fn requests(table: &RawTable, settings: &ColumnSettings) -> Result<Vec<Requests>
         (Setting::Text, Request::Text, &settings.text[..]),
         (Setting::Ignore, Request::Ignore, &settings.ignore[..]),
         (Setting::Describe, Request::Describe, &settings.describe[..]),
+        (Setting::LinkBy, Request::Link, &settings.link_by[..]),
         (Setting::LabelColumn, Request::Label, settings.label_column.as_slice()),
         (Setting::KnownColumn, Request::Known, settings.known_column.as_slice()),
     ] {

@@ -8,6 +8,8 @@ use crate::message::{Setting, message};
 /// Why a column is not trained on.
 pub const HOLDS_LABELS: &str = "it holds the labels";
 pub const HOLDS_KNOWN: &str = "it holds the known classes";
+pub const LINKS_ROWS: &str = "it links the rows that share a value";
+pub const NEARLY_UNIQUE: &str = "nearly every node has its own value";
 pub const EQUALS_LABELS: &str = "it equals the labels";
 
 /// Columns are given by name in any case, or by number.
@@ -20,6 +22,8 @@ pub struct ColumnSettings {
     pub ignore: Vec<String>,
     /// Described in the profiles, never trained on.
     pub describe: Vec<String>,
+    /// Rows that share a value there are linked.
+    pub link_by: Vec<String>,
     /// The truth: scored, never trained on.
     pub label_column: Option<String>,
     /// The classes that are known, with empty cells for the other nodes.
@@ -39,12 +43,13 @@ impl ColumnSettings {
             text,
             ignore,
             describe,
+            link_by,
             label_column,
             known_column,
             name_column,
             ..
         } = self;
-        let lists = [categorical, numeric, text, ignore, describe].into_iter().flatten();
+        let lists = [categorical, numeric, text, ignore, describe, link_by].into_iter().flatten();
         lists.chain(label_column).chain(known_column).chain(name_column)
     }
 

@@ -64,6 +64,7 @@ pub(super) fn fit(
             Typed::numeric(raw, &numbers.ok_or_else(|| in_column(not_numeric(raw)))?)
         }
         Some(Request::Text) => Typed::text(raw),
+        Some(Request::Link) => Typed::missing(raw),
         Some(Request::Ignore) => infer(raw, around).unwrap_or_else(|_| Typed::categorical(raw)),
         None | Some(Request::Describe) => infer(raw, around).map_err(in_column)?,
     };
@@ -71,6 +72,7 @@ pub(super) fn fit(
         Some(Request::Ignore) => Some(message![Setting::Ignore, " names it"]),
         Some(Request::Describe) => Some(message![Setting::Describe, " names it"]),
         Some(Request::Label) => Some(super::settings::HOLDS_LABELS.into()),
+        Some(Request::Link) => Some(super::LINKS_ROWS.into()),
         Some(Request::Known) => Some(super::HOLDS_KNOWN.into()),
         None if raw.set_aside == Some(SetAside::Result) => Some("it is a result or a truth".into()),
         None if raw.set_aside == Some(SetAside::Drawing) => {
@@ -338,7 +340,7 @@ impl Typed {
             } else {
                 Message::default()
             };
-            self.left_out = Some(message!["nearly every node has its own value", hint]);
+            self.left_out = Some(message![super::NEARLY_UNIQUE, hint]);
         }
         self
     }
@@ -411,7 +413,7 @@ impl Typed {
 }
 
 /// The items of `a;b`, `a|b`, `a,b` or `['a', 'b']`.
-fn items(text: &str) -> impl Iterator<Item = &str> {
+pub fn items(text: &str) -> impl Iterator<Item = &str> {
     let bracketed = text.strip_prefix('[').and_then(|text| text.strip_suffix(']'));
     // `Paris, France` is one value.
     let has_commas = bracketed.is_some() || !text.contains(", ") && !is_number(text);

@@ -34,6 +34,8 @@ pub type Pair<'a> = (&'a Encoder<'a>, Attribute<'a>);
 /// Where the nodes of one graph stand so far.
 pub struct Standing<'a> {
     pub links: &'a Csr,
+    /// A link of this weight or less speaks for no cluster.
+    pub least_weight: f64,
     /// Of no account while a node's vote has no weight.
     pub clusters: Vec<u32>,
     /// How much a node's cluster counts with its neighbours.
@@ -58,7 +60,8 @@ pub fn votes(standing: &Standing<'_>, node: NodeId) -> impl Iterator<Item = (Nod
     let links = standing.links;
     let heaviest = links.arcs(node).map(|arc| links.weight(arc)).fold(0.0, f64::max);
     let vote = move |(arc, &other): (usize, &NodeId)| {
-        (other, standing.vote_weights[other as usize] * (links.weight(arc) / heaviest) as f32)
+        let weight = Some(links.weight(arc)).filter(|&weight| weight > standing.least_weight);
+        (other, standing.vote_weights[other as usize] * (weight.unwrap_or(0.0) / heaviest) as f32)
     };
     links.arcs(node).zip(links.neighbours(node)).map(vote).filter(|&(_, vote)| vote > 0.0)
 }

@@ -86,8 +86,11 @@ impl<'a> Gauge<'a> {
             .map(|&node| links_into(standing, node, clustering.clusters[node as usize]));
         let shares =
             Vec::from_iter(shares.filter(|it| it[1] > 0.0).map(|[inside, all]| inside / all));
-        let links_count =
-            grouping.contributions.iter().all(|it| it.source != Source::Links || it.is_used);
+        let links_count = grouping.contributions.is_empty()
+            || grouping
+                .contributions
+                .iter()
+                .any(|it| it.is_used && !matches!(it.source, Source::Attribute(_)));
         let categories = Vec::from_iter(others.into_iter().filter(is_column));
         let gauge = Self {
             inside: (links_count && !shares.is_empty())

@@ -22,7 +22,7 @@ use crate::cluster::points::unit_rows;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::dense;
 use crate::error::{Error, Result};
-use crate::graph::{Graph, MISSING, NodeId, category_key};
+use crate::graph::{Graph, LEAST_BINDING, MISSING, NodeId, category_key};
 use crate::message::{Setting, message};
 use crate::profile::Name;
 use crate::profile::layout::NodeLayout;
@@ -86,7 +86,10 @@ impl Model {
             observer.note("the saved run holds only a batch of rows, which is too little to refuse any by; the run that was trained knows more");
         }
         graph.keep_known_of(&self.graph, &earlier);
+        let has_rings = self.graph.has_only_identifier_links() && old.unplaced().is_some();
+        let least_weight = if has_rings { LEAST_BINDING } else { 0.0 };
         let known = Standing {
+            least_weight,
             links: &self.graph.links,
             clusters: old.clusters.clone(),
             // An unplaced node has no cluster to speak for.
@@ -107,6 +110,7 @@ impl Model {
 
         let earlier_rows = Vec::from_iter(earlier.iter().map(|node| node.unwrap_or(0)));
         let mut standing = Standing {
+            least_weight,
             links: &graph.links,
             clusters: carried(&earlier, &old.clusters, MISSING),
             vote_weights: carried(&earlier, &known.vote_weights, 0.0),

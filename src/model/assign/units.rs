@@ -38,6 +38,7 @@ impl Model {
         let units_in = members(&clusters, old.sizes.len());
         let standing = Standing {
             links: &graph.links,
+            least_weight: newer.least_weight,
             clusters: carried(earlier, &by_unit.clusters, 0),
             vote_weights: carried(earlier, &known.vote_weights, 0.0),
             vectors: newer.vectors.clone(),

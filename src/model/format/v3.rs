@@ -1,4 +1,4 @@
-//! Format 3: a resolution, the method `leiden`, known classes and misfits. These types are frozen, as those of format 2 are,
+//! Format 3: a resolution, the method `leiden`, the weights of types, known classes and misfits. These types are frozen, as those of format 2 are,
 //! which they build on.
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,9 @@ pub(crate) struct Model<'a> {
     pub resolution: Option<f64>,
     /// The settings of format 1 cannot name this method. They then name `bagc`, whose runs have the same parts.
     pub is_leiden: bool,
+    /// For each type of edge, what it is multiplied by in the links; or none. A contribution of the links
+    /// that has a column is that of the type of this name.
+    pub layer_weights: Vec<f64>,
     pub known: Option<Classes<'a>>,
     /// If the grouping's clusters are classes. The known nodes are then placed as such, whatever it says.
     pub classification: Option<Classification>,

@@ -147,7 +147,8 @@ impl<'a> Report<'a> {
                    support => Serde(grouping.support.map(|support| support.structure)),
                    is_calibrated => grouping.support.is_some() && model.trained().is_some_and(Trained::judges_by_beliefs_alone) && grouping.classification.is_none()
         || model.validation().is_some_and(|validation| validation.tested > 0),
-                   has_classes => grouping.classification.is_some(),
+                   has_rings => model.graph.has_only_identifier_links(),
+            has_classes => grouping.classification.is_some(),
                    validation => Serde(model.validation_in_words()),
                    refusals => Serde(model.refusals_in_words()),
                    verdict => Serde(grouping.verdict()),

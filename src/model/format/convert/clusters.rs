@@ -112,7 +112,7 @@ impl From<&Contribution> for v1::Contribution {
     fn from(contribution: &Contribution) -> Self {
         Self {
             source: match &contribution.source {
-                Source::Links => v1::Source::Links,
+                Source::Links | Source::Layer(_) => v1::Source::Links,
                 Source::Attribute(name) => match name.kind {
                     AttributeKind::Column => v1::Source::Column,
                     AttributeKind::Features => v1::Source::Features,
@@ -122,6 +122,7 @@ impl From<&Contribution> for v1::Contribution {
                 Source::Attribute(name) if *name != AttributeName::features() => {
                     Some(name.text.clone())
                 }
+                Source::Layer(name) => Some(name.clone()),
                 Source::Attribute(_) | Source::Links => None,
             },
             is_used: contribution.is_used,
@@ -135,7 +136,7 @@ impl v1::Contribution {
     fn restore(self) -> Option<Contribution> {
         let Self { source, column, is_used, share, assortativity } = self;
         let source = match source {
-            v1::Source::Links => Source::Links,
+            v1::Source::Links => column.map_or(Source::Links, Source::Layer),
             v1::Source::Column => Source::Attribute(AttributeName::column(column?)),
             v1::Source::Features if column.is_some() => Source::Attribute(AttributeName::block()),
             v1::Source::Features => Source::Attribute(AttributeName::features()),

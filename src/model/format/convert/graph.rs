@@ -41,6 +41,7 @@ impl v1::Graph<'_> {
             two_mode: None,
             attributes: self.attributes.restore(nodes)?,
             labels: self.labels.map(Packed::into_vec),
+            layer_weights: Vec::new(),
             known: None,
             cleaning: self.cleaning.into(),
         };

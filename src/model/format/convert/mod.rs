@@ -108,6 +108,7 @@ impl<'a> From<&'a Model> for v3::Model<'a> {
             base: model.into(),
             resolution,
             is_leiden: method == Method::Leiden,
+            layer_weights: model.graph.layer_weights.clone(),
             known: model.graph.known.as_ref().map(Into::into),
             classification: model.classification().cloned().map(Into::into),
             misfits: model.misfits().map(Packed::borrowed),
@@ -121,6 +122,7 @@ impl<'a> From<v2::Model<'a>> for v3::Model<'a> {
             base,
             resolution: None,
             is_leiden: false,
+            layer_weights: Vec::new(),
             known: None,
             classification: None,
             misfits: None,
@@ -161,9 +163,13 @@ impl v3::Model<'_> {
     }
 
     fn restore_with(self, views: impl FnOnce(&Graph) -> Option<Option<Views>>) -> Option<Model> {
-        let Self { base, resolution, is_leiden, known, classification, misfits } = self;
+        let Self { base, resolution, is_leiden, layer_weights, known, classification, misfits } =
+            self;
         let mut graph = base.additions.restore(base.graph.restore()?)?;
         let nodes = graph.node_count();
+        require([0, graph.layers.len()].contains(&layer_weights.len()))?;
+        require(layer_weights.iter().all(|weight| (0.0..=1e9).contains(weight)))?;
+        graph.layer_weights = layer_weights;
         graph.known = optional(known, |known| known.restore(nodes))?;
         let sizes = Sizes { min_size: base.min_size, max_size: base.max_size };
         let settings = base.settings.restore()?;
