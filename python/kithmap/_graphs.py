@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Set, Sized
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
 from numbers import Number
@@ -360,25 +361,30 @@ def declare(given: Gathering, is_directed: bool) -> None:
         )
 
 
-def add_edge_attributes(given: Gathering, columns: dict[Any, Any], missing_is_one: bool) -> None:
-    """`columns` gives each edge attribute's values when called."""
-    unused = [
-        name for name in columns if name != find(list(columns), given.options["layer_column"])
-    ]
-    weight, at = usual_weight(unused), _core.distance_column(list(map(str, unused)))
-    is_named = at is not None and _core.is_name_of_distances(str(unused[at]))
-    if at is not None and (
-        given.options["distances"] or is_named and given.options["distances"] is False
-    ):
-        weight = unused[at]
-    weight = find(unused, given.options["weight_column"] or weight)
-    for name in [] if given.options["unweighted"] else unused[:MOST_HINTS]:
+def choose_weight(given: Gathering, columns: dict[Any, Any]) -> Any:
+    """The attribute to weigh by, as in a file. Notes what the others could be used for."""
+    names, has_distances = list(columns), given.options["distances"]
+    weight, at = usual_weight(names), _core.distance_column(list(map(str, names)))
+    if at is not None and has_distances is not None:
+        is_named = _core.is_name_of_distances(str(names[at]))
+        weight = names[at] if has_distances or weight is None and is_named else weight
+    weight = find(names, given.options["weight_column"] or weight)
+    for name in [] if given.options["unweighted"] else names[:MOST_HINTS]:
         if _core.is_name_of_distances(str(name)):
             given.gathered["distance_column"] = str(name), name == weight
-        if name != weight and (
-            use := _core.use_of(str(name), cells(columns[name]())[:SAMPLE_ROWS])
-        ):
-            given.notes.append(use)
+        # An unused attribute may hold anything.
+        with suppress(TypeError, ValueError):
+            first = objects(islice(columns[name](), SAMPLE_ROWS))
+            if name != weight and (use := _core.use_of(str(name), first)):
+                given.notes.append(use)
+    return weight
+
+
+def add_edge_attributes(given: Gathering, columns: dict[Any, Any], missing_is_one: bool) -> None:
+    """`columns` gives each edge attribute's values when called."""
+    layer = find(list(columns), given.options["layer_column"])
+    others = {name: values for name, values in columns.items() if name != layer}
+    weight = choose_weight(given, others)
     for option, usual in [("weight_column", weight), ("layer_column", None)]:
         wanted = given.options.get(option)
         name = find(list(columns), usual if wanted is None else wanted)

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::best::highest_few;
 use crate::cluster::fused::Contribution;
 use crate::metrics::Metrics;
-use crate::model::Grouping;
+use crate::model::{Grouping, Placement};
 use crate::pipeline::Outcome;
 use crate::profile::{Profile, Trait};
 use crate::som::SomMap;
@@ -45,11 +45,16 @@ pub fn run(Outcome { model, findings, record }: &Outcome, folder: &Path) -> Stri
         .then(|| contributions(&record.contributions[usize::from(record.edges == 0)..])),
     );
     parts.extend(record.metrics.as_ref().map(|measured| metrics(measured, record.edges)));
-    parts.extend(
-        record.new_nodes.map(|new| {
-            format!("Placed {}; the others kept their clusters.", count(new, "new node"))
-        }),
-    );
+    parts.extend(record.new_nodes.map(|new| {
+        let placements = model.clustering().map_or(&[][..], |clustering| &clustering.placements);
+        let is_unplaced = |node: &&u32| placements[**node as usize] == Placement::Nowhere;
+        let unplaced =
+            match model.new_nodes().unwrap_or_default().iter().filter(is_unplaced).count() {
+                0 => String::new(),
+                nodes => format!(", {} of them in \"unplaced\"", grouped(nodes as u64)),
+            };
+        format!("Placed {}{unplaced}; the others kept their clusters.", count(new, "new node"))
+    }));
     parts.extend(model.refusals_in_words());
     parts.extend(model.validation_in_words());
     parts.extend(record.changes.as_ref().map(|changes| {

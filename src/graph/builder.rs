@@ -387,19 +387,17 @@ impl GraphBuilder {
         let order = order.chain((0..ids.len() as u32).filter(unlisted));
         let input_order = order.map(|node| ranks[node as usize]).collect();
 
-        let rows = self.rows.ends.len();
         self.rows.renumber(&ranks);
         if self.has_distances {
             if self.rows.weights.is_empty() {
                 let problem =
-                    message![Setting::Distances, ": the edges have no numbers that differ"];
+                    message![Setting::Distances, ": no weights were read that could be distances"];
                 return Err(Error::input(
                     problem,
                     message!["Name their column with ", Setting::WeightColumn, "."],
                 ));
             }
             self.rows.keep_nearest(ids.len());
-            self.cleaning.edge_rows -= rows - self.rows.ends.len();
         }
         let rows = self.rows.ends.len();
         if settings.repeats == Repeats::Count {
@@ -459,8 +457,8 @@ impl GraphBuilder {
         if !fitted.identifiers.is_empty() {
             graph.link_by(&fitted.identifiers)?;
         }
-        if !settings.layer_weight.is_empty() {
-            let given = graph.given_layer_weights(&settings.layer_weight)?;
+        if let given @ [_, ..] = &graph.applicable_layer_weights(settings)[..] {
+            let given = graph.given_layer_weights(given)?;
             graph.weigh_layers(given.into_iter().map(|weight| weight.unwrap_or(1.0)).collect())?;
         }
         Ok(graph)

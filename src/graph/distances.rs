@@ -9,8 +9,8 @@ use crate::error::Error;
 use crate::message::{Setting, message};
 use crate::words::words_of_name;
 
-/// A node is linked to as many as the binary logarithm of the nodes, within these bounds.
-const NEAREST: [u32; 2] = [2, 15];
+/// A node is linked to a quarter of the nodes, within these bounds.
+const NEAREST: [usize; 2] = [2, 15];
 /// Among fewer nodes, strengths can obey the triangle inequality by chance.
 const LEAST_NODES: usize = 6;
 const TRIANGLES: u32 = 20_000;
@@ -62,7 +62,7 @@ impl EdgeRows {
     /// Keeps the rows that lead to one of an end's nearest, within their type, and turns their distances into
     /// strengths. Of a pair's rows, the shortest counts.
     pub(super) fn keep_nearest(&mut self, nodes: usize) {
-        let count = nodes.max(1).ilog2().clamp(NEAREST[0], NEAREST[1]) as usize;
+        let count = (nodes / 4).clamp(NEAREST[0], NEAREST[1]);
         let pair = |row: usize| {
             let [a, b] = self.ends[row];
             (self.kind(row).layer, a.min(b), a.max(b))
@@ -82,8 +82,10 @@ impl EdgeRows {
         let mut strengths = vec![0.0; self.ends.len()];
         for of_node in arcs.chunk_by(|a, b| a.0 == b.0) {
             let nearest = &of_node[..count.min(of_node.len())];
-            let scale =
-                nearest.iter().map(|arc| self.weights[arc.1] / nearest.len() as f64).sum::<f64>();
+            let distance = |rank: usize| self.weights[nearest[rank].1];
+            let scale = Some(distance(nearest.len() / 2))
+                .filter(|&it| it > 0.0)
+                .unwrap_or(distance(nearest.len() - 1));
             for &(_, row) in nearest {
                 strengths[row] +=
                     1.0 / (1.0 + (self.weights[row] / scale.max(f64::MIN_POSITIVE)).powi(2));

@@ -17,9 +17,9 @@ use crate::words::quoted_list;
 pub const LEAST_BINDING: f64 = 0.03;
 /// Under a value that does not bind, a row is linked to so many of the next holders.
 const NEXT_HOLDERS: usize = 2;
-/// A column looks like identifiers if its values have at most so many holders on average, and are at least so many.
+/// A column looks like identifiers if its values have at most so many holders on average, and are so many
+/// times as many as that. A small table's categories have few holders too.
 const USUAL_HOLDERS: usize = 10;
-const LEAST_VALUES: usize = 20;
 
 /// The weight between two of a value's holders.
 fn weight_among(holders: usize) -> f64 {
@@ -44,19 +44,28 @@ impl Column<'_> {
         let values = self.schema.code_count();
         is_free
             && matches!(self.schema.kind, ColumnType::Categorical { .. } | ColumnType::List { .. })
-            && values >= LEAST_VALUES
-            && (values + 1..=USUAL_HOLDERS * values).contains(&held())
+            && (values + 1..=values * USUAL_HOLDERS.min(values / USUAL_HOLDERS)).contains(&held())
+    }
+}
+
+/// The parts of one identifier, as in `auth0|7`, are always as many, and each keeps to its place.
+fn are_lists(cells: &[Vec<&str>]) -> bool {
+    let filled = || cells.iter().filter(|items| !items.iter().all(|item| means_missing(item)));
+    let length = filled().next().map_or(1, Vec::len);
+    length == 1 || filled().any(|items| items.len() != length) || {
+        let firsts = hashbrown::HashSet::<&str>::from_iter(filled().map(|items| items[0]));
+        filled().any(|items| items[1..].iter().any(|item| firsts.contains(item)))
     }
 }
 
 /// The values that several rows have, and each row's.
 fn shared_values(cells: &Texts, nodes: usize) -> (Ids, SparseRows) {
-    let of_cells = Vec::from_iter(
-        cells
-            .distinct
-            .iter()
-            .map(|cell| Vec::from_iter(items(cell).filter(|item| !means_missing(item)))),
-    );
+    let mut of_cells =
+        Vec::from_iter(cells.distinct.iter().map(|cell| Vec::from_iter(items(cell))));
+    if !are_lists(&of_cells) {
+        of_cells = cells.distinct.iter().map(|cell| vec![cell]).collect();
+    }
+    of_cells.iter_mut().for_each(|items| items.retain(|item| !means_missing(item)));
     let (names, codes) = fold_case(of_cells.iter().flatten().copied());
     let mut codes = codes.into_iter();
     let of_cells = Vec::from_iter(of_cells.iter().map(|items| {
@@ -164,7 +173,10 @@ impl Graph {
         if self.links.edge_count() == 0 && all_edges.iter().all(Vec::is_empty) {
             let problem =
                 message![Setting::LinkBy, ": no two rows share a value of ", quoted_list(names, 8)];
-            return Err(Error::input(problem, "Check that these are the right columns."));
+            return Err(Error::input(
+                problem,
+                "Check that these are the right columns, and give the whole table.",
+            ));
         }
         if self.layers.is_empty() && self.links.edge_count() > 0 {
             self.layers.push(Layer { name: "edges".into(), links: self.links.clone() });

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::edge_rows::merge;
-use super::{Csr, Graph, NodeId, category_key};
+use super::{BuildSettings, Csr, Graph, NodeId, category_key};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 use crate::words::{quoted, quoted_list};
@@ -31,7 +31,13 @@ impl Graph {
             let names = || self.layers.iter().map(|layer| &layer.name);
             let layer = names().position(|other| category_key(other) == name).ok_or_else(|| {
                 let remedy = match self.layers.is_empty() {
-                    true => message!["Name the column of types with ", Setting::LayerColumn, "."],
+                    true => message![
+                        "Name the column of types with ",
+                        Setting::LayerColumn,
+                        ", or the identifiers with ",
+                        Setting::LinkBy,
+                        "."
+                    ],
                     false => message!["The types are ", quoted_list(names(), 64), "."],
                 };
                 Error::input(
@@ -42,6 +48,15 @@ impl Graph {
             weights[layer] = Some(weight);
         }
         Ok(weights)
+    }
+
+    /// The weights that the `settings` give, less an earlier run's for types that are gone.
+    pub(crate) fn applicable_layer_weights(&self, settings: &BuildSettings) -> Vec<String> {
+        let applies = |text: &&String| {
+            !settings.columns.may_lack.contains(text)
+                || self.given_layer_weights(std::slice::from_ref(text)).is_ok()
+        };
+        settings.layer_weight.iter().filter(applies).cloned().collect()
     }
 
     /// The sum of the types, each times its weight.

@@ -187,7 +187,7 @@ impl Model {
         tell("reading", [&given, &now, &earlier], observer);
         let mut settings: ReadSettings = parsed(&now);
         settings.build.columns.may_lack =
-            columns_of(&earlier, &[&COLUMN_PARTS[..], &["id_column"]].concat());
+            columns_of(&earlier, &[&COLUMN_PARTS[..], &["id_column", "layer_weight"]].concat());
         settings
     }
 

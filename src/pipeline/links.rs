@@ -81,7 +81,7 @@ impl Run<'_> {
         match method {
             Method::Som if !given.is_empty() => self.observer.note(message![
                 Setting::LayerWeight,
-                " does not change a map, on which each type is a view; see ",
+                " does not move the nodes of a map, on which each type is a view; see ",
                 Setting::ViewWeights
             ]),
             _ if graph.layers.len() < 2 || graph.has_only_identifier_links() => {}

@@ -141,6 +141,7 @@ impl<'a> Run<'a> {
         self.stage(Stage::Read, |run| {
             let mut reading = read()?;
             let mut settings = settings.clone();
+            settings.build.layer_weight = reading.graph.applicable_layer_weights(&settings.build);
             settings.build.columns.resolve_numbers(&reading.graph.attributes.schema);
             settings.known_columns.clear();
             if let Some(saved) = saved {

@@ -94,7 +94,7 @@ impl EdgeColumns {
             _ if settings.build.distances.is_some()
                 && let Some(at) = distance_column(&other_names)
                 && (settings.build.distances == Some(true)
-                    || is_name_of_distances(&other_names[at])) =>
+                    || named.is_none() && is_name_of_distances(&other_names[at])) =>
             {
                 Some(others[at])
             }

@@ -97,6 +97,13 @@ fn identifiers_link_by_default_only_where_nothing_else_counts() {
     scratch.run("cluster --nodes mixed.csv --link-by device -o linked");
     assert_eq!(scratch.json("linked/run.json")["k"], 100);
 
+    let row = |at: usize| format!("u{at},auth0|{},c{}\n", at / 8, at % 3);
+    scratch.file("parts.csv", format!("id,login,common\n{}", String::from_iter((0..400).map(row))));
+    for (column, k) in [("login", 50), ("common", 3)] {
+        scratch.run(&format!("cluster --nodes parts.csv --link-by {column} -o {column}"));
+        assert_eq!(scratch.json(&format!("{column}/run.json"))["k"], k);
+    }
+
     let pairs = (0..400).flat_map(|at| {
         [4, 12, 36].map(|step| format!("u{at},u{}\n", at / 100 * 100 + (at + step) % 100))
     });
@@ -130,6 +137,9 @@ fn a_dense_type_of_noise_changes_nothing() {
 
     scratch.run(&format!("{typed} --layer-weight friend=0,Spam=1 --attribute-weight 0 -o given"));
     assert_eq!(scratch.json("given/run.json")["structure"], "none");
+    scratch.run(&format!("{typed} --layer-weight spam=0 -o without"));
+    scratch.file("friends.csv", format!("source,target,kind\n{friends}"));
+    scratch.run("assign without friends.csv --nodes g/nodes.csv -o fewer-types");
     scratch.refuses(&format!("{typed} --layer-weight foe=1 -o other"), "\"friend\", \"spam\"");
     assert!(notes(&scratch, "cluster typed.csv -o untyped").contains("--layer-column kind"));
     let ignored = notes(&scratch, "cluster g/edges.csv --directed --method leiden -o directed");

@@ -21,7 +21,11 @@ fn optimum(network: &Network, binding: f64, seed: u64) -> Partition {
 /// The rows that are bound to any other, sorted; and their levels, from the coarsest to that of the rings.
 pub fn rings(links: &Csr, resolution: f64, seed: u64) -> (Vec<NodeId>, Vec<Partition>) {
     let (network, binding) = (Network::of_sizes(links), resolution * LEAST_BINDING);
-    let all = optimum(&network, binding, seed);
+    let mut all = optimum(&network, binding, seed);
+    // Where every value is a common one, those are the only groups that there are.
+    if all.k == links.node_count() && resolution <= 1.0 {
+        all = network.components();
+    }
     let sizes = all.sizes();
     let bound =
         Vec::from_iter(links.nodes().filter(|&node| sizes[all.cluster_of(node) as usize] > 1));

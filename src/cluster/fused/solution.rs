@@ -19,8 +19,9 @@ use crate::cluster::points::compact_medoids;
 use crate::cluster::tree::Tree;
 use crate::cluster::{Clustering, Placement};
 use crate::compute::Backend;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::graph::{AttributeKind, Graph, NodeId};
+use crate::message::{Setting, message};
 use crate::progress::Observer;
 use crate::settings::{K, Sizes};
 use crate::views::{Views, view_of};
@@ -101,11 +102,8 @@ impl<'a> Solver<'a> {
     /// Clusters all nodes.
     pub fn solve(&self, request: &Request, earlier: Option<&Earlier>) -> Result<Solution> {
         let (all, is_free) = (&self.plan, request.k == K::Auto);
-        if is_free
-            && self.graph.has_only_identifier_links()
-            && let Some(solution) = self.solve_rings(request)
-        {
-            return Ok(solution);
+        if is_free && self.graph.has_only_identifier_links() {
+            return self.solve_rings(request);
         }
         let placed = all.placeable();
         among(all, &searchable(all, &placed, request), |plan| {
@@ -139,26 +137,32 @@ impl<'a> Solver<'a> {
         })
     }
 
-    /// `None` if no value binds any rows, or too few for the sizes.
-    fn solve_rings(&self, request: &Request) -> Option<Solution> {
+    fn solve_rings(&self, request: &Request) -> Result<Solution> {
         let (bound, mut levels) =
             rings(&self.graph.links, request.resolution.unwrap_or(1.0), self.plan.seed);
-        if bound.is_empty() || !request.sizes.fit(&K::Auto, bound.len()) {
-            return None;
+        if bound.is_empty() {
+            let problem =
+                message!["at this ", Setting::Resolution, ", no shared value binds any rows"];
+            return Err(Error::input(problem, "Give a lower one."));
         }
+        request.sizes.check_fit(&K::Auto, bound.len())?;
         among(&self.plan, &bound, |plan| {
-            let partition = sizes::meet(plan, levels.pop()?, None, request.sizes);
+            let partition =
+                sizes::meet(plan, levels.pop().expect("that of the rings"), None, request.sizes);
             levels.retain(|_| request.sizes == Sizes::default());
             // Rows that share a value are a group, even if chance could have given as many.
-            let is_clear = plan.network().modularity(&partition) >= 0.5;
-            let structure = if is_clear { Structure::Clear } else { Structure::Weak };
+            let structure = match plan.network().modularity(&partition) {
+                _ if partition.k == 1 && bound.len() == self.graph.node_count() => Structure::None,
+                0.5.. => Structure::Clear,
+                _ => Structure::Weak,
+            };
             let (clustering, contributions) =
                 self.complete(plan, &partition, &bound, Placement::Nowhere, structure);
             let of_all = |level| self.of_all_nodes(plan, level, Placement::Nowhere);
             let clusters = levels.iter().chain([&partition]).map(of_all).collect();
             let levels = Some(Levels { clusters, chosen: levels.len() });
             let support = Support { structure, is_forced: false };
-            Some(Solution { clustering, levels, support, k_evidence: Vec::new(), contributions })
+            Ok(Solution { clustering, levels, support, k_evidence: Vec::new(), contributions })
         })
     }
 

@@ -26,19 +26,19 @@ const BUFFER_BYTES: usize = 1 << 18;
 
 /// A file's contents, by its format version.
 enum Saved<'a> {
-    First(v1::Model<'a>),
+    First(Box<v1::Model<'a>>),
     /// Format 2 is this one without its additions.
-    Later(v3::Model<'a>),
+    Later(Box<v3::Model<'a>>),
 }
 
 impl Saved<'_> {
     /// The bytes of the floats that restoring works out from the views.
     fn growth(&self) -> u64 {
         match self {
-            Self::Later(v3::Model { base: v2::Model { views: Some(views), .. }, .. }) => {
-                5 * views.embedding.2.len() as u64
+            Self::Later(saved) => {
+                saved.base.views.as_ref().map_or(0, |views| 5 * views.embedding.2.len() as u64)
             }
-            Self::First(_) | Self::Later(_) => 0,
+            Self::First(_) => 0,
         }
     }
 
@@ -122,7 +122,7 @@ impl Model {
         let model = match version {
             1 => ciborium::from_reader(&mut body).map(Saved::First),
             2 => ciborium::from_reader(&mut body)
-                .map(|base: v2::Model<'_>| Saved::Later(base.into())),
+                .map(|base: v2::Model<'_>| Saved::Later(Box::new(base.into()))),
             _ => ciborium::from_reader(&mut body).map(Saved::Later),
         };
         let rest = io::copy(&mut body, &mut io::sink()).map_err(unreadable)?;
