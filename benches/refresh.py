@@ -45,7 +45,7 @@ def purities(folder: Path, seed: int, scratch: Path) -> tuple[float, float]:
         counts[clusters[node]][labels[node]] += 1
     commonest = {cluster: tally.most_common(1)[0][0] for cluster, tally in counts.items()}
     trained, new = (
-        mean(labels[node] == commonest[clusters[node]] for node in nodes)
+        mean(labels[node] == commonest.get(clusters[node]) for node in nodes)
         for nodes in (labels.keys() - held, held)
     )
     return trained, new
