@@ -1,26 +1,13 @@
 // The levels, as a tree that opens from coarse to fine.
-import { counted, labelOf } from "./data.js";
+import { counted } from "./data.js";
 import { chip, element, isolated, pagedList, textButton } from "./elements.js";
 import { groupChoice, partsOf } from "./selection.js";
 /** @import { Group, Run } from "./data.js" */
 /** @import { Pick } from "./elements.js" */
 
-/** Only the chosen level has names, so a coarser cluster goes by its largest part, and a finer one by its hub.
- * @type {(run: Run, level: number, number: number) => string} */
-export function groupName(run, level, number) {
-  if (level === run.chosenLevel) return run.cluster(number).name;
-  if (level < run.chosenLevel) {
-    const parts = partsOf(run, level, number);
-    if (!parts.length) return "";
-    return groupName(run, level + 1, parts[0][0]).replace(/(, and more)?$/, parts.length > 1 ? ", and more" : "$1");
-  }
-  const members = run.nodes.filter((node) => node.groups[level] === number);
-  return members.length ? `around ${labelOf(members.reduce((a, b) => (b.degree > a.degree ? b : a)))}` : "";
-}
-
 /** @type {(run: Run, pick: Pick, level?: number, groups?: Group[]) => HTMLElement} */
 export function levelTree(run, pick, level = 0, groups = run.levels[0]) {
-  return pagedList(groups, 12, ([number, size]) => {
+  return pagedList(groups, 12, ([number, size, , name]) => {
     const mark = level === run.chosenLevel ? chip(run.cluster(number)) : element("b", {}, `${level}.${number}`);
     const parts = partsOf(run, level, number);
     const facts = ` ${counted(size, "node")}${parts.length > 1 ? ` in ${parts.length} parts` : ""}`;
@@ -28,7 +15,7 @@ export function levelTree(run, pick, level = 0, groups = run.levels[0]) {
       () => pick(groupChoice(run, level, number)),
       mark,
       " ",
-      isolated(groupName(run, level, number)),
+      isolated(name),
       element("small", {}, facts),
     );
     button.dataset.group = `${level}.${number}`;

@@ -1,12 +1,14 @@
 // Ties the parts of the page to one selection.
+import { addressOf, choiceAt } from "./address.js";
 import { readRun } from "./data.js";
+import { readDirectory } from "./directory.js";
 import { startDots } from "./dots.js";
-import { byId } from "./elements.js";
+import { byId, element } from "./elements.js";
 import { makeLegible } from "./labels.js";
 import { levelTree } from "./levels.js";
 import { showFound, showSelection } from "./panel.js";
 import { search } from "./search.js";
-import { isSameChoice, resolve } from "./selection.js";
+import { resolve } from "./selection.js";
 /** @import { Choice, Selection } from "./selection.js" */
 
 const run = readRun(JSON.parse(byId("data").textContent), JSON.parse(byId("rows").textContent));
@@ -17,6 +19,8 @@ const drawDots = startDots(run, pickOrLetGo);
 let selection;
 /** Where the keyboard was before it went to the panel. @type {HTMLElement | undefined} */
 let returnTo;
+/** While the reader types, each selection replaces the last in the history. */
+let isTyping = false;
 
 /** @type {(selector: string) => NodeListOf<HTMLElement>} */
 const all = (selector) => document.querySelectorAll(selector);
@@ -27,15 +31,48 @@ function select(choice) {
   document.body.classList.toggle("selecting", Boolean(selection));
   for (const { classList, dataset } of all("[data-cluster]")) {
     classList.toggle("lit", selection?.clusters.has(Number(dataset.cluster)) ?? false);
-    classList.toggle("picked", Number(dataset.unit) === selection?.unit);
+    classList.toggle("picked", selection?.units.has(Number(dataset.unit)) ?? false);
   }
   for (const { classList, dataset } of all("[data-group]")) {
     const [level, number] = String(dataset.group).split(".").map(Number);
     const members = choice?.kind === "node" ? [choice.node] : (selection?.members ?? []);
     classList.toggle("lit", members.length > 0 && members.every((node) => node.groups[level] === number));
   }
-  selected.replaceChildren(...(selection ? showSelection(run, selection, pick) : []));
+  const [title, ...details] = selection ? showSelection(run, selection, pick) : [];
+  selected.replaceChildren(...(title ? [title, element("div", { id: "details" }, ...details)] : []));
   drawDots(selection);
+}
+
+/** @param {boolean} staysTyping */
+function remember(staysTyping) {
+  const address = addressOf(selection?.choice);
+  if (address === location.hash.slice(1)) {
+    isTyping &&= staysTyping;
+    return;
+  }
+  try {
+    history[isTyping ? "replaceState" : "pushState"](
+      null,
+      "",
+      location.href.split("#")[0] + (address && `#${address}`),
+    );
+  } catch {
+    // In a notebook's frame, the page has no address of its own.
+  }
+  isTyping = staysTyping;
+}
+
+function restore() {
+  [searchBox.value, isTyping] = ["", false];
+  found.replaceChildren();
+  select(choiceAt(run, location.hash.slice(1)));
+}
+
+/** On a narrow screen, the panel may have grown over what was pressed. @type {(pressed: Element, pointerY: number) => void} */
+function uncover(pressed, pointerY) {
+  const [box, top] = [pressed.getBoundingClientRect(), panel.getBoundingClientRect().top];
+  const bottom = box.height < top / 2 || !pointerY ? box.bottom : pointerY + 30;
+  if (getComputedStyle(panel).position === "fixed") scrollBy(0, Math.max(0, bottom + 10 - top));
 }
 
 /** Selects what the reader pressed, and takes the keyboard there. @param {Choice | undefined} choice */
@@ -45,36 +82,38 @@ function pick(choice) {
     returnTo = pressed instanceof HTMLElement && pressed !== document.body ? pressed : undefined;
   found.replaceChildren();
   select(choice);
-  panel.scrollTop = 0;
+  remember(false);
   selected.querySelector("h2")?.focus({ preventScroll: true });
 }
 
 /** Pressing what is selected lets go of it. @param {Choice | undefined} choice */
 function pickOrLetGo(choice) {
-  pick(choice && selection && isSameChoice(selection.choice, choice) ? undefined : choice);
+  pick(addressOf(choice) === addressOf(selection?.choice) ? undefined : choice);
 }
 
 function clear() {
   searchBox.value = "";
   found.replaceChildren();
   select(undefined);
+  remember(false);
   returnTo?.focus({ preventScroll: true });
 }
 
-searchBox.addEventListener("input", () => {
+function seek() {
   returnTo = searchBox;
   const matches = search(run, searchBox.value);
-  const { nodes, isExact, numbered, unit, group, described } = matches;
   found.replaceChildren(...(searchBox.value.trim() ? showFound(run, matches, pick) : []));
-  if (isExact) select({ kind: "node", node: nodes[0] });
-  else if (numbered) select({ kind: "clusters", numbers: [numbered.number] });
-  else if (unit !== undefined) select({ kind: "unit", unit });
-  else if (group) select(group);
-  else if (described.length) select({ kind: "clusters", numbers: described.map(({ cluster }) => cluster.number) });
-  else select(nodes.length === 1 ? { kind: "node", node: nodes[0] } : undefined);
-});
-searchBox.addEventListener("keydown", ({ key }) => {
-  if (key === "Enter") selection ? pick(selection.choice) : found.querySelector("button")?.click();
+  select(matches.meant);
+  remember(true);
+}
+
+searchBox.addEventListener("input", seek);
+searchBox.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !searchBox.value.trim()) return;
+  // The same key would press the button that gets the keyboard.
+  event.preventDefault();
+  seek();
+  selection ? pick(selection.choice) : found.querySelector("button")?.focus();
 });
 byId("clear").addEventListener("click", clear);
 
@@ -85,6 +124,17 @@ addEventListener("keydown", (event) => {
     searchBox.select();
   }
 });
+
+// Following a link within the page would take the selection out of the address.
+addEventListener("click", (event) => {
+  const link = event.target instanceof Element ? event.target.closest("a") : null;
+  if (!link) return;
+  event.preventDefault();
+  const section = byId(link.hash.slice(1));
+  section.scrollIntoView();
+  Object.assign(section, { tabIndex: -1 }).focus({ preventScroll: true });
+});
+addEventListener("hashchange", restore);
 
 document.querySelector("main")?.addEventListener("click", ({ target }) => {
   const pressed = target instanceof Element && target.closest("[data-node], [data-cluster]");
@@ -98,6 +148,11 @@ document.querySelector("main")?.addEventListener("click", ({ target }) => {
     );
 });
 
+document.querySelector("main")?.addEventListener("click", ({ target, clientY }) => {
+  const pressed = target instanceof Element && target.closest(".pick, [data-cluster], canvas");
+  if (pressed) uncover(pressed, clientY);
+});
+
 for (const button of all("[data-unfolds]")) {
   const list = byId(String(button.dataset.unfolds));
   list.classList.add("folded");
@@ -109,12 +164,13 @@ for (const button of all("[data-unfolds]")) {
     button.hidden = true;
   });
 }
-if (run.levels.length) byId("tree").append(levelTree(run, pickOrLetGo));
+if (run.levels.length) document.getElementById("tree")?.append(levelTree(run, pickOrLetGo));
 panel.hidden = false;
 
+const onPaper = matchMedia("print");
 function fitToWidth() {
   makeLegible([...document.querySelectorAll("svg")]);
-  drawDots(selection);
+  drawDots(onPaper.matches ? undefined : selection);
 }
 // A phone's bars come and go as it scrolls, which changes only the height.
 let fittedWidth = innerWidth;
@@ -122,5 +178,13 @@ addEventListener("resize", () => {
   if (fittedWidth !== innerWidth) fitToWidth();
   fittedWidth = innerWidth;
 });
-matchMedia("print").addEventListener("change", fitToWidth);
+onPaper.addEventListener("change", fitToWidth);
+addEventListener("beforeprint", () => drawDots(undefined));
+addEventListener("afterprint", fitToWidth);
 fitToWidth();
+restore();
+
+const directory = /** @type {HTMLTemplateElement} */ (byId("directory")).content.textContent;
+if (directory) {
+  readDirectory(run, JSON.parse(directory)).then(() => (searchBox.value ? seek() : restore()));
+}

@@ -2,7 +2,7 @@
 import { counted, labelOf } from "./data.js";
 import { chip, clusterButton, element, isolated, note, pagedList, textButton } from "./elements.js";
 import { leadersFirst, nodesMatching } from "./search.js";
-/** @import { GraphNode, Run } from "./data.js" */
+/** @import { Cluster, GraphNode, Run } from "./data.js" */
 /** @import { Pick } from "./elements.js" */
 /** @import { Found } from "./search.js" */
 /** @import { Selection } from "./selection.js" */
@@ -29,11 +29,12 @@ const unitButton = (unit, pick) => textButton(() => pick({ kind: "unit", unit })
 const heading = (...children) => element("h2", { tabIndex: -1 }, ...children);
 
 /** @type {(run: Run, found: Found, pick: Pick) => HTMLElement[]} */
-export function showFound(run, { nodes, isExact, numbered, unit, group, described }, pick) {
+export function showFound(run, { nodes, numbered, unit, group, described, values, meant }, pick) {
   /** @param {GraphNode} node */
   const showNode = (node) => [nodeButton(node, pick), " is in ", clusterButton(run.cluster(node.cluster), pick)];
+  const isNode = meant?.kind === "node";
   const parts = [];
-  if (isExact) parts.push(element("p", {}, ...showNode(nodes[0])));
+  if (isNode) parts.push(element("p", {}, ...showNode(nodes[0])));
   if (numbered) parts.push(element("p", {}, "Cluster ", clusterButton(numbered, pick)));
   if (unit !== undefined) parts.push(element("p", {}, "The map's ", unitButton(unit, pick)));
   if (group)
@@ -52,9 +53,17 @@ export function showFound(run, { nodes, isExact, numbered, unit, group, describe
       ]),
     );
   }
-  if (nodes.length > Number(isExact)) parts.push(pagedList(nodes.slice(Number(isExact)), isExact ? 3 : 6, showNode));
-  if (!parts.length) parts.push(element("p", {}, "Nothing matches."));
-  if (!isExact && !numbered && run.nodes.length < run.total) {
+  if (values.length)
+    parts.push(
+      pagedList(values, 4, (value) => [
+        textButton(() => pick({ kind: "value", value }), isolated(value[0])),
+        " on the map",
+      ]),
+    );
+  if (nodes.length > Number(isNode)) parts.push(pagedList(nodes.slice(Number(isNode)), meant ? 3 : 6, showNode));
+  if (!meant)
+    parts.unshift(element("p", {}, parts.length ? "No single exact match. Pick one of these:" : "Nothing matches."));
+  if (!meant && run.nodes.length < run.total) {
     parts.push(
       note(
         `This page knows ${run.nodes.length.toLocaleString("en")} of the ${counted(run.total, "node")}; clusters.csv has them all.`,
@@ -65,24 +74,57 @@ export function showFound(run, { nodes, isExact, numbered, unit, group, describe
 }
 
 /** @type {(run: Run, node: GraphNode, pick: Pick) => HTMLElement[]} */
+function showLinks(run, node, pick) {
+  const rows = node.links.map(([cluster, links, share, byChance]) =>
+    element(
+      "li",
+      {},
+      `${links.toLocaleString("en")} to `,
+      clusterButton(run.cluster(cluster), pick),
+      element("small", {}, `${share}% by weight, against ${byChance}% by chance`),
+    ),
+  );
+  const rest = node.links.reduce((left, [, links]) => left - links, node.degree);
+  if (rest) rows.push(element("li", {}, `${rest.toLocaleString("en")} to other clusters`));
+  const [favourite, inside] = [
+    node.links[0],
+    node.links.find(([cluster]) => cluster === node.cluster) ?? node.links[0],
+  ];
+  const leansAway = favourite[2] - favourite[3] > inside[2] - inside[3];
+  return [
+    element("ul", { className: "plain links" }, ...rows),
+    note(
+      "The cluster that most exceeds chance is first.",
+      run.isTempered ? " Very heavy links, and those to hubs, weigh less here, as they did in the run." : "",
+      leansAway ? ` This node's own links lean to ${favourite[0]}; the run also went by which nodes are like it.` : "",
+    ),
+  ];
+}
+
+/** @type {(run: Run, node: GraphNode, pick: Pick) => HTMLElement[]} */
 function explain(run, node, pick) {
   const cluster = run.cluster(node.cluster);
   /** @type {[string, ...(Node | string)[]][]} */
-  const facts = [
-    ["Cluster", clusterButton(cluster, pick)],
-    ["Confidence", `${node.confidence}%`],
-  ];
-  if (run.unitSizes.length) facts.push(["On the map", unitButton(node.groups[0], pick)]);
+  const facts = [["Cluster", clusterButton(cluster, pick)]];
+  if (node.movedFrom >= 0) facts.push(["Moved", `from cluster ${node.movedFrom} of the previous run`]);
+  if (run.sides.length) facts.push(["Kind", isolated(run.sides[node.side])]);
+  if (node.confidence !== undefined) facts.push(["Confidence", `${node.confidence}%`]);
+  if (run.unitSizes.length && node.groups.length) facts.push(["On the map", unitButton(node.groups[0], pick)]);
   if (node.runnerUp >= 0) facts.push(["Runner-up", clusterButton(run.cluster(node.runnerUp), pick)]);
-  facts.push([
-    "Outlier score",
-    `${(node.outlier / 100).toFixed(2)} `,
-    element("small", {}, "(0 fits its surroundings; 1 is unrelated)"),
-  ]);
+  if (node.outlier !== undefined) {
+    const scale = element("small", {}, "(0 fits its surroundings; 1 is unrelated)");
+    facts.push(["Outlier score", `${(node.outlier / 100).toFixed(2)} `, scale]);
+  }
   const parts = [
     heading(isolated(labelOf(node))),
     element("dl", {}, ...facts.flatMap(([term, ...value]) => [element("dt", {}, term), element("dd", {}, ...value)])),
-    note(PLACEMENTS[node.placedBy], node.place.length ? "" : " It is not among the dots."),
+    node.placedBy
+      ? note(PLACEMENTS[node.placedBy], node.place.length ? "" : " It is not among the dots.")
+      : note(
+          "The page has no room for more about this node. ",
+          element("code", {}, "kithmap explain"),
+          " has the rest.",
+        ),
   ];
   if (node.traits.trim()) {
     const rows = cluster.traits.flatMap(([phrase, share], at) => {
@@ -99,43 +141,49 @@ function explain(run, node, pick) {
     });
     parts.push(element("h3", {}, "Against its cluster's traits"), element("ul", { className: "plain" }, ...rows));
   }
-  if (node.degree) {
-    const rows = [];
-    let rest = node.degree;
-    for (let at = 0; at < node.links.length; at += 2) {
-      rows.push(
-        element(
-          "li",
-          {},
-          `${node.links[at + 1].toLocaleString("en")} to `,
-          clusterButton(run.cluster(node.links[at]), pick),
-        ),
-      );
-      rest -= node.links[at + 1];
-    }
-    if (rest) rows.push(element("li", {}, `${rest.toLocaleString("en")} to other clusters`));
-    parts.push(
-      element("h3", {}, `Its ${counted(node.degree, "link")}`),
-      element("ul", { className: "plain" }, ...rows),
-    );
-  }
+  if (node.links.length)
+    parts.push(element("h3", {}, `Its ${counted(node.degree, "link")}`), ...showLinks(run, node, pick));
   return parts;
 }
 
-/** `size` counts those that the page does not know too. @type {(members: GraphNode[], size: number, pick: Pick) => HTMLElement[]} */
-function listMembers(members, size, pick) {
-  const roles = leadersFirst(members);
+/** @type {(traits: Cluster["traits"]) => HTMLElement} */
+function showTraits(traits) {
+  const rows = traits.map(([phrase, share]) =>
+    element("li", {}, isolated(phrase), element("small", {}, ` · ${share} of the members`)),
+  );
+  return element("ul", { className: "plain" }, ...rows);
+}
+
+/** `size` counts those that the page does not know too. @type {(run: Run, members: GraphNode[], size: number, pick: Pick) => HTMLElement[]} */
+function listMembers(run, members, size, pick) {
+  const kinds = (run.sides.length ? run.sides : [""]).map((name, side) => ({
+    name,
+    roles: leadersFirst(members.filter((node) => node.side === side)),
+  }));
   const list = element("div", { id: "members" });
   const filter = element("input", { id: "filter", type: "search", placeholder: "Find a member", autocomplete: "off" });
   filter.ariaLabel = filter.placeholder;
-  /** @param {GraphNode} node */
-  const showMember = (node) => {
-    const facts = [...(roles.get(node) ?? []), ...(node.degree ? [counted(node.degree, "link")] : [])];
-    return [nodeButton(node, pick), " ", element("small", {}, facts.join(", "))];
+  /** @param {(typeof kinds)[number]} kind */
+  const showKind = ({ name, roles }) => {
+    const matching = nodesMatching([...roles.keys()], filter.value);
+    if (!matching.length) return [];
+    const areBare = !run.hasNames && matching.slice(0, 25).every(({ id }) => /^\d+$/.test(id.replace(`${name}:`, "")));
+    return [
+      ...(name ? [element("h3", {}, isolated(name), ` (${matching.length.toLocaleString("en")})`)] : []),
+      ...(areBare ? [note(element("code", {}, "--name-column"), " shows names in place of these numbers.")] : []),
+      pagedList(matching, name ? 10 : 25, (node) => {
+        const facts = [
+          ...(roles.get(node) ?? []),
+          ...(node.degree ? [counted(node.degree, "link")] : []),
+          ...(node.movedFrom >= 0 ? ["moved"] : []),
+        ];
+        return [nodeButton(node, pick), " ", element("small", {}, facts.join(", "))];
+      }),
+    ];
   };
   const update = () => {
-    const matching = nodesMatching([...roles.keys()], filter.value);
-    list.replaceChildren(matching.length ? pagedList(matching, 25, showMember) : note("No member matches."));
+    const parts = kinds.flatMap(showKind);
+    list.replaceChildren(...(parts.length ? parts : [note("No member matches.")]));
   };
   filter.oninput = update;
   // Esc first empties the field, as the browser does by itself.
@@ -151,31 +199,46 @@ function listMembers(members, size, pick) {
   ];
 }
 
-/** @type {(run: Run, selection: Selection, pick: Pick) => HTMLElement[]} */
+/** Its heading first. @type {(run: Run, selection: Selection, pick: Pick) => HTMLElement[]} */
 export function showSelection(run, { choice, members, clusters }, pick) {
   if (choice.kind === "node") return explain(run, choice.node, pick);
+  if (choice.kind === "value") {
+    const [phrase, nodes, units] = choice.value;
+    return [
+      heading(isolated(phrase)),
+      note(`In ${counted(nodes, "node")}. The units that hold most of them are outlined.`),
+      pagedList(units, 12, ([unit, count]) => [
+        unitButton(unit, pick),
+        `: ${count} of ${counted(run.unitSizes[unit], "node")}`,
+      ]),
+    ];
+  }
   const lit = [...clusters].map(run.cluster).sort((a, b) => b.size - a.size);
   if (choice.kind === "clusters") {
     const size = lit.reduce((sum, cluster) => sum + cluster.size, 0);
-    if (lit.length > 1) return [heading(counted(lit.length, "cluster")), ...listMembers(members, size, pick)];
+    if (lit.length > 1)
+      return [
+        heading(counted(lit.length, "cluster")),
+        pagedList(lit, 5, (cluster) => [clusterButton(cluster, pick)]),
+        ...listMembers(run, members, size, pick),
+      ];
     const profile = element("p", {}, element("a", { href: `#cluster-${lit[0].number}` }, "Go to its profile"));
     return [
       heading(chip(lit[0]), " ", isolated(lit[0].name)),
-      ...(size ? [profile] : []),
-      ...listMembers(members, size, pick),
+      run.clusters.includes(lit[0]) ? profile : showTraits(lit[0].traits),
+      ...listMembers(run, members, size, pick),
     ];
   }
-  const [title, size] =
-    choice.kind === "unit"
-      ? [`Unit ${choice.unit}`, run.unitSizes[choice.unit]]
-      : [
-          `Level ${choice.level}, cluster ${choice.number}`,
-          run.levels[choice.level].find(([number]) => number === choice.number)?.[1] ?? 0,
-        ];
   const verb = choice.kind === "group" && choice.level < run.chosenLevel ? "holds " : "lies in ";
+  const relatives = pagedList(lit, 5, (cluster) => [verb, clusterButton(cluster, pick)]);
+  if (choice.kind === "unit")
+    return [heading(`Unit ${choice.unit}`), relatives, ...listMembers(run, members, run.unitSizes[choice.unit], pick)];
+  const [, size = 0, , name = "", traits = []] =
+    run.levels[choice.level].find(([number]) => number === choice.number) ?? [];
   return [
-    heading(title),
-    pagedList(lit, 5, (cluster) => [verb, clusterButton(cluster, pick)]),
-    ...listMembers(members, size, pick),
+    heading(`Level ${choice.level}, cluster ${choice.number}: `, isolated(name)),
+    showTraits(traits),
+    relatives,
+    ...listMembers(run, members, size, pick),
   ];
 }

@@ -1,72 +1,114 @@
-// Finds nodes, clusters, traits and units, and puts a cluster's members in order.
+// Finds nodes, clusters, traits, values and units, and puts a cluster's members in order.
 import { labelOf } from "./data.js";
 import { groupChoice } from "./selection.js";
 /** @import { Choice } from "./selection.js" */
-/** @import { Cluster, GraphNode, Run } from "./data.js" */
+/** @import { Cluster, GraphNode, Run, Value } from "./data.js" */
 
 /** So many hubs, and as many typical members, lead a list. */
 const LEADERS = 5;
 
+/** How well a text matches. The lower, the better. */
+const [SAME_ID, SAME, WORDS, START, PART, NONE] = [0, 1, 2, 3, 4, 5];
+/** In a script without spaces, any letter can start a word. */
+const WORD_LETTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]/u;
+
 /** Without case and accents. @type {(text: string) => string} */
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const fold = (text) => (/[^ -~]/.test(text) ? text.normalize("NFKD").replace(/\p{M}/gu, "") : text).toLowerCase();
 
-/** @type {WeakMap<GraphNode, string>} */
-const foldedLabels = new WeakMap();
-
-/** @type {(node: GraphNode) => string} */
-function foldedLabel(node) {
-  const label = foldedLabels.get(node) ?? fold(labelOf(node));
-  foldedLabels.set(node, label);
-  return label;
+/** Both are folded. @type {(text: string, query: string) => number} */
+function gradeOf(text, query) {
+  let best = NONE;
+  for (let at = text.indexOf(query); at >= 0 && query; at = text.indexOf(query, at + 1)) {
+    const [starts, ends] = [text[at - 1], text[at + query.length]].map((letter) => !WORD_LETTER.test(letter ?? " "));
+    best = Math.min(best, starts ? (ends ? WORDS : START) : PART);
+  }
+  return best;
 }
 
 /** @type {(nodes: GraphNode[], text: string) => GraphNode[]} */
 export function nodesMatching(nodes, text) {
   const query = fold(text.trim());
-  return nodes.filter((node) => foldedLabel(node).includes(query));
+  return nodes.filter((node) => (node.folded ??= fold(labelOf(node))).includes(query));
 }
 
 /**
  * @typedef {object} Found
  * @property {GraphNode[]} nodes The closest match first.
- * @property {boolean} isExact Whether the first node has this very id or name.
  * @property {Cluster | undefined} numbered The cluster with this number.
  * @property {number | undefined} unit
  * @property {Choice | undefined} group The cluster of a level that a mark such as 0.2 names.
  * @property {{ cluster: Cluster, trait: string | undefined }[]} described Those whose name, or else a trait, matches.
+ * @property {Value[]} values
+ * @property {Choice | undefined} meant What the text surely means. A part of an id or of a word means nothing.
  */
+
+/**
+ * Those that match, the best first.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} gradeOfItem Its fraction settles ties.
+ */
+function ranked(items, gradeOfItem) {
+  const graded = items.map((item) => ({ item, grade: gradeOfItem(item) }));
+  return graded.filter(({ grade }) => grade < NONE).sort((a, b) => a.grade - b.grade);
+}
 
 /** @type {(run: Run, text: string) => Found} */
 export function search(run, text) {
   const typed = text.trim();
   const query = fold(typed);
-  /** @type {(node: GraphNode) => number} */
-  const distance = (node) => {
-    if (node.id === typed) return 0;
-    return fold(node.id) === query || fold(node.name) === query ? 1 : 2 + foldedLabel(node).length;
-  };
-  const ranked = (query ? nodesMatching(run.nodes, query) : []).map((node) => ({ node, distance: distance(node) }));
-  ranked.sort((a, b) => a.distance - b.distance);
-  const isExact = ranked.length > 0 && ranked[0].distance < 2;
+  const nodes = ranked(query ? nodesMatching(run.nodes, query) : [], (node) => {
+    if (node.id === typed) return SAME_ID;
+    const label = node.folded ?? "";
+    const isSame = label === query || (node.name && (fold(node.id) === query || fold(node.name) === query));
+    return isSame ? SAME : gradeOf(label, query) + 1 - 1 / label.length;
+  });
   const [, kind = "", digits] = /^(cluster|unit|#)?\s*(\d+)$/.exec(query) ?? [];
   const number = Number(digits);
-  const numbered = kind === "unit" ? undefined : run.clusters.find((cluster) => cluster.number === number);
-  const [, level, part] = /^(\d)\.(\d+)$/.exec(query)?.map(Number) ?? [];
-  // A number is sought whole, since its digits are in many others.
-  /** @type {(text: string) => boolean} */
-  const matches = (text) => (digits ? text.split(/\b/).includes(query) : fold(text).includes(query));
-  const described = run.clusters.flatMap((cluster) => {
-    const trait = cluster.traits.find(([phrase]) => matches(phrase))?.[0];
-    const isNamed = matches(cluster.name);
-    return query && !numbered && (isNamed || trait) ? [{ cluster, trait: isNamed ? undefined : trait }] : [];
+  const numbered = kind !== "unit" && run.cluster(number).size ? run.cluster(number) : undefined;
+  const unit = ["", "unit"].includes(kind) && number < run.unitSizes.length ? number : undefined;
+  const [, level, part] = /^(\d\d?)\.(\d+)$/.exec(query)?.map(Number) ?? [];
+  const isGroup = run.levels.length > 1 && run.levels[level]?.some(([other]) => other === part);
+  const group = isGroup ? groupChoice(run, level, part) : undefined;
+
+  /** A number is sought whole, since its digits are in many others. @type {(words: string) => number} */
+  const gradeOfWords = (words) => {
+    const grade = gradeOf(fold(words), query);
+    return digits && grade > WORDS ? NONE : grade;
+  };
+  const descriptions = (numbered ? [] : run.clusters).map((cluster) => {
+    const [best] = ranked(cluster.traits, ([phrase]) => gradeOfWords(phrase));
+    const byName = gradeOfWords(cluster.name);
+    return best?.grade < byName
+      ? { cluster, trait: best.item[0], grade: best.grade + 0.5 }
+      : { cluster, trait: undefined, grade: byName };
   });
+  const described = ranked(descriptions, ({ grade }) => grade);
+  const values = ranked(run.values, ([phrase]) => gradeOfWords(phrase) + 1 - 1 / phrase.length);
+
+  /** @returns {Choice | undefined} */
+  function meaning() {
+    const [first, second] = nodes;
+    /** @type {Choice | undefined} */
+    const node = first?.grade <= SAME && first.grade !== second?.grade ? { kind: "node", node: first.item } : undefined;
+    if (node && (first.grade === SAME_ID || digits)) return node;
+    if (numbered) return { kind: "clusters", numbers: [number] };
+    if (unit !== undefined) return { kind: "unit", unit };
+    const best = described.filter(({ grade }) => grade < START && grade === described[0].grade);
+    const numbers = best.map(({ item }) => item.cluster.number);
+    // A cluster that is named after the text comes before a node of that name elsewhere.
+    if (node && (best[0]?.grade !== WORDS || numbers.includes(first.item.cluster))) return node;
+    if (group || numbers.length) return group ?? { kind: "clusters", numbers };
+    return values[0]?.grade < START ? { kind: "value", value: values[0].item } : undefined;
+  }
   return {
-    nodes: ranked.map(({ node }) => node),
-    isExact,
+    nodes: nodes.map(({ item }) => item),
     numbered,
-    group: run.levels[level]?.some(([other]) => other === part) ? groupChoice(run, level, part) : undefined,
-    unit: ["", "unit"].includes(kind) && number < run.unitSizes.length ? number : undefined,
-    described,
+    unit,
+    group,
+    described: described.map(({ item: { cluster, trait } }) => ({ cluster, trait })),
+    values: values.map(({ item }) => item),
+    meant: meaning(),
   };
 }
 

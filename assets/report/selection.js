@@ -1,11 +1,12 @@
 // The page's one selection, and what follows from it.
-/** @import { GraphNode, Group, Run } from "./data.js" */
+/** @import { GraphNode, Group, Run, Value } from "./data.js" */
 
 /**
  * @typedef {{ kind: "clusters", numbers: number[] }
  *   | { kind: "node", node: GraphNode }
  *   | { kind: "group", level: number, number: number }
- *   | { kind: "unit", unit: number }} Choice
+ *   | { kind: "unit", unit: number }
+ *   | { kind: "value", value: Value }} Choice
  */
 
 /**
@@ -13,7 +14,7 @@
  * @property {Choice} choice
  * @property {GraphNode[]} members Those that the page knows.
  * @property {Set<number>} clusters The clusters that are lit.
- * @property {number | undefined} unit
+ * @property {Set<number>} units Those of a map that are outlined.
  */
 
 /** @type {(run: Run, level: number, number: number) => Choice} */
@@ -24,14 +25,16 @@ export const groupChoice = (run, level, number) =>
 export function resolve(run, choice) {
   if (choice.kind === "clusters" || choice.kind === "node") {
     const clusters = new Set(choice.kind === "node" ? [choice.node.cluster] : choice.numbers);
-    const unit = choice.kind === "node" && run.unitSizes.length ? choice.node.groups[0] : undefined;
-    return { choice, clusters, unit, members: run.nodes.filter((node) => clusters.has(node.cluster)) };
+    const units = new Set(choice.kind === "node" && run.unitSizes.length ? choice.node.groups : []);
+    return { choice, clusters, units, members: run.nodes.filter((node) => clusters.has(node.cluster)) };
   }
-  const [level, number] = choice.kind === "unit" ? [0, choice.unit] : [choice.level, choice.number];
-  const members = run.nodes.filter((node) => node.groups[level] === number);
-  const unit = choice.kind === "unit" ? choice.unit : undefined;
-  const clusters = choice.kind === "unit" ? members.map((node) => node.cluster) : atChosenLevel(run, level, number);
-  return { choice, clusters: new Set(clusters), unit, members };
+  if (choice.kind === "group") {
+    const members = run.nodes.filter((node) => node.groups[choice.level] === choice.number);
+    return { choice, clusters: new Set(atChosenLevel(run, choice.level, choice.number)), units: new Set(), members };
+  }
+  const units = new Set(choice.kind === "unit" ? [choice.unit] : choice.value[2].map(([unit]) => unit));
+  const members = run.nodes.filter((node) => units.has(node.groups[0]));
+  return { choice, clusters: new Set(members.map((node) => node.cluster)), units, members };
 }
 
 /** @type {(run: Run, level: number, number: number) => Group[]} */
@@ -46,6 +49,3 @@ function atChosenLevel(run, level, number) {
     other === number ? atChosenLevel(run, level - 1, parent) : [],
   );
 }
-
-/** @type {(a: Choice, b: Choice) => boolean} */
-export const isSameChoice = (a, b) => JSON.stringify(a) === JSON.stringify(b);

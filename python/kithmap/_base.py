@@ -7,12 +7,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Literal, TypeVar, cast
+from typing import Any, ClassVar, Literal, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kithmap import _core
+from kithmap._anndata import rows_of_cells
 from kithmap._arrays import Array, integers_if_all_are, is_frame, objects
 from kithmap._core import Fitted
 from kithmap._gathering import Gathering, as_json
@@ -20,11 +21,13 @@ from kithmap._inputs import Matrices, gather, is_path
 from kithmap._labelling import Labelling, labelling
 from kithmap._neighbours import FittedRows, Neighbours, is_matrix
 from kithmap._progress import Job
+from kithmap._results import data_frame
 
 Self = TypeVar("Self", bound="Estimator")
 Names = str | Sequence[str]
 # The least and the most clusters; or "auto", which leaves them to the engine or an earlier run.
 K = tuple[int, int] | Literal["auto"]
+Table = Literal["clusters", "cluster_links", "tree", "levels", "layout"]
 LISTS = ["categorical", "numeric", "text", "ignore", "describe", "link_by", "layer_weight"]
 READING = ["directed", "unweighted", "repeats", "label_column", "id_column", "layer_column"]
 READING += ["source_column", "target_column", "weight_column", "feature_rows"]
@@ -147,6 +150,37 @@ class Estimator:
         with self._job() as job:
             self._model().save(job, folder, force, names(export), self._paths, self._former_names)
         self._note_names()
+
+    def to_frame(
+        self, table: Table | None = None, library: Literal["pandas", "polars"] = "pandas"
+    ) -> Any:
+        """The CSV file of this name as a frame. By default "clusters", or of `Embed` "layout"."""
+        self._model()
+        known = get_args(Table) if self.run_["k"] else ["layout"]
+        name = table or known[0]
+        if name not in known:
+            raise ValueError(f"table cannot be {name!r}.\nGive one of: {', '.join(known)}.")
+        if not (columns := self._table(name)):
+            raise ValueError("this model has no levels.\nFit it without n_clusters.")
+        return data_frame(
+            None if name in ("cluster_links", "tree") else self.ids_, columns, library
+        )
+
+    def _table(self, name: str) -> dict[str, Any]:
+        with Job(self.n_jobs) as job:
+            return dict(_core.table(self._model(), job, name))
+
+    def _places(self) -> Array:
+        return np.column_stack(list(self._table("layout").values()))
+
+    def annotate(self, adata: Any, key: str = "kithmap") -> None:
+        """Writes the results into an AnnData, under names that start or end with `key`."""
+        self._model()
+        self._annotate(adata, rows_of_cells(adata, self.ids_), key)
+
+    def _annotate(self, adata: Any, rows: Array, key: str) -> None:
+        adata.obsm[f"X_{key}"] = self.embedding_[rows]
+        adata.obsm[f"X_{key}_layout"] = self._places()[rows]
 
     def similar(self, ids: Any, top: int = 10, *, together: bool = False) -> Array:
         """The `top` nodes most like each of `ids`, as records of `id`, `other` and `score`.

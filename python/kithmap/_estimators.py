@@ -16,11 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kithmap import _core
+from kithmap._anndata import categories
 from kithmap._arrays import Array, objects
 from kithmap._base import Estimator, K, Names, is_one_id, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
 from kithmap._labelling import Labelling, as_values, class_values, labelling
 from kithmap._progress import Job
+from kithmap._results import plot_nodes
 
 Self = TypeVar("Self", bound="Clusterer")
 ClusterCount = int | tuple[int, int] | range | None
@@ -230,6 +232,30 @@ class Clusterer(Estimator):
         for explanation, given in zip(found, self.ids_[rows].tolist(), strict=True):
             explanation["id"] = given
         return found[0] if is_one_id(ids) else found
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws the nodes with matplotlib, as the report does. Returns the axes."""
+        return plot_nodes(ax, self._places(), self.labels_, self.profiles_, self._colours())
+
+    def _colours(self) -> list[str]:
+        with Job(self.n_jobs) as job:
+            return _core.colours(self._model(), job)
+
+    def _annotate(self, adata: Any, rows: Array, key: str) -> None:
+        super()._annotate(adata, rows, key)
+        # An earlier model may have had more levels.
+        for column in adata.obs.columns:
+            if re.fullmatch(rf"{re.escape(key)}_level_\d+", str(column)):
+                del adata.obs[column]
+        adata.obs[key] = categories(self.labels_[rows])
+        numbers = [str(profile["cluster"]) for profile in self.profiles_]
+        name_of = dict(zip(numbers, (str(row["name"]) for row in self.profiles_), strict=True))
+        adata.obs[f"{key}_name"] = adata.obs[key].map(name_of).astype("category")
+        adata.obs[f"{key}_confidence"] = self.confidences_[rows]
+        for level, clusters in enumerate([] if self.levels_ is None else self.levels_.T):
+            adata.obs[f"{key}_level_{level}"] = categories(clusters[rows])
+        colour_of = dict(zip(numbers, self._colours(), strict=True))
+        adata.uns[f"{key}_colors"] = [colour_of[number] for number in adata.obs[key].cat.categories]
 
     def report(self) -> str:
         """The text of `report.html`."""

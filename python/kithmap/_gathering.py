@@ -53,6 +53,8 @@ class Gathered(TypedDict, total=False):
     tables: list[Table]
     features: Features
     matrices: list[Square]
+    # What only describes the listed nodes: names, and pairs of a node and a name by their indices.
+    markers: tuple[Array, Array]
     # Each as `kithmap._labelling` makes it: the known classes, and another tool's clusters.
     known: Any
     partition: Any

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from kithmap import _core
+from kithmap._anndata import add_genes, add_obs, graph_key, is_anndata
 from kithmap._arrays import (
     Array,
     array,
@@ -36,10 +37,13 @@ SAMPLE_ROWS = 1000
 MOST_COLUMNS = 10
 
 
-def unpack(given: Gathering, graph: Any, features: Any) -> tuple[Any, Any]:
+def unpack(given: Gathering, graph: Any, nodes: Any, features: Any) -> tuple[Any, Any]:
     """The graph and the features, from an object that may hold both."""
-    if hasattr(graph, "obsp") and hasattr(graph, "obs_names"):
+    if is_anndata(graph):
         given.list_nodes(objects(graph.obs_names))
+        add_genes(given, graph)
+        if nodes is None:
+            add_obs(given, graph)
         has_components = "X_pca" in graph.obsm
         if features is None:
             features = graph.obsm["X_pca"] if has_components else graph.X
@@ -51,20 +55,6 @@ def unpack(given: Gathering, graph: Any, features: Any) -> tuple[Any, Any]:
     if hasattr(graph, "edge_types"):
         raise ValueError("this graph has several types of node.\nGive to_homogeneous() of it.")
     return graph, getattr(graph, "x", None) if features is None and is_pyg(graph) else features
-
-
-def graph_key(keys: list[str]) -> str | None:
-    """That of the graph among an AnnData's pairwise matrices. Distances are no weights."""
-    graphs = [key for key in keys if key.endswith("connectivities")]
-    graphs = graphs or [key for key in keys if "dist" not in key.lower()]
-    if "connectivities" in keys:
-        return "connectivities"
-    if keys and len(graphs) != 1:
-        raise ValueError(
-            f"cannot tell which of obsp's {keys} is the graph.\n"
-            'Copy its weights to obsp["connectivities"], or give the features alone.'
-        )
-    return next(iter(graphs), None)
 
 
 def is_pyg(graph: Any) -> bool:

@@ -56,7 +56,7 @@ def gather(
 def add_arrays(given: Gathering, graph: Any, nodes: Any, features: Any, matrices: Matrices) -> None:
     if given.options["format"] is not None:
         raise ValueError("format: it is for a file.\nLeave it out, or give a path.")
-    graph, features = unpack(given, graph, features)
+    graph, features = unpack(given, graph, nodes, features)
     if graph is not None:
         add_graph(given, graph, max(rows_without_ids(given, table) for table in (nodes, features)))
     needed = {"layer_column": "layers"}

@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use crate::cluster::Clustering;
 use crate::error::Result;
-use crate::graph::{Csr, Graph, MISSING, NodeId};
+use crate::graph::{Graph, MISSING, NodeId};
 use crate::model::Grouping;
 use crate::model::Outcome;
+use crate::profile::crossings::shares_by_cluster;
 use crate::profile::{Findings, Subject, Trait};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -52,22 +53,6 @@ pub struct ClusterLinks {
     pub links: usize,
     /// Of its links, by weight.
     pub share: f64,
-}
-
-/// The index of each cluster that a node links to, the number of those links, and their share by
-/// weight; the heaviest first.
-pub fn links_by_cluster(links: &Csr, clusters: &[u32], node: NodeId) -> Vec<(usize, usize, f64)> {
-    let heaviest = links.arcs(node).map(|arc| links.weight(arc)).fold(0.0, f64::max);
-    let lead_to =
-        |arc: usize| (clusters[links.targets()[arc] as usize], links.weight(arc) / heaviest);
-    let mut arcs = Vec::from_iter(links.arcs(node).map(lead_to));
-    arcs.sort_by_key(|&(cluster, _)| cluster);
-    let weight = |arcs: &[(u32, f64)]| arcs.iter().map(|&(_, weight)| weight).sum::<f64>();
-    let (total, runs) = (weight(&arcs), arcs.chunk_by(|a, b| a.0 == b.0));
-    let mut found =
-        Vec::from_iter(runs.map(|run| (run[0].0 as usize, run.len(), weight(run) / total)));
-    found.sort_by(|a, b| b.2.total_cmp(&a.2));
-    found
 }
 
 /// Holds the nodes against their clusters' traits.
@@ -126,8 +111,8 @@ impl Outcome {
                 share: shared.share,
                 base_rate: shared.base_rate,
             };
-            let name_links = |(cluster, links, share): (usize, usize, f64)| {
-                let other = &findings.profiles[cluster];
+            let name_links = |(cluster, links, share): (u32, usize, f64)| {
+                let other = &findings.profiles[cluster as usize];
                 ClusterLinks {
                     cluster: other.cluster,
                     cluster_name: other.name.clone(),
@@ -135,7 +120,13 @@ impl Outcome {
                     share,
                 }
             };
-            let links = links_by_cluster(&graph.links, &clustering.clusters, node);
+            let arcs = graph
+                .links
+                .arcs(node)
+                .map(|arc| (graph.links.targets()[arc], graph.links.weight(arc)));
+            let mut links =
+                Vec::from_iter(shares_by_cluster(arcs, &clustering.clusters, &mut Vec::new()));
+            links.sort_by(|a, b| b.2.total_cmp(&a.2));
             Explanation {
                 id: graph.ids.get(node).to_owned(),
                 name: graph.name(node).map(str::to_owned),

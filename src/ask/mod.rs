@@ -4,8 +4,8 @@ mod explain;
 mod similar;
 mod suggest;
 
+pub(crate) use explain::Explainer;
 pub use explain::{ClusterLinks, Explanation, TraitMatch};
-pub(crate) use explain::{Explainer, links_by_cluster};
 
 use rayon::prelude::*;
 

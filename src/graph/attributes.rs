@@ -138,6 +138,8 @@ pub struct Attributes {
     pub features: Option<Features>,
     /// The columns that are trained on as one.
     pub(crate) block: Option<Features>,
+    /// Features that only describe the nodes, such as the genes that are high in a cell.
+    pub(crate) markers: Option<Features>,
     /// The index of the column that holds the nodes' names.
     pub(crate) name_column: Option<usize>,
 }

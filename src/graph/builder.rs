@@ -403,8 +403,9 @@ impl GraphBuilder {
         if settings.repeats == Repeats::Count {
             self.rows.weights.resize(rows, 1.0);
         }
-        let layers = self.rows.layers(&ids)?;
-        let directions = settings.directed.then(|| self.rows.by_direction(&ids)).transpose()?;
+        let layers = self.rows.layers(&ids, settings.directed)?;
+        let directions =
+            settings.directed.then(|| self.rows.by_direction(&ids, |_| true)).transpose()?;
         let links = self.rows.into_links(&ids)?;
         self.cleaning.merged_repeats = rows - links.edge_count();
         let is_full = 4 * links.edge_count() >= ids.len() * ids.len().saturating_sub(1);
@@ -448,6 +449,7 @@ impl GraphBuilder {
                 texts: fitted.texts,
                 features,
                 block: None,
+                markers: None,
                 name_column: fitted.name_column,
             },
             labels: fitted.labels,

@@ -130,10 +130,14 @@ impl EdgeRows {
         merge(ids, ends, rows(self.weights.len()).map(|row| self.weights[row]).collect())
     }
 
-    pub(super) fn layers(&self, ids: &Ids) -> Result<Vec<Layer>> {
+    pub(super) fn layers(&self, ids: &Ids, is_directed: bool) -> Result<Vec<Layer>> {
         let layer = |(number, name): (u8, &str)| {
-            let links = self.merged_where(ids, |row| self.kind(row).layer == number)?;
-            Ok(Layer { name: name.to_owned(), links })
+            let is_of_layer = |row| self.kind(row).layer == number;
+            let links = self.merged_where(ids, is_of_layer)?;
+            let directions =
+                is_directed.then(|| self.by_direction(ids, is_of_layer)).transpose()?;
+            let outward = directions.map(|directions| outward_weights(&links, &directions));
+            Ok(Layer { name: name.to_owned(), links, outward })
         };
         let named = (0..).zip(self.layers.texts().iter());
         let mut layers: Vec<Layer> = named.map(layer).collect::<Result<_>>()?;
@@ -141,11 +145,16 @@ impl EdgeRows {
         Ok(layers)
     }
 
-    /// The edges that lead from their smaller node to their larger one, and the other way.
-    pub(super) fn by_direction(&self, ids: &Ids) -> Result<[Csr; 2]> {
+    /// Of the rows that `keeps` accepts: the edges that lead from their smaller node to their larger
+    /// one, and the other way.
+    pub(super) fn by_direction(
+        &self,
+        ids: &Ids,
+        keeps: impl Fn(usize) -> bool,
+    ) -> Result<[Csr; 2]> {
         let [rising, falling] = [true, false].map(|rises| {
             self.merged_where(ids, |row| {
-                self.kind(row).is_mutual || self.ends[row].is_sorted() == rises
+                keeps(row) && (self.kind(row).is_mutual || self.ends[row].is_sorted() == rises)
             })
         });
         Ok([rising?, falling?])

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Ids, Interner, NodeId, SparseRows};
+use super::{Graph, Ids, Interner, NodeId, SparseRows};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Features {
@@ -10,6 +10,16 @@ pub struct Features {
     pub rows: SparseRows,
     /// They are the numeric columns of the node table.
     pub(crate) is_block: bool,
+}
+
+impl Graph {
+    /// `marks` are each a node and the index of a name that it has.
+    pub(crate) fn set_markers(&mut self, names: &Ids, marks: impl Iterator<Item = (NodeId, u32)>) {
+        let mut distinct = Interner::default();
+        let codes = Vec::from_iter(names.iter().map(|name| distinct.intern(name)));
+        let entries = marks.map(|(node, name)| (node, codes[name as usize], 1.0)).collect();
+        self.attributes.markers = merge(distinct, entries, &Vec::from_iter(self.links.nodes()));
+    }
 }
 
 /// `entries` are (node, name, value), and `ranks` the nodes' final numbers.

@@ -179,7 +179,11 @@ impl Graph {
             ));
         }
         if self.layers.is_empty() && self.links.edge_count() > 0 {
-            self.layers.push(Layer { name: "edges".into(), links: self.links.clone() });
+            self.layers.push(Layer {
+                name: "edges".into(),
+                links: self.links.clone(),
+                outward: self.outward.clone(),
+            });
         }
         // Two rows that alone share a value are tied as by a typical edge.
         let typical = self.links.weights().map_or(1.0, |all| {
@@ -188,7 +192,11 @@ impl Graph {
         for (name, edges) in names.into_iter().zip(all_edges) {
             let (ends, weights) =
                 edges.into_iter().map(|(ends, weight)| (ends, typical * weight)).unzip();
-            self.layers.push(Layer { name, links: merge(&self.ids, ends, weights)? });
+            self.layers.push(Layer {
+                name,
+                links: merge(&self.ids, ends, weights)?,
+                outward: None,
+            });
         }
         for (&column, (names, values)) in columns.iter().zip(shared) {
             self.attributes.texts[column] = as_texts(&names, &values);

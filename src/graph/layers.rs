@@ -13,6 +13,8 @@ use crate::words::{quoted, quoted_list};
 pub struct Layer {
     pub name: String,
     pub links: Csr,
+    /// As [`Graph::outward`], for these edges.
+    pub outward: Option<Vec<f64>>,
 }
 
 impl Graph {

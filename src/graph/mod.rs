@@ -49,8 +49,9 @@ pub use quantities::{amount_in, on_half_circle};
 pub use raw_table::{RawTable, SetAside};
 pub(crate) use schema::are_dates;
 pub use schema::{
-    CLASS, CLUSTER, CONFIDENCE, ColumnSchema, ColumnSettings, ColumnType, IS_NEW, MANY_NUMERIC,
-    OUTLIER, PLACED_BY, RUNNER_UP, SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
+    CLASS, CLUSTER, CLUSTER_COLOUR, CLUSTER_NAME, CONFIDENCE, ColumnSchema, ColumnSettings,
+    ColumnType, DEGREE, INSIDE_SHARE, IS_NEW, LEVEL, MANY_NUMERIC, OUTLIER, PARTICIPATION,
+    PLACED_BY, RUNNER_UP, SIDE, SIDE_ID, Schema, UNIT, bin_of, category_key,
 };
 pub use text::{Languages, Vocabulary, word_count};
 pub use two_mode::TwoMode;

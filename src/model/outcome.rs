@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{KnownRecord, Model};
+use super::{Grouping, KnownRecord, Model};
 use crate::cluster::choose_k::Candidate;
 use crate::cluster::fused::{Contribution, Structure};
 use crate::device::DeviceRecord;
@@ -10,6 +10,7 @@ use crate::json::as_map;
 use crate::metrics::Metrics;
 use crate::profile::Findings;
 use crate::profile::changes::Changes;
+use crate::profile::tree::Tree;
 use crate::read::Inspection;
 use crate::settings::Settings;
 use crate::som::{Form, Grid, SomMap};
@@ -21,6 +22,14 @@ pub struct Outcome {
     /// `None` if only the embedding was asked for.
     pub findings: Option<Findings>,
     pub record: Record,
+}
+
+impl Outcome {
+    /// `None` if only the embedding was asked for.
+    pub(crate) fn tree(&self) -> Option<Tree> {
+        let Grouping { clustering, levels, .. } = self.model.grouping()?;
+        Some(Tree::new(&self.model.graph, clustering, levels.as_ref(), self.findings.as_ref()?))
+    }
 }
 
 /// What `run.json` holds.

@@ -6,7 +6,7 @@ use super::colours::NEUTRAL;
 use super::svg::{Anchor, GREY, INK, Pick, Svg};
 use super::{Colours, Figure};
 use crate::profile::changes::Changes;
-use crate::words::count;
+use crate::words::{count, grouped};
 
 const WIDTH: f64 = 400.0;
 const HEIGHT: f64 = 330.0;
@@ -91,15 +91,24 @@ pub fn flows(changes: &Changes, colours: &Colours) -> Option<Figure> {
         }
         starts
     });
+    let mut counts = Vec::new();
     for (ends, nodes) in bands {
-        let height = scale * nodes as f64;
-        svg.band(
-            [[BARS_X[0] + BAR, starts[0][ends[0]]], [BARS_X[1], starts[1][ends[1]]]],
-            height,
-            fill(ends[1]),
+        let (height, left) = (scale * nodes as f64, [BARS_X[0] + BAR, starts[0][ends[0]]]);
+        let [from, to] =
+            [0, 1].map(|side| bars[side].get(ends[side]).map_or("others".into(), u32::to_string));
+        svg.with_tip(
+            Pick::Nothing,
+            &format!("{} from {from} to {to}", count(nodes, "node")),
+            |svg| svg.band([left, [BARS_X[1], starts[1][ends[1]]]], height, fill(ends[1])),
         );
+        counts.push((nodes, [left[0] + 5.0, left[1] + height / 2.0]));
         (0..2).for_each(|side| starts[side][ends[side]] += height);
     }
-    let caption = "A band carries nodes from an earlier cluster to a present one, and its width follows their number.";
+    // Where they are crowded, the report keeps the first.
+    counts.sort_by_key(|&(nodes, _)| std::cmp::Reverse(nodes));
+    for (nodes, at) in counts {
+        svg.text(at, Anchor::Start, 12.0, INK, &grouped(nodes as u64));
+    }
+    let caption = "A band carries nodes from an earlier cluster to a present one, and starts with their number.";
     (total > 0).then(|| svg.finish(top + HEIGHT + 8.0, "Where the nodes went", caption))
 }

@@ -62,6 +62,7 @@ fn projected_graph(graph: &Graph, cells: &MapCells<'_>) -> Figure {
     }
     circles(&mut sheet, cells, 0.3);
     sheet.borders();
+    sheet.number_units();
     sheet.finish(cells.legend(true))
 }
 

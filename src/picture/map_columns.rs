@@ -96,13 +96,14 @@ fn pies(title: &str, values: &Values, names: &Ids, cells: &MapCells<'_>) -> Figu
         let total: f64 = shares.iter().sum();
         let slices: Vec<_> =
             shares.iter().enumerate().map(|(slice, share)| (share / total, fill(slice))).collect();
-        sheet.svg.pie(
-            sheet.centre(unit),
-            sheet.pitch * (0.4 * cells.radius(unit)).max(0.1),
-            &slices,
-        );
+        let (at, radius) = (sheet.centre(unit), sheet.pitch * (0.4 * cells.radius(unit)).max(0.1));
+        // In a group of their own, the slices get no outline when the unit is picked.
+        sheet.svg.with_tip(cells.pick(unit), &cells.tip(unit), |svg| {
+            svg.group("", |svg| svg.pie(at, radius, &slices))
+        });
     }
     sheet.borders();
+    sheet.number_units();
     let others = names.len() - common.len();
     let named =
         common.iter().enumerate().map(|(slice, &code)| Key::of_value(fill(slice), names.get(code)));
@@ -159,5 +160,6 @@ fn leading_values(
             .for_each(|value| sheet.write(unit, INK, &shortened(names.get(value), 11)));
     }
     sheet.borders();
+    sheet.number_units();
     sheet.finish(cells.legend(true))
 }

@@ -20,7 +20,7 @@ pub use figure::Figure;
 
 use crate::best::highest_few;
 use crate::graph::NodeId;
-use crate::model::{Grouping, Model};
+use crate::model::{Grouping, Model, Outcome};
 use crate::profile::Findings;
 use dots::Dots;
 use overview_layout::OverviewLayout;
@@ -41,7 +41,12 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(
+    /// `None` if the run has no clusters.
+    pub fn of(outcome: &Outcome) -> Option<Self> {
+        Some(Self::new(&outcome.model, outcome.model.grouping()?, outcome.findings.as_ref()?))
+    }
+
+    fn new(
         model: &Model,
         Grouping { clustering, names, .. }: &Grouping,
         findings: &Findings,

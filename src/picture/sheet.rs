@@ -5,12 +5,14 @@ use std::f64::consts::TAU;
 use super::Figure;
 use super::cells::MapCells;
 use super::figure::Key;
-use super::svg::{Anchor, INK, Pick, Point, Svg};
+use super::svg::{Anchor, GREY, INK, Pick, Point, Svg};
 use crate::som::{Grid, Topology};
 use crate::words::shortened;
 
 const GRID_WIDTH: f64 = 560.0;
 const EDGE: f64 = 4.0;
+/// In a narrower cell, a unit's number would cover what the cell shows.
+const LEAST_NUMBERED_PITCH: f64 = 34.0;
 /// The steps of a scale of shades, and the width of each.
 const SHADES: u32 = 20;
 const SHADE_WIDTH: f64 = 6.0;
@@ -135,6 +137,19 @@ impl<'a> Sheet<'a> {
                 &format!("#{}", clusters[unit]),
             );
         }
+    }
+
+    /// Writes each unit's number low in its cell; in a fine grid, only along the first row.
+    pub fn number_units(&mut self) {
+        let shift = if self.grid.topology == Topology::Square { [0.46, 0.36] } else { [0.2, 0.36] };
+        let is_fine = self.pitch < LEAST_NUMBERED_PITCH;
+        for unit in
+            (0..self.grid.units()).filter(|&unit| !is_fine || self.grid.position(unit)[1] == 0.0)
+        {
+            let at = [0, 1].map(|axis| self.centre(unit)[axis] + shift[axis] * self.pitch);
+            self.svg.text(at, Anchor::End, (self.pitch / 2.2).min(10.0), GREY, &unit.to_string());
+        }
+        self.caption += " The small grey numbers are the units', which count down each column.";
     }
 
     /// Fills each cell by its value, writes the value in it, and adds the scale.

@@ -5,29 +5,31 @@ use crate::cluster::fused::Validation;
 use crate::error::Result;
 use crate::model::{FILE_NAME, PROFILES};
 use crate::picture::Atlas;
+use crate::profile::tree::Tree;
 use crate::progress::{Observer, Stage};
 use crate::words::count;
-use crate::write::{self, Destination, Draft, Export, Fill, Report};
+use crate::write::{self, Destination, Draft, Export, Fill, Report, results};
 
 impl Outcome {
-    fn atlas(&self) -> Option<Atlas> {
-        Some(Atlas::new(&self.model, self.model.grouping()?, self.findings.as_ref()?))
-    }
-
     /// The page that explains the clusters, if there are any.
     pub fn report(&self) -> Option<String> {
-        self.report_with(&self.atlas()?)
+        let (atlas, tree) = rayon::join(|| Atlas::of(self), || self.tree());
+        self.report_with(&atlas?, &tree?)
     }
 
-    fn report_with(&self, atlas: &Atlas) -> Option<String> {
+    fn report_with(&self, atlas: &Atlas, tree: &Tree) -> Option<String> {
         let (model, changes) = (&self.model, self.record.changes.as_ref());
-        Some(Report::new(model, model.grouping()?, self.findings.as_ref()?, changes, atlas).html())
+        Some(
+            Report::new(model, model.grouping()?, self.findings.as_ref()?, changes, atlas, tree)
+                .html(),
+        )
     }
 
     /// The largest first, so that the disk is busy while the rest are made.
     fn files<'a>(
         &'a self,
-        map_atlas: Option<&'a Atlas>,
+        atlas: Option<&'a Atlas>,
+        tree: Option<&'a Tree>,
         observer: &'a dyn Observer,
     ) -> Vec<(String, Fill<'a>)> {
         let (model, graph) = (&self.model, &*self.model.graph);
@@ -35,21 +37,25 @@ impl Outcome {
         let mut add = |name: &str, fill| files.push((name.to_owned(), fill));
         let order = &graph.input_order;
         add("embedding.npy", Box::new(|file| write::npy(file, &model.embedding, order)));
-        for (name, figure) in map_atlas.iter().flat_map(|atlas| &atlas.map) {
+        for (name, figure) in atlas.iter().flat_map(|atlas| &atlas.map) {
             add(&format!("{name}.svg"), Box::new(move |file| writeln!(file, "{}", figure.svg())));
         }
-        if let Some((findings, clustering)) = self.findings.as_ref().zip(model.clustering()) {
-            let report = move || {
-                map_atlas
-                    .map_or_else(|| self.report(), |atlas| self.report_with(atlas))
-                    .unwrap_or_default()
-            };
+        if let (Some(findings), Some(clustering), Some(atlas), Some(tree)) =
+            (&self.findings, model.clustering(), atlas, tree)
+        {
+            let report = move || self.report_with(atlas, tree).unwrap_or_default();
             add("report.html", Box::new(move |file| file.write_all(report().as_bytes())));
             add(PROFILES, Box::new(|file| write::profiles_csv(file, &findings.profiles)));
-            if let Some(levels) = model.levels() {
-                let fill: Fill<'a> =
-                    Box::new(move |file| write::levels_csv(file, graph, &levels).map(drop));
-                add("levels.csv", fill);
+            add(
+                "cluster_links.csv",
+                Box::new(|file| write::cluster_links_csv(file, graph, clustering)),
+            );
+            add("tree.csv", Box::new(|file| write::tree_csv(file, tree)));
+            if model.grouping().is_some_and(|grouping| grouping.levels.is_some()) {
+                add(
+                    "levels.csv",
+                    Box::new(|file| write::nodes_csv(file, graph, &results::levels(model))),
+                );
             }
             if let Some(Validation { mislabelled, label_next, .. }) = model.validation() {
                 let fill: Fill<'a> =
@@ -68,7 +74,10 @@ impl Outcome {
         }
         add(FILE_NAME, Box::new(|file| model.write(file)));
         if self.findings.is_some() {
-            add("clusters.csv", Box::new(|file| write::clusters_csv(file, self).map(drop)));
+            add(
+                "clusters.csv",
+                Box::new(|file| write::nodes_csv(file, graph, &results::columns(self))),
+            );
         }
         let note = move |escaped| note_escaped(escaped, observer);
         add("ids.csv", Box::new(move |file| write::ids_csv(file, graph).map(note)));
@@ -110,12 +119,11 @@ impl Run<'_> {
             edited.require_in(grouping)?;
         }
         self.stage(Stage::Write, |_| {
-            // Only a map's pictures are files of their own. The others are drawn while the disk is busy.
-            let (mut draft, map_atlas) =
-                (destination.draft()?, outcome.model.map().and_then(|_| outcome.atlas()));
+            let mut draft = destination.draft()?;
+            let (atlas, tree) = rayon::join(|| Atlas::of(outcome), || outcome.tree());
             draft.has_edited_names =
                 grouping.is_some_and(|grouping| grouping.names.iter().any(|name| name.is_edited));
-            draft.write_all(outcome.files(map_atlas.as_ref(), observer), observer)?;
+            draft.write_all(outcome.files(atlas.as_ref(), tree.as_ref(), observer), observer)?;
             for (_, export) in Export::NAMED.iter().filter(|(_, export)| exports.contains(export)) {
                 observer.proceed()?;
                 export.write(&mut draft, outcome)?;

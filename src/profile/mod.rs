@@ -1,6 +1,7 @@
 //! `Clustering -> Findings`: what each cluster is like, and how the clusters relate.
 
 pub mod changes;
+pub mod crossings;
 pub mod layout;
 mod names;
 mod outliers;
@@ -9,6 +10,7 @@ mod runners_up;
 mod subject;
 mod ties;
 mod traits;
+pub mod tree;
 
 use ndarray::Array2;
 use rayon::prelude::*;

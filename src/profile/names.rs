@@ -11,6 +11,8 @@ const MOST: f64 = 0.5;
 const DOTS: &str = "...";
 /// A trait joins a name if it is at least this clear, beside the clearest.
 const LEAST_CLARITY: f64 = 0.5;
+/// Words say more to a reader than a range of numbers, whose clarity therefore counts this much.
+const WEIGHT_OF_RANGES: f64 = 0.3;
 /// The name of the cluster of the nodes that nothing places.
 pub const UNPLACED: &str = "unplaced";
 /// What stands before the medoid in a name.
@@ -109,15 +111,25 @@ pub fn tell_apart(profiles: &mut [Profile], fresh: impl Iterator<Item = usize>) 
     let mut counts = hashbrown::HashMap::<String, usize>::new();
     profiles.iter().for_each(|profile| *counts.entry_ref(&profile.name).or_default() += 1);
     let medoids = Vec::from_iter(profiles.iter().map(Profile::medoid_label));
-    let medoids = shortened_apart(&medoids, LONGEST_LABEL);
+    let medoids = labels_apart(&medoids);
     for index in fresh {
-        let around = format!("{AROUND}{}", medoids[index]);
         let name = &mut profiles[index].name;
-        if name.is_empty() {
-            *name = around;
-        } else if counts[name] > 1 {
-            *name += &format!(" ({around})");
+        if name.is_empty() || counts[name] > 1 {
+            *name = around(name, &medoids[index]);
         }
+    }
+}
+
+/// Some nodes' labels, short enough for names.
+pub fn labels_apart(labels: &[&str]) -> Vec<String> {
+    shortened_apart(labels, LONGEST_LABEL)
+}
+
+/// A `name`, which may be empty, with a member's `label`.
+pub fn around(name: &str, label: &str) -> String {
+    match name {
+        "" => format!("{AROUND}{label}"),
+        _ => format!("{name} ({AROUND}{label})"),
     }
 }
 
@@ -153,7 +165,8 @@ pub fn generated(comparisons: &[Comparison<'_>]) -> String {
     let rank = |comparison: &Comparison<'_>| {
         let subject = &comparison.described.subject;
         let clarity = comparison.clearest().find(|finding| finding.can_name)?.clarity;
-        Some((!subject.is_anonymous(), matches!(subject, Subject::Side(..)), clarity))
+        let weight = if let Subject::Bins(..) = subject { WEIGHT_OF_RANGES } else { 1.0 };
+        Some((!subject.is_anonymous(), matches!(subject, Subject::Side(..)), weight * clarity))
     };
     let mut ranked = Vec::from_iter(
         comparisons.iter().filter_map(|comparison| Some((rank(comparison)?, comparison))),

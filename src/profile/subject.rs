@@ -39,12 +39,15 @@ impl<'a> Subject<'a> {
     pub fn all(graph: &'a Graph) -> Vec<Self> {
         let described = graph.attributes.all().filter(|attribute| attribute.is_described());
         let mut subjects = Vec::from_iter(described.map(Self::of));
-        // Beside the sentences that they stand for, a vector's coordinates are only noise.
-        if subjects.iter().any(|subject| matches!(subject, Self::Text(_))) {
-            subjects.retain(|subject| {
-                !(matches!(subject, Self::Extremes(..)) && subject.is_anonymous())
-            });
-        }
+        let markers = graph.attributes.markers.as_ref();
+        // Beside the sentences or the genes that they stand for, a vector's coordinates are only noise.
+        let has_text = subjects.iter().any(|subject| matches!(subject, Self::Text(_)));
+        subjects.retain(|subject| {
+            let has_stand_in =
+                markers.is_some() || has_text && matches!(subject, Self::Extremes(..));
+            !(has_stand_in && subject.is_anonymous())
+        });
+        subjects.extend(markers.map(Self::Features));
         subjects.extend(Self::naming_side(graph));
         subjects
     }

@@ -137,9 +137,12 @@ impl<'a> Described<'a> {
             let angle = |share: f64| 2.0 * share.sqrt().asin();
             let (share, base_rate) = (f64::from(here) / inside, f64::from(everywhere) / all);
             let elsewhere = f64::from(everywhere - here) / outside;
+            if here < LEAST_MEMBERS || share <= elsewhere {
+                return None;
+            }
             let effect = angle(share) - angle(elsewhere);
             let differs = share >= (elsewhere + LEAST_LEAD).min(LEAST_LIFT * elsewhere);
-            (here >= LEAST_MEMBERS && effect - doubt >= LEAST_EFFECT).then(|| Finding {
+            (effect - doubt >= LEAST_EFFECT).then(|| Finding {
                 codes,
                 share,
                 base_rate,
@@ -181,6 +184,12 @@ pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
         all.extend(comparison.clearest().map(|finding| (subject, finding)));
     }
     all.sort_by(|(_, a), (_, b)| b.clarity.total_cmp(&a.clarity));
+    // The other side's nodes are nearly always clearer than a column, and would take every place.
+    let is_side =
+        |subject: usize| matches!(comparisons[subject].described.subject, Subject::Side(..));
+    let of_columns = all.iter().filter(|&&(subject, _)| !is_side(subject)).count();
+    let mut places = 0..MOST_TRAITS - of_columns.min(MOST_TRAITS / 2);
+    all.retain(|&(subject, _)| !is_side(subject) || places.next().is_some());
     let describe = |(subject, finding): (usize, &Finding)| {
         let (&Comparison { described, filled, .. }, &Finding { share, base_rate, effect, .. }) =
             (&comparisons[subject], finding);

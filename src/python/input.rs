@@ -182,6 +182,10 @@ impl From<SquareArray<'_>> for SquareMatrix {
     }
 }
 
+fn pairs_of(rows: &PyReadonlyArray2<'_, u32>) -> Vec<[u32; 2]> {
+    rows.as_array().outer_iter().map(|pair| [pair[0], pair[1]]).collect()
+}
+
 fn matrix_kind(is_kernel: bool) -> MatrixKind {
     if is_kernel { MatrixKind::Kernel } else { MatrixKind::Dissimilarity }
 }
@@ -211,9 +215,7 @@ impl<'py> FromPyObject<'_, 'py> for Input {
 
         let ends = match (get!("ends": [IdCells; 2]), get!("pairs": PyReadonlyArray2<'py, u32>)) {
             (Some([sources, targets]), _) => Ends::Ids([sources.0, targets.0]),
-            (None, Some(pairs)) => {
-                Ends::Places(pairs.as_array().outer_iter().map(|pair| [pair[0], pair[1]]).collect())
-            }
+            (None, Some(pairs)) => Ends::Places(pairs_of(&pairs)),
             (None, None) => Ends::default(),
         };
         let table = |(ids, id_name, columns): TableArrays| NodeTable {
@@ -240,6 +242,8 @@ impl<'py> FromPyObject<'_, 'py> for Input {
             node_tables: node_tables.into_iter().map(table).collect(),
             features: features.map(Into::into),
             matrices: matrices.into_iter().map(Into::into).collect(),
+            markers: get!("markers": (IdCells, PyReadonlyArray2<'py, u32>))
+                .map(|(names, marks)| (names.0, pairs_of(&marks))),
         });
         Ok(Self { graph: GraphInput::Memory { tables, has_given_ids }, settings, known, partition })
     }

@@ -5,6 +5,7 @@ mod input;
 mod job;
 mod model;
 mod rows;
+mod tables;
 mod wording;
 
 use std::ffi::OsString;
@@ -101,6 +102,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(ask::find_rows, module)?)?;
     module.add_function(wrap_pyfunction!(ask::listed_rows, module)?)?;
     module.add_function(wrap_pyfunction!(ask::pairs, module)?)?;
+    module.add_function(wrap_pyfunction!(tables::table, module)?)?;
+    module.add_function(wrap_pyfunction!(tables::colours, module)?)?;
     module.add_function(wrap_pyfunction!(end_columns, module)?)?;
     module.add_function(wrap_pyfunction!(names_ends, module)?)?;
     module.add_function(wrap_pyfunction!(weight_column, module)?)?;

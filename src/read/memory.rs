@@ -39,6 +39,8 @@ pub struct Tables {
     pub node_tables: Vec<NodeTable>,
     pub features: Option<FeatureEntries>,
     pub matrices: Vec<SquareMatrix>,
+    /// What only describes the listed nodes: some names, and pairs of a node and a name by their indices.
+    pub markers: Option<(Ids, Vec<[u32; 2]>)>,
 }
 
 /// A kernel, or dissimilarities.
@@ -156,6 +158,15 @@ impl Tables {
         let mut graph = builder.finish(&settings.build)?;
         let listed: Vec<NodeId> =
             self.listed.iter().filter_map(|id| graph.ids.find(id.trim())).collect();
+        if let Some((names, marks)) = &self.markers {
+            if marks
+                .iter()
+                .any(|&[row, name]| row as usize >= listed.len() || name as usize >= names.len())
+            {
+                return Err(outside("a marker has a node or a name"));
+            }
+            graph.set_markers(names, marks.iter().map(|&[row, name]| (listed[row as usize], name)));
+        }
         let mut is_listed = vec![false; graph.node_count()];
         listed.iter().for_each(|&node| is_listed[node as usize] = true);
         graph.input_order.retain(|&node| !is_listed[node as usize]);

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Draft, graph_xml, parquet, tables};
+use super::drawn_graph::DrawnGraph;
+use super::{Draft, graph_xml, parquet, results, tables};
 use crate::error::{Error, Result};
 use crate::graph::{Graph, NodeId};
 use crate::message::{Setting, message};
 use crate::model::Outcome;
-use crate::picture::dots::Dots;
 use crate::words::quoted;
 
 /// A file that a run's folder holds only on request.
@@ -47,8 +47,14 @@ impl Export {
                 let cells = graph.attributes.columns().flat_map(|column| {
                     column.texts.distinct.iter().chain([column.schema.name.as_str()])
                 });
+                let types = graph.layers.iter().map(|layer| layer.name.as_str());
                 (
-                    graph.ids.iter().chain(cells).find(|text| !graph_xml::can_hold(text)),
+                    graph
+                        .ids
+                        .iter()
+                        .chain(cells)
+                        .chain(types)
+                        .find(|text| !graph_xml::can_hold(text)),
                     "XML cannot hold the control character in",
                     message![
                         "Remove it from the input, ",
@@ -67,8 +73,7 @@ impl Export {
         let model = &outcome.model;
         match self {
             Self::Layout => draft.write("layout.csv", |file| {
-                let dots = Dots::new(model, model.graph.links.nodes().collect());
-                tables::layout_csv(file, &model.graph, &dots).map(drop)
+                tables::nodes_csv(file, &model.graph, &results::layout(model))
             }),
             Self::Word2vec => {
                 draft.write("embedding.txt", |file| word2vec(file, &model.graph, &model.embedding))
@@ -76,8 +81,11 @@ impl Export {
             Self::Parquet => draft.write("nodes.parquet", |file| {
                 parquet::nodes(file, outcome).map_err(io::Error::other)
             }),
-            Self::Graphml => draft.write("graph.graphml", |file| graph_xml::graphml(file, outcome)),
-            Self::Gexf => draft.write("graph.gexf", |file| graph_xml::gexf(file, outcome)),
+            Self::Graphml => draft
+                .write("graph.graphml", |file| graph_xml::graphml(file, &DrawnGraph::new(outcome))),
+            Self::Gexf => {
+                draft.write("graph.gexf", |file| graph_xml::gexf(file, &DrawnGraph::new(outcome)))
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod comparison;
 mod drafts;
+mod drawn_graph;
 mod edited_names;
 mod export;
 mod folder;
@@ -11,7 +12,7 @@ mod npy;
 mod parquet;
 mod profiles;
 mod report;
-mod results;
+pub(crate) mod results;
 mod stream;
 mod tables;
 
@@ -28,5 +29,6 @@ pub(crate) use profiles::{changes_csv, profiles_csv};
 pub(crate) use report::Report;
 pub(crate) use stream::Stream;
 pub(crate) use tables::{
-    clusters_csv, generated_csvs, ids_csv, label_next_csv, levels_csv, mislabelled_csv, moved_csv,
+    cluster_links_csv, generated_csvs, ids_csv, label_next_csv, mislabelled_csv, moved_csv,
+    nodes_csv, tree_csv,
 };

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use parquet::basic::Compression;
-use parquet::data_type::{ByteArray, ByteArrayType, DataType, FloatType, Int32Type};
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int32Type};
 use parquet::errors::Result;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
@@ -19,10 +19,11 @@ const GROUP_ROWS: usize = 1 << 15;
 pub fn nodes(file: &mut (dyn Write + Send), outcome: &Outcome) -> Result<()> {
     let (graph, vectors, results) =
         (&outcome.model.graph, &outcome.model.embedding, results::columns(outcome));
-    let declare = |(name, cells): &(&str, Cells<'_>)| match cells {
+    let declare = |(name, cells): &(_, Cells<'_>)| match cells {
         Cells::Whole(_) => format!("optional int32 {name};"),
         Cells::Word(_) => format!("required binary {name} (STRING);"),
         Cells::Decimal(_) => format!("required float {name};"),
+        Cells::Amount(_) => format!("required double {name};"),
     };
     let schema = parse_message_type(&format!(
         "message nodes {{ required binary id (STRING); {} \
@@ -64,6 +65,9 @@ pub fn nodes(file: &mut (dyn Write + Send), outcome: &Outcome) -> Result<()> {
                 ),
                 Cells::Decimal(all) => {
                     column::<FloatType>(&mut group, rows().map(|row| all[row]), None)
+                }
+                Cells::Amount(all) => {
+                    column::<DoubleType>(&mut group, rows().map(|row| all[row]), None)
                 }
             }?;
         }

@@ -6,15 +6,16 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::Draft;
-use super::results::{self, Cell, Cells};
+use super::results::{self, Cell, Cells, Columns};
 use crate::cluster::Clustering;
 use crate::cluster::fused::Suspect;
 use crate::error::Result;
 use crate::generate::Generated;
 use crate::graph::{CLASS, CLUSTER, CONFIDENCE, Graph, MISSING, NodeId};
-use crate::model::{Model, Outcome};
-use crate::picture::dots::Dots;
+use crate::model::Model;
 use crate::profile::changes::Changes;
+use crate::profile::crossings::crossings;
+use crate::profile::tree::Tree;
 use crate::spreadsheet;
 
 /// Rows are spelled out in blocks of so many, and so many blocks at a time.
@@ -36,11 +37,11 @@ fn node_rows<'c>(
     file: &mut dyn Write,
     graph: &Graph,
     nodes: &[NodeId],
-    columns: &[(&str, Cells<'c>)],
+    columns: &[(impl AsRef<str> + Sync, Cells<'c>)],
 ) -> io::Result<usize> {
     let dialect = dialect_for_ids(graph);
     let mut header = dialect.from_writer(file);
-    header.write_record(["id"].into_iter().chain(columns.iter().map(|&(name, _)| name)))?;
+    header.write_record(["id"].into_iter().chain(columns.iter().map(|(name, _)| name.as_ref())))?;
     let file = header.into_inner().map_err(csv::IntoInnerError::into_error)?;
     let spell_out = |block: &[NodeId]| -> io::Result<(Vec<u8>, usize)> {
         // The nodes lie all over memory. Fetched column by column, their cache misses overlap.
@@ -84,35 +85,41 @@ fn node_rows<'c>(
 }
 
 pub fn ids_csv(file: &mut dyn Write, graph: &Graph) -> io::Result<usize> {
-    node_rows(file, graph, &graph.input_order, &[])
+    node_rows(file, graph, &graph.input_order, &Columns::new())
 }
 
-pub fn clusters_csv(file: &mut dyn Write, outcome: &Outcome) -> io::Result<usize> {
-    let graph = &outcome.model.graph;
-    node_rows(file, graph, &graph.input_order, &results::columns(outcome))
+/// A row for each node, in the input's order.
+pub fn nodes_csv(file: &mut dyn Write, graph: &Graph, columns: &Columns<'_>) -> io::Result<()> {
+    node_rows(file, graph, &graph.input_order, columns).map(drop)
 }
 
-/// Every node's place in the report's picture, with y upwards.
-pub fn layout_csv(file: &mut dyn Write, graph: &Graph, dots: &Dots) -> io::Result<usize> {
-    let (mut xs, mut ys) = (vec![0.0; graph.node_count()], vec![0.0; graph.node_count()]);
-    for &(node, [x, y]) in &dots.0 {
-        (xs[node as usize], ys[node as usize]) = (x, 1.0 - y);
+pub fn cluster_links_csv(
+    file: &mut dyn Write,
+    graph: &Graph,
+    clustering: &Clustering,
+) -> io::Result<()> {
+    let all = crossings(&graph.links_as_given(), clustering);
+    other_rows(file, all.len(), &results::cluster_links(&all))
+}
+
+pub fn tree_csv(file: &mut dyn Write, tree: &Tree) -> io::Result<()> {
+    let rows = results::tree_rows(&tree.0);
+    mark_unless_ascii(file, rows.iter().flat_map(|(_, branch, traits)| [&branch.name, traits]))?;
+    other_rows(file, rows.len(), &results::tree(&rows))
+}
+
+/// A table of so many `rows` that are not about nodes.
+fn other_rows(file: &mut dyn Write, rows: usize, columns: &Columns<'_>) -> io::Result<()> {
+    let (mut writer, mut text) = (csv::Writer::from_writer(file), String::new());
+    writer.write_record(columns.iter().map(|(name, _)| &**name))?;
+    for row in 0..rows as u32 {
+        for (_, cells) in columns {
+            cells.get(row).write(&mut text);
+            writer.write_field(&*spreadsheet::escape(&text))?;
+        }
+        writer.write_record(None::<&[u8]>)?;
     }
-    node_rows(
-        file,
-        graph,
-        &graph.input_order,
-        &[("x", Cells::Decimal(&xs)), ("y", Cells::Decimal(&ys))],
-    )
-}
-
-pub fn levels_csv(file: &mut dyn Write, graph: &Graph, levels: &[Vec<u32>]) -> io::Result<usize> {
-    let names = Vec::from_iter((0..levels.len()).map(|level| format!("level_{level}")));
-    let mut columns = Vec::new();
-    for (name, clusters) in names.iter().zip(levels) {
-        columns.push((name.as_str(), Cells::Whole(Box::new(|node| clusters[node as usize]))));
-    }
-    node_rows(file, graph, &graph.input_order, &columns)
+    writer.flush()
 }
 
 pub fn moved_csv(
@@ -144,7 +151,7 @@ pub fn mislabelled_csv(file: &mut dyn Write, model: &Model, all: &[Suspect]) -> 
     let mut columns = vec![
         (CLASS, Cells::Word(Box::new(|node| model.class_of(node).unwrap_or("")))),
         ("likelier_class", Cells::Word(Box::new(|node| likelier[&node]))),
-        (CONFIDENCE, Cells::Decimal(&confidences)),
+        (CONFIDENCE, Cells::Decimal(confidences.into())),
     ];
     columns.extend(name_column(graph));
     node_rows(file, graph, &Vec::from_iter(all.iter().map(|suspect| suspect.node)), &columns)
@@ -156,7 +163,7 @@ pub fn label_next_csv(file: &mut dyn Write, model: &Model, nodes: &[NodeId]) -> 
     let mut columns = vec![
         (CLASS, Cells::Word(Box::new(|_| ""))),
         ("guess", Cells::Word(Box::new(|node| model.class_of(node).unwrap_or("")))),
-        (CONFIDENCE, Cells::Decimal(confidences)),
+        (CONFIDENCE, Cells::Decimal(confidences.into())),
     ];
     columns.extend(name_column(&model.graph));
     node_rows(file, &model.graph, nodes, &columns)
@@ -190,12 +197,17 @@ pub fn generated_csvs(draft: &mut Draft<'_>, generated: &Generated) -> Result<()
     })
 }
 
+/// Excel takes a file without this mark for the local code page.
+fn mark_unless_ascii<'a>(
+    file: &mut dyn Write,
+    mut cells: impl Iterator<Item = &'a String>,
+) -> io::Result<()> {
+    file.write_all(if cells.all(|cell| cell.is_ascii()) { "" } else { "\u{feff}" }.as_bytes())
+}
+
 /// A table that people open in a spreadsheet, and save again.
 pub fn sheet(file: &mut dyn Write, rows: &[Vec<String>]) -> io::Result<()> {
-    // Excel takes a file without this mark for the local code page.
-    if !rows.iter().flatten().all(|cell| cell.is_ascii()) {
-        file.write_all("\u{feff}".as_bytes())?;
-    }
+    mark_unless_ascii(file, rows.iter().flatten())?;
     let mut writer = csv::Writer::from_writer(file);
     for row in rows {
         writer.write_record(row.iter().map(|cell| spreadsheet::escape(cell).into_owned()))?;

@@ -11,12 +11,15 @@ from itertools import combinations
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
 from kithmap import Cluster, Map
 from marionette_driver.marionette import Marionette
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "assets/example"
 FILES = "g/edges.csv --nodes g/nodes.csv --dimensions 16 --num-walks 2"
@@ -98,6 +101,9 @@ class Page:
         field.clear()
         field.send_keys(text)
         return self.text("#found")
+
+    def wait_for(self, selector):
+        WebDriverWait(self.browser, 20).until(lambda _: self.all(selector))
 
     def lit(self):
         """The clusters that are lit in the overview, the key and the cards, which must agree."""
@@ -215,7 +221,8 @@ def test_members_are_listed_and_a_node_is_explained(either_page, example):
     why, shown = example.explain(id_), page.evaluate("#selected", "it.textContent")[0]
     assert page.lit() == {why["cluster"]}
     assert f"Runner-up{why['runner_up']} {why['runner_up_name']}" in shown
-    assert all(f"{to['links']} to {to['cluster']} " in shown for to in why["links"])
+    assert all(f"{to['links']} to {to['cluster']} " in shown for to in why["links"][:2])
+    assert f" to {why['runner_up']} " in shown
     words = {True: "has", False: "lacks", None: "unknown"}
     assert all(f"{words[trait['has']]} {trait['phrase']}" in shown for trait in why["traits"])
 
@@ -286,6 +293,8 @@ def test_a_merge_moves_no_node(either_page, nested):
     assert ", 0 moved, and 504 only got a new number" in page.text("#changes p")
     assert page.evaluate("#changes td:nth-child(2)", "it.textContent") == ["merged"] * 6
     assert len(page.all("#changes svg")) == 1
+    assert finest.profiles_[0]["name"] in page.text("#changes table")
+    assert "12 nodes from 0 to 0" in page.evaluate("#changes title", "it.textContent")
     page.assert_legible()
 
 
@@ -299,6 +308,14 @@ def test_a_map_comes_first_and_has_units_to_search(either_page):
     assert f"{(model.units_ == unit).sum()} member" in page.text("#selected")
     assert page.lit() == {model.labels_[0]}
     assert set(page.evaluate(".picked", "+it.dataset.unit")) == {unit}
+    assert str(unit) in page.evaluate("#map text", "it.textContent")
+    page.press("#clear")
+    page.press(f"#map-details [data-unit='{unit}']:has(g)")
+    assert page.text("#selected h2") == f"Unit {unit}"
+    column, value = model.profiles_[0]["traits"][0]["phrase"].split(": ")
+    assert f"{column}: {value} on the map" in page.search(value)
+    page.evaluate("#found li:has(> :only-child) button", "it.click()")
+    assert page.text("#selected h2") == f"{column}: {value}" and page.all(".picked")
     of_values, of_clusters = (
         set(page.evaluate(selector, "it.style.getPropertyValue('--c')"))
         for selector in [".values li", "#key .chip"]
@@ -352,6 +369,107 @@ def test_print_has_every_profile_and_no_controls(page, nested):
     assert shown == [True, True, False, False]
 
 
+def test_print_ignores_the_selection(page, example):
+    def on_paper():
+        page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        page.browser.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+        look = (
+            "['outlineStyle', 'stroke', 'backgroundColor'].map(name => getComputedStyle(it)[name])"
+        )
+        seen = page.evaluate("main *", look), page.evaluate("#plot", "it.toDataURL()")
+        page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+        return seen
+
+    page.open(example)
+    plain = on_paper()
+    page.press("#key [data-cluster='1']")
+    assert on_paper() == plain
+
+
+def test_back_a_reload_and_a_link_restore_the_selection(page, example):
+    page.open(example)
+    page.press("#key [data-cluster='2']")
+    page.press("#selected a")
+    page.search("171")
+    page.browser.refresh()
+    assert page.text("#selected h2") == "171" and page.browser.current_url.endswith("#node=171")
+    page.browser.back()
+    page.wait_for("#cluster-2.lit")
+    page.press("#clear")
+    assert set(page.evaluate("article", "getComputedStyle(it).outlineStyle")) == {"none"}
+    page.browser.get(page.browser.current_url + "#cluster=1")
+    page.wait_for("#cluster-1.lit")
+
+
+def test_the_page_scrolls_after_a_pick_and_what_was_picked_stays_in_sight(either_page, example):
+    page = either_page
+    page.open(example)
+    page.evaluate("#cluster-3 h3 button", "(it.scrollIntoView(), scrollBy(0, -700), it.click())")
+    [box], [panel] = (
+        page.evaluate(part, "it.getBoundingClientRect()")
+        for part in ["#cluster-3 h3 button", "#panel"]
+    )
+    assert box["top"] > 0 and (box["bottom"] <= panel["top"] or box["right"] <= panel["left"])
+    before = page.browser.execute_script("return scrollY")
+    ActionChains(page.browser).send_keys(Keys.PAGE_DOWN).perform()
+    WebDriverWait(page.browser, 10).until(lambda it: it.execute_script("return scrollY") > before)
+
+
+def test_every_node_of_a_large_graph_is_found(page, run):
+    run("generate --nodes 60000 --edges 180000 -k 20 -o g")
+    folder = run("cluster g/edges.csv --method leiden -o out")
+    assert (folder / "report.html").stat().st_size < 5e6
+    with (folder / "clusters.csv").open() as file:
+        nodes = sorted(csv.DictReader(file), key=lambda node: int(node["degree"]))
+    for node in nodes[:3]:
+        page.search(node["id"])
+        page.wait_for("#selected dl")
+        assert page.text("#selected h2") == node["id"] and page.lit() == {int(node["cluster"])}
+        assert "no room for more" in page.text("#selected")
+    assert page.search("absent") == "Nothing matches."
+
+
+def test_enter_picks_no_partial_match(page):
+    page.open(Cluster().fit(nx.relabel_nodes(nx.ring_of_cliques(4, 8), "node{}x".format)))
+    assert page.search("de17" + Keys.ENTER).startswith("No single exact match")
+    assert not page.lit() and page.browser.switch_to.active_element.text == "node17x"
+
+
+def test_two_kinds_of_node_are_listed_apart(page):
+    random = np.random.default_rng(0)
+    goods = [
+        [f"{kind} {word}" for word in ["red", "big", "old", "new", "dry", "raw", "hot", "tiny"]]
+        for kind in ["tea", "toy", "nail"]
+    ]
+    rows = [
+        (buyer, item)
+        for buyer in range(300)
+        for item in random.choice(goods[buyer % 3], 6, replace=False)
+    ]
+    ages = [["young", "grown", "old"][(buyer + (buyer % 7 < 2)) % 3] for buyer in range(300)]
+    buyers = pd.DataFrame({"buyer": range(300), "age": ages})
+    page.open(Cluster().fit(pd.DataFrame(rows, columns=["buyer", "item"]), nodes=buyers))
+    assert "age: " in page.text("#cluster-0 table") and "item: " in page.text("#cluster-0 table")
+    page.press("#key [data-cluster='0']")
+    parts = page.evaluate("#members > :not(div)", "it.textContent")
+    assert parts == [
+        "buyer (100)",
+        "--name-column shows names in place of these numbers.",
+        "item (8)",
+    ]
+
+
+def test_a_moved_node_says_so(page, example):
+    clusters = dict(zip(example.ids_, example.labels_, strict=True))
+    node = example.profiles_[0]["medoid"]
+    model = Cluster().fit(
+        EXAMPLE / "edges.csv", nodes=EXAMPLE / "nodes.csv", previous=clusters | {node: 3}
+    )
+    page.open(model)
+    page.search(node)
+    assert "from cluster 3 of the previous run" in page.text("#selected")
+
+
 def test_five_hundred_clusters_of_long_ids_fit_and_stay_apart(page, run):
     edges = run("generate --nodes 12000 --edges 48000 -k 500 -o g").iterdir()
     start = "<&>" * 99
@@ -361,7 +479,6 @@ def test_five_hundred_clusters_of_long_ids_fit_and_stay_apart(page, run):
         path.write_text("\n".join([header, *long]))
     folder = run(f"cluster {FILES} --method deepwalk --clusterer kmeans -k 500 -o out")
     assert (folder / "report.html").stat().st_size < 5e6
-    assert "clusters.csv has them all" in page.search("absent")
     central = page.evaluate("#cluster-0 [data-node]", "it.textContent")
     assert len(set(central)) == len(central) == 6
     id_ = start + central[0].rpartition(">")[2]

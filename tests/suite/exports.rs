@@ -30,16 +30,19 @@ fn word2vec_and_parquet_hold_the_runs_vectors_and_clusters() {
         let id = row.get_string(0).unwrap();
         assert_eq!(
             format!(
-                "{id},{},{},{:.6},{},{:.6}",
+                "{id},{},{},{:.6},{},{:.6},{},{:.6},{:.6}",
                 row.get_int(1).unwrap(),
                 row.get_string(2).unwrap(),
                 row.get_float(3).unwrap(),
                 row.get_int(4).unwrap(),
-                row.get_float(5).unwrap()
+                row.get_float(5).unwrap(),
+row.get_int(6).unwrap(),
+row.get_float(7).unwrap(),
+row.get_float(8).unwrap()
             ),
             expected
         );
-        assert!((0..16).all(|at| row.get_list(6).unwrap().get_float(at).unwrap() == vector[at]));
+        assert!((0..16).all(|at| row.get_list(9).unwrap().get_float(at).unwrap() == vector[at]));
         let values = line.strip_prefix(&format!("{id} ")).unwrap().split(' ');
         assert_eq!(values.map(|value| value.parse().unwrap()).collect::<Vec<f32>>(), vector);
     }
@@ -47,7 +50,7 @@ fn word2vec_and_parquet_hold_the_runs_vectors_and_clusters() {
     let again = scratch.run("inspect g/edges.csv --nodes out/nodes.parquet");
     assert_eq!(
         (again.matches("it is a result").count(), again.matches(": used").count()),
-        (6, 0),
+        (9, 0),
         "{again}"
     );
 }

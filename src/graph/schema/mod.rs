@@ -27,8 +27,32 @@ pub const UNIT: &str = "unit";
 pub const IS_NEW: &str = "new";
 pub const RUNNER_UP: &str = "runner_up";
 pub const OUTLIER: &str = "outlier";
+pub const DEGREE: &str = "degree";
+pub const INSIDE_SHARE: &str = "inside_share";
+pub const PARTICIPATION: &str = "participation";
+pub const CLUSTER_NAME: &str = "cluster_name";
+pub const CLUSTER_COLOUR: &str = "cluster_color";
+/// A level's number follows it.
+pub const LEVEL: &str = "level_";
 pub const SIDE: &str = "side";
 pub const SIDE_ID: &str = "side_id";
+const RESULTS: [&str; 15] = [
+    CLUSTER,
+    CONFIDENCE,
+    PLACED_BY,
+    UNIT,
+    IS_NEW,
+    RUNNER_UP,
+    OUTLIER,
+    SIDE,
+    SIDE_ID,
+    CLASS,
+    DEGREE,
+    INSIDE_SHARE,
+    PARTICIPATION,
+    CLUSTER_NAME,
+    CLUSTER_COLOUR,
+];
 
 /// So many columns of numbers are measurements of one kind, such as pixels or a survey's answers.
 pub const MANY_NUMERIC: usize = 16;
@@ -210,12 +234,9 @@ fn mark_results(table: &mut RawTable) {
     let has_placements = table.find_column(PLACED_BY).is_some();
     for column in &mut table.columns {
         let letters = column.name.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-        let is_ours = has_placements
-            && [
-                CLUSTER, CONFIDENCE, PLACED_BY, UNIT, IS_NEW, RUNNER_UP, OUTLIER, SIDE, SIDE_ID,
-                CLASS,
-            ]
-            .contains(&column.name.as_str());
+        let name = column.name.as_str();
+        let is_level = name.strip_prefix(LEVEL).is_some_and(|level| level.parse::<u8>().is_ok());
+        let is_ours = has_placements && (is_level || RESULTS.contains(&name));
         if is_ours || letters == "modularityclass" {
             column.set_aside = Some(SetAside::Result);
         }

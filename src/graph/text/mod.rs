@@ -41,8 +41,13 @@ struct Stemmed<'a> {
 }
 
 impl<'a> Stemmed<'a> {
-    fn new(tokens: &'a Tokens, languages: &Languages, known: &mut Interner) -> Self {
-        let stems = languages.stems(&tokens.spellings).into_iter();
+    fn new(
+        tokens: &'a Tokens,
+        terms: &Tokens,
+        languages: &Languages,
+        known: &mut Interner,
+    ) -> Self {
+        let stems = languages.stems(&tokens.spellings, terms).into_iter();
         let stems = stems.map(|stem| stem.map_or(MISSING, |stem| known.intern(&stem)));
         Self { tokens, stems: stems.collect() }
     }
@@ -98,7 +103,7 @@ impl Vocabulary {
     pub fn fit(cells: &[&str]) -> (Self, SparseRows) {
         let (tokens, mut stems) = (Tokens::new(cells), Interner::default());
         let languages = Languages::of(tokens.spellings.iter().zip(tokens.counts.iter().copied()));
-        let stemmed = Stemmed::new(&tokens, &languages, &mut stems);
+        let stemmed = Stemmed::new(&tokens, &Tokens::default(), &languages, &mut stems);
         let spellings = stemmed.commonest_spellings(stems.texts().len());
         let recurring = stemmed.recurring();
         let mut holders = vec![0; spellings.len()];
@@ -136,16 +141,18 @@ impl Vocabulary {
     /// Each cell's terms.
     pub fn count(&self, cells: &[&str]) -> SparseRows {
         let (tokens, mut stems) = (Tokens::new(cells), Interner::default());
-        self.count_stemmed(&Stemmed::new(&tokens, &self.languages, &mut stems), &mut stems)
+        self.count_stemmed(
+            &Stemmed::new(&tokens, &self.spelled(), &self.languages, &mut stems),
+            &mut stems,
+        )
     }
 
     /// Each cell's words that are no terms, numbered as they come.
     pub fn other_words(&self, cells: &[&str]) -> SparseRows {
-        let (spelled, mut stems) =
-            (Tokens::new(&Vec::from_iter(self.terms.iter())), Interner::default());
-        Stemmed::new(&spelled, &self.languages, &mut stems);
+        let (spelled, mut stems) = (self.spelled(), Interner::default());
+        Stemmed::new(&spelled, &spelled, &self.languages, &mut stems);
         let (counted, tokens) = (stems.texts().len() as u32, Tokens::new(cells));
-        let stemmed = Stemmed::new(&tokens, &self.languages, &mut stems);
+        let stemmed = Stemmed::new(&tokens, &spelled, &self.languages, &mut stems);
         let shape = (cells.len(), stems.texts().len() - counted as usize);
         SparseRows::from_fn(shape, Vec::new, |terms, cell, row| {
             stemmed.terms(cell as usize, terms);
@@ -155,9 +162,13 @@ impl Vocabulary {
         })
     }
 
+    fn spelled(&self) -> Tokens {
+        Tokens::new(&Vec::from_iter(self.terms.iter()))
+    }
+
     fn count_stemmed(&self, cells: &Stemmed<'_>, stems: &mut Interner) -> SparseRows {
-        let spelled = Tokens::new(&Vec::from_iter(self.terms.iter()));
-        let known = Stemmed::new(&spelled, &self.languages, stems);
+        let spelled = self.spelled();
+        let known = Stemmed::new(&spelled, &spelled, &self.languages, stems);
         let mut codes = HashMap::new();
         for (code, text) in (0_u32..).zip(self.terms.iter()) {
             let stem = |at: usize| {

@@ -1,10 +1,10 @@
-//! Format 3: a resolution, the method `leiden`, the weights of types, known classes and misfits. These types are frozen, as those of format 2 are,
-//! which they build on.
+//! Format 3: a resolution, the method `leiden`, the weights and directions of types, known classes,
+//! misfits and markers. These types are frozen, as those of format 2 are, which they build on.
 
 use serde::{Deserialize, Serialize};
 
 use super::packed::Packed;
-use super::v2;
+use super::{v1, v2};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Model<'a> {
@@ -16,6 +16,10 @@ pub(crate) struct Model<'a> {
     /// For each type of edge, what it is multiplied by in the links; or none. A contribution of the links
     /// that has a column is that of the type of this name.
     pub layer_weights: Vec<f64>,
+    /// For each type of edge, as the graph's `outward`; or none.
+    pub layer_outwards: Vec<Option<Packed<'a, f64>>>,
+    /// Features that only describe the nodes.
+    pub markers: Option<v1::Features<'a>>,
     pub known: Option<Classes<'a>>,
     /// If the grouping's clusters are classes. The known nodes are then placed as such, whatever it says.
     pub classification: Option<Classification>,

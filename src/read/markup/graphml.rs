@@ -31,6 +31,7 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
     let mut open: Vec<(Owner, Properties)> = Vec::new();
     // For each graph that is open, whether its edges are undirected.
     let (mut graphs, mut are_undirected) = (0, Vec::new());
+    let mut labels_are_ids = true;
     while let Some(event) = xml.next()? {
         match event {
             XmlEvent::Start(element) => match element.name.as_str() {
@@ -103,6 +104,9 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
             XmlEvent::End(name) if ["node", "edge", "graph", "port"].contains(&name.as_str()) => {
                 match open.pop() {
                     Some((Owner::Node(node), attributes)) => {
+                        let id = records.builder.ids().get(node);
+                        labels_are_ids &=
+                            attributes.iter().all(|(name, value)| name != "label" || value == id);
                         records.node_attributes(node, &attributes, &keys.node_defaults)?
                     }
                     Some((Owner::Edge([from, to]), mut attributes)) => {
@@ -114,6 +118,9 @@ pub fn read(xml: &mut Xml, records: &mut Records<'_>) -> Result<()> {
             }
             _ => {}
         }
+    }
+    if labels_are_ids {
+        records.set_aside_drawing(&["label"]);
     }
     // Gephi's keys have their names for ids. Another program that saves the graph again numbers them.
     let has = |names: &[&str]| {

@@ -56,7 +56,15 @@ fn terms_are_recurring_words_without_fillers_and_common_pairs() {
         ["katze"]
     );
     assert_eq!(terms(&["Кошка и собака", "кошка не на окне, а в доме"]), ["кошка"]);
+    assert_eq!(terms(&["kot się już śpi, że też", "kot się już też"]), ["kot"]);
+    assert_eq!(terms(&["war bank sell stop ban end"; 2]).len(), 6);
     assert_eq!(terms(&["图像识别", "语音识别"]), ["识别"]);
+}
+
+#[test]
+fn a_saved_term_counts_though_it_is_now_a_stop_word() {
+    let saved = Vocabulary { terms: ["cannot"].into_iter().collect(), ..Vocabulary::fit(&[]).0 };
+    assert_eq!(saved.count(&["I cannot pay"]).row(0), [(0, 1.0)]);
 }
 
 #[test]

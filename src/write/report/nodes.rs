@@ -5,25 +5,24 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::links::WeighedLinks;
 use super::{NODE_BYTES, Report};
-use crate::ask::{Explainer, links_by_cluster};
+use crate::ask::Explainer;
 use crate::best::highest_few;
 use crate::cluster::Clustering;
 use crate::compute::rng::{Purpose, sequence};
 use crate::graph::{Graph, NodeId};
 use crate::picture::{Atlas, MOST_CLUSTERS};
 use crate::profile::Findings;
-use crate::words::shortened;
+use crate::profile::tree::{Branch, Tree};
+use crate::words::{percent, shortened};
 
 /// Hardly a node takes fewer bytes.
-const LEAST_BYTES: usize = 45;
+const LEAST_BYTES: usize = 55;
 /// The page knows so many of the best linked members of each cluster, whatever else it must leave out.
 const HUBS: usize = 5;
-const LINKED_CLUSTERS: usize = 4;
 const ROWS_AT_ONCE: usize = 4096;
-const LONGEST_TEXT: usize = 2000;
-/// A level with more clusters is only counted.
-const MOST_IN_A_LEVEL: usize = 15_000;
+pub const LONGEST_TEXT: usize = 2000;
 
 /// JSON that cannot end its `script` element, or start a comment in it.
 pub fn embeddable(value: &impl Serialize) -> String {
@@ -31,62 +30,72 @@ pub fn embeddable(value: &impl Serialize) -> String {
 }
 
 impl Report<'_> {
-    /// A JSON list with a row for each node, of at most `room` bytes.
-    pub(super) fn node_rows(&self, levels: &[Vec<u32>], room: usize) -> String {
+    pub(super) fn runner_up(&self, node: NodeId) -> Option<u32> {
+        self.grouping
+            .clustering
+            .numbers
+            .get(self.findings.runners_up[node as usize] as usize)
+            .copied()
+    }
+
+    /// A row of JSON for each node, as far as they fit into `room` bytes. `groups` are its clusters at some levels, or its unit.
+    pub(super) fn node_rows(&self, groups: &[Vec<u32>], room: usize) -> Vec<String> {
         let (graph, clustering, findings) =
             (&*self.model.graph, &self.grouping.clustering, self.findings);
-        let explainer = Explainer::new(graph, clustering, findings);
+        let (explainer, links) = (
+            Explainer::new(graph, clustering, findings),
+            WeighedLinks::new(self.model, clustering),
+        );
         let places = HashMap::<NodeId, [f32; 2]>::from_iter(self.atlas.dots.0.iter().copied());
-        let units = self.model.map().map(|map| &map.units);
-        let row_of =
-            |&node: &NodeId| {
-                let index = node as usize;
-                let percent = |share: f32| (100.0 * share).round() as i32;
-                let links = links_by_cluster(&graph.links, &clustering.clusters, node);
-                let links = links.into_iter().take(LINKED_CLUSTERS);
-                let traits = explainer.traits(node).map(|(shared, has)| match has {
-                    Some(true) => '+',
-                    Some(false) => '-',
-                    None if explainer.concerns(shared, node) => '?',
-                    None => ' ',
-                });
-                embeddable(&(
-                    shortened(graph.ids.get(node), LONGEST_TEXT),
-                    shortened(graph.name(node).unwrap_or(""), LONGEST_TEXT),
-                    clustering.number(node),
-                    clustering
-                        .numbers
-                        .get(findings.runners_up[index] as usize)
-                        .map_or(-1, |&number| i64::from(number)),
-                    &clustering.placements[index].name()[..1],
-                    percent(clustering.confidences[index]),
-                    percent(findings.outliers[index]),
-                    percent(findings.typicalities[index]),
-                    graph.links.degree(node),
-                    Vec::from_iter(links.flat_map(|(cluster, links, _)| {
-                        [clustering.numbers[cluster] as usize, links]
-                    })),
-                    String::from_iter(traits),
-                    Vec::from_iter(levels.iter().chain(units).map(|level| level[index])),
-                    Vec::from_iter(
-                        places
-                            .get(&node)
-                            .into_iter()
-                            .flatten()
-                            .map(|along| (1000.0 * along).round() as u16),
-                    ),
-                ))
-            };
-        let (mut rows, batches) = (String::from("["), self.nodes.chunks(ROWS_AT_ONCE));
-        for row in batches.flat_map(|nodes| nodes.par_iter().map(row_of).collect::<Vec<_>>()) {
-            if rows.len() + row.len() + 2 > room {
-                break;
-            }
-            rows.extend((rows.len() > 1).then_some(','));
-            rows += &row;
-        }
-        rows + "]"
+        let row_of = |&node: &NodeId| {
+            let index = node as usize;
+            let percent = |share: f32| (100.0 * share).round() as i32;
+            let traits = explainer.traits(node).map(|(shared, has)| match has {
+                Some(true) => '+',
+                Some(false) => '-',
+                None if explainer.concerns(shared, node) => '?',
+                None => ' ',
+            });
+            embeddable(&(
+                shortened(graph.ids.get(node), LONGEST_TEXT),
+                shortened(graph.name(node).unwrap_or(""), LONGEST_TEXT),
+                clustering.number(node),
+                self.runner_up(node).map_or(-1, i64::from),
+                &clustering.placements[index].name()[..1],
+                percent(clustering.confidences[index]),
+                percent(findings.outliers[index]),
+                percent(findings.typicalities[index]),
+                graph.links.degree(node),
+                links.of(node, findings.runners_up[index]),
+                String::from_iter(traits),
+                Vec::from_iter(groups.iter().map(|level| level[index])),
+                graph.side_of(node),
+                self.moved.get(&node).map_or(-1, |&number| i64::from(number)),
+                Vec::from_iter(
+                    places
+                        .get(&node)
+                        .into_iter()
+                        .flatten()
+                        .map(|along| (1000.0 * along).round() as u16),
+                ),
+            ))
+        };
+        let batches = self.nodes.chunks(ROWS_AT_ONCE);
+        as_many_as_fit(
+            batches.flat_map(|nodes| nodes.par_iter().map(row_of).collect::<Vec<_>>()),
+            room,
+        )
     }
+}
+
+/// The first `items` of a JSON list of at most `room` bytes.
+pub fn as_many_as_fit(items: impl IntoIterator<Item = String>, room: usize) -> Vec<String> {
+    let mut bytes = 2;
+    let fits = |item: &String| {
+        bytes += item.len() + 1;
+        bytes <= room
+    };
+    items.into_iter().take_while(fits).collect()
 }
 
 /// Those that the page names, each cluster's hubs, the dots, and then the best linked. With repeats.
@@ -117,24 +126,21 @@ pub fn by_priority(
     nodes
 }
 
-/// Leaves out the levels that are too fine to list. For each of the rest, each cluster's number, its
-/// size, and the number of the cluster that it lies in.
-pub fn level_tree(levels: &mut Vec<Vec<u32>>) -> Vec<Vec<[u32; 3]>> {
-    let clusters_of = |(level, numbers): (usize, &Vec<u32>)| {
-        let mut clusters = HashMap::new();
-        for (node, &number) in numbers.iter().enumerate() {
-            let parent = || level.checked_sub(1).map_or(0, |coarser| levels[coarser][node]);
-            clusters.entry(number).or_insert_with(|| [number, 0, parent()])[1] += 1;
-            if clusters.len() > MOST_IN_A_LEVEL {
-                return None;
-            }
-        }
-        let mut clusters = Vec::from_iter(clusters.into_values());
-        clusters.sort_unstable_by_key(|&[number, size, _]| (std::cmp::Reverse(size), number));
-        Some(clusters)
+/// As JSON, each level from the coarsest, as far as they fit into `room` bytes.
+pub fn listed_levels(tree: &Tree, room: usize) -> Vec<String> {
+    let group = |Branch { number, parent, size, name, traits }: &Branch| {
+        let traits = Vec::from_iter(traits.iter().map(|(phrase, share)| (phrase, percent(*share))));
+        embeddable(&(
+            number,
+            size,
+            parent.unwrap_or(0),
+            shortened(name, 2 * super::LONGEST_TEXT),
+            traits,
+        ))
     };
-    let listed: Vec<_> = levels.par_iter().enumerate().map(clusters_of).collect();
-    let tree = Vec::from_iter(listed.into_iter().map_while(|clusters| clusters));
-    levels.truncate(tree.len());
-    tree
+    let level = |branches: &Vec<Branch>| {
+        format!("[{}]", branches.par_iter().map(group).collect::<Vec<_>>().join(","))
+    };
+    // No cluster takes under ten bytes, so a level with too many is not even spelled out.
+    as_many_as_fit(tree.0.iter().take_while(|branches| 10 * branches.len() < room).map(level), room)
 }

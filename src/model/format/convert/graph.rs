@@ -29,7 +29,7 @@ impl v1::Graph<'_> {
         let ids = self.ids.restore().filter(Ids::is_sorted)?;
         let nodes = ids.len();
         let layer = |layer: v1::Layer<'_>| {
-            Some(Layer { name: layer.name, links: layer.links.restore(nodes)? })
+            Some(Layer { name: layer.name, links: layer.links.restore(nodes)?, outward: None })
         };
         let graph = Graph {
             ids,
@@ -149,11 +149,7 @@ fn saved_attributes<'a>(attributes: &'a Attributes, nodes: usize) -> v1::Attribu
             },
         });
     }
-    let features = |features: &'a Features| v1::Features {
-        names: (&features.names).into(),
-        rows: (&features.rows).into(),
-    };
-    let features = attributes.features.as_ref().map(features);
+    let features = attributes.features.as_ref().map(Into::into);
     v1::Attributes { schema: v1::Schema { columns }, values, texts, features }
 }
 
@@ -169,6 +165,7 @@ impl v1::Attributes<'_> {
             values: values.collect::<Option<_>>()?,
             texts: texts.collect::<Option<_>>()?,
             features: optional(self.features, |features| features.restore(nodes))?,
+            markers: None,
             schema: Schema { columns },
             block: None,
             name_column: None,
@@ -273,8 +270,14 @@ impl v1::Texts<'_> {
     }
 }
 
+impl<'a> From<&'a Features> for v1::Features<'a> {
+    fn from(features: &'a Features) -> Self {
+        Self { names: (&features.names).into(), rows: (&features.rows).into() }
+    }
+}
+
 impl v1::Features<'_> {
-    fn restore(self, nodes: usize) -> Option<Features> {
+    pub(super) fn restore(self, nodes: usize) -> Option<Features> {
         let names = self.names.restore()?;
         let rows = self.rows.restore(nodes, names.len())?;
         require(rows.entries().iter().all(|&(_, amount)| amount != 0.0))?;

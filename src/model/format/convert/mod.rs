@@ -109,6 +109,13 @@ impl<'a> From<&'a Model> for v3::Model<'a> {
             resolution,
             is_leiden: method == Method::Leiden,
             layer_weights: model.graph.layer_weights.clone(),
+            layer_outwards: model
+                .graph
+                .layers
+                .iter()
+                .map(|layer| layer.outward.as_deref().map(Packed::borrowed))
+                .collect(),
+            markers: model.graph.attributes.markers.as_ref().map(Into::into),
             known: model.graph.known.as_ref().map(Into::into),
             classification: model.classification().cloned().map(Into::into),
             misfits: model.misfits().map(Packed::borrowed),
@@ -123,6 +130,8 @@ impl<'a> From<v2::Model<'a>> for v3::Model<'a> {
             resolution: None,
             is_leiden: false,
             layer_weights: Vec::new(),
+            layer_outwards: Vec::new(),
+            markers: None,
             known: None,
             classification: None,
             misfits: None,
@@ -163,13 +172,27 @@ impl v3::Model<'_> {
     }
 
     fn restore_with(self, views: impl FnOnce(&Graph) -> Option<Option<Views>>) -> Option<Model> {
-        let Self { base, resolution, is_leiden, layer_weights, known, classification, misfits } =
-            self;
+        let Self {
+            base,
+            resolution,
+            is_leiden,
+            layer_weights,
+            layer_outwards,
+            markers,
+            known,
+            classification,
+            misfits,
+        } = self;
         let mut graph = base.additions.restore(base.graph.restore()?)?;
         let nodes = graph.node_count();
         require([0, graph.layers.len()].contains(&layer_weights.len()))?;
         require(layer_weights.iter().all(|weight| (0.0..=1e9).contains(weight)))?;
         graph.layer_weights = layer_weights;
+        for (layer, outward) in graph.layers.iter_mut().zip(layer_outwards) {
+            layer.outward = outward.map(Packed::into_vec);
+            require(layer.outward.iter().all(|all| all.len() == layer.links.targets().len()))?;
+        }
+        graph.attributes.markers = optional(markers, |markers| markers.restore(nodes))?;
         graph.known = optional(known, |known| known.restore(nodes))?;
         let sizes = Sizes { min_size: base.min_size, max_size: base.max_size };
         let settings = base.settings.restore()?;
