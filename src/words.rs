@@ -16,7 +16,8 @@ pub fn shortened(text: &str, longest: usize) -> String {
 
 /// Each of `texts`, [`shortened`] so that it keeps the part that tells it from the others.
 pub fn shortened_apart(texts: &[&str], longest: usize) -> Vec<String> {
-    let sorted = std::collections::BTreeSet::from_iter(texts.iter().copied());
+    let sorted =
+        std::cell::LazyCell::new(|| std::collections::BTreeSet::from_iter(texts.iter().copied()));
     let cut = |text: &str| {
         let letters = Vec::from_iter(text.chars());
         let shared =

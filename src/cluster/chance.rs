@@ -1,4 +1,7 @@
 //! Tests of whether links and values hold more than their shuffles do.
+//!
+//! Optimising finds some modularity in any graph, and much in a sparse one. So clusters are held
+//! against an optimised random graph, not against a random partition.
 
 use std::collections::BTreeMap;
 

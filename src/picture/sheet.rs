@@ -149,7 +149,7 @@ impl<'a> Sheet<'a> {
             let at = [0, 1].map(|axis| self.centre(unit)[axis] + shift[axis] * self.pitch);
             self.svg.text(at, Anchor::End, (self.pitch / 2.2).min(10.0), GREY, &unit.to_string());
         }
-        self.caption += " The small grey numbers are the units', which count down each column.";
+        self.caption += " The units are numbered in grey, down each column.";
     }
 
     /// Fills each cell by its value, writes the value in it, and adds the scale.

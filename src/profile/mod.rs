@@ -191,7 +191,10 @@ impl Findings {
             }
             let is_unplaced = Some(cluster) == clustering.unplaced();
             let compared = attributes.iter().filter(|_| !is_unplaced && k > 1);
-            let comparisons = Vec::from_iter(compared.map(|described| described.compare(&members)));
+            let comparisons =
+                Vec::from_iter(compared.map(|described| {
+                    described.compare(&members, &described.counts_among(&members))
+                }));
             let kept = names.get(cluster).filter(|name| name.stands(graph, &members, &comparisons));
             let has_names = graph.attributes.name_column.is_some();
             let label = |&node: &NodeId| graph.label(node).to_owned();
@@ -225,7 +228,7 @@ impl Findings {
                 medoid: graph.ids.get(medoid).to_owned(),
                 typical: typical.into_iter().map(|node| graph.ids.get(node).to_owned()).collect(),
                 nearest,
-                traits: traits::traits(&comparisons),
+                traits: traits::traits(&comparisons, traits::MOST_TRAITS),
             };
             (profile, kept.is_none() && !is_unplaced)
         };

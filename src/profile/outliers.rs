@@ -1,4 +1,8 @@
 //! How little each node fits its surroundings.
+//!
+//! A node's fit is the mean cosine between it and its neighbours, and among those. The score is 1
+//! less the fit. It falls with the share of the node's links that lie in a triangle, which keeps
+//! most hubs from being outliers, and where the neighbours fit badly too.
 
 use fearless_simd::{Level, dispatch};
 use ndarray::Array2;

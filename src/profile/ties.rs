@@ -1,4 +1,7 @@
 //! The identifiers that tie a cluster's members together, and how unusual that is.
+//!
+//! A tie of m members scores minus the logarithm of the share of its column's values that have m
+//! holders or more, times the share of its holders that are members. Cohesion is the sum.
 
 use serde::Serialize;
 

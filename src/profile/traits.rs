@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::subject::{Subject, Wording};
 use crate::graph::{AttributeName, Graph, NodeId};
 
-const MOST_TRAITS: usize = 6;
+pub const MOST_TRAITS: usize = 6;
 const MOST_OF_A_COLUMN: usize = 3;
 /// What is left of an effect, less its standard errors, must reach this.
 const LEAST_EFFECT: f64 = 0.1;
@@ -57,6 +57,32 @@ pub struct Described<'a> {
     may_name: bool,
 }
 
+/// One subject's values among some nodes.
+#[derive(Default)]
+pub struct Counts {
+    /// Each code that they have, sorted, with the number that do.
+    codes: Vec<(u32, u32)>,
+    /// The nodes whose cell is filled.
+    filled: u32,
+}
+
+impl Counts {
+    /// With those of some other nodes.
+    pub fn add(&mut self, other: Self) {
+        self.filled += other.filled;
+        self.codes.extend(other.codes);
+    }
+
+    /// Brings the codes in order again, once all is added.
+    pub fn settle(&mut self) {
+        self.codes.sort_by_key(|&(code, _)| code);
+        self.codes.dedup_by(|(code, count), (kept, sum)| {
+            *sum += if code == kept { *count } else { 0 };
+            code == kept
+        });
+    }
+}
+
 /// A value, or a run of bins, that sets a cluster apart.
 pub struct Finding {
     /// The first and the last.
@@ -104,8 +130,7 @@ impl<'a> Described<'a> {
         subjects.into_par_iter().map(count).collect()
     }
 
-    /// Each code that the members have with their number, sorted; and how many have a filled cell.
-    fn counts_among(&self, members: &[NodeId]) -> (Vec<(u32, u32)>, u32) {
+    pub fn counts_among(&self, members: &[NodeId]) -> Counts {
         let fill = |take: &mut dyn FnMut(u32)| {
             members.iter().map(|&node| u32::from(self.subject.codes(node, &mut *take))).sum()
         };
@@ -113,20 +138,23 @@ impl<'a> Described<'a> {
         if self.holders.len() <= 64 * members.len() {
             let mut counts = vec![0; self.holders.len()];
             let filled = fill(&mut |code| counts[code as usize] += 1);
-            return ((0..).zip(counts).filter(|&(_, count)| count > 0).collect(), filled);
+            return Counts {
+                codes: (0..).zip(counts).filter(|&(_, count)| count > 0).collect(),
+                filled,
+            };
         }
         let mut codes = Vec::new();
         let filled = fill(&mut |code| codes.push(code));
         codes.sort_unstable();
-        (codes.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect(), filled)
+        Counts {
+            codes: codes.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect(),
+            filled,
+        }
     }
 
-    /// `members` are sorted.
-    pub fn compare(&'a self, members: &[NodeId]) -> Comparison<'a> {
-        let (mut counts, filled) = self.counts_among(members);
-        if let Subject::Side(..) = self.subject {
-            counts.retain(|(node, _)| members.binary_search(node).is_ok());
-        }
+    /// `members` are sorted, and `counts` are theirs.
+    pub fn compare(&'a self, members: &[NodeId], counts: &Counts) -> Comparison<'a> {
+        let Counts { codes: ref counts, filled } = *counts;
         // A product lacks no household's age.
         let concerned = members.iter().filter(|&&node| self.filled[self.graph.side_of(node)] > 0);
         let (inside, all) = (f64::from(filled), f64::from(self.filled[0] + self.filled[1]));
@@ -157,7 +185,10 @@ impl<'a> Described<'a> {
             ([first, last], inside.map(|&(_, count)| count).sum())
         };
         let runs = (0..bins).flat_map(|first| (first + 1..bins).map(move |last| [first, last]));
-        let singles = counts.iter().map(|&(code, count)| ([code; 2], count));
+        let is_side = matches!(self.subject, Subject::Side(..));
+        let singles =
+            counts.iter().filter(|(code, _)| !is_side || members.binary_search(code).is_ok());
+        let singles = singles.map(|&(code, count)| ([code; 2], count));
         let mut findings = Vec::from_iter(singles.chain(runs.map(count_run)).filter_map(measure));
         findings.sort_by(|a, b| b.clarity.total_cmp(&a.clarity).then(a.codes.cmp(&b.codes)));
         Comparison { described: self, filled, findings }
@@ -177,8 +208,8 @@ impl Comparison<'_> {
     }
 }
 
-/// The clearest first. `comparisons` are those of all subjects.
-pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
+/// At `most` so many, the clearest first. `comparisons` are those of all subjects.
+pub fn traits(comparisons: &[Comparison<'_>], most: usize) -> Vec<Trait> {
     let mut all = Vec::new();
     for (subject, comparison) in comparisons.iter().enumerate() {
         all.extend(comparison.clearest().map(|finding| (subject, finding)));
@@ -188,7 +219,7 @@ pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
     let is_side =
         |subject: usize| matches!(comparisons[subject].described.subject, Subject::Side(..));
     let of_columns = all.iter().filter(|&&(subject, _)| !is_side(subject)).count();
-    let mut places = 0..MOST_TRAITS - of_columns.min(MOST_TRAITS / 2);
+    let mut places = 0..most - of_columns.min(most / 2);
     all.retain(|&(subject, _)| !is_side(subject) || places.next().is_some());
     let describe = |(subject, finding): (usize, &Finding)| {
         let (&Comparison { described, filled, .. }, &Finding { share, base_rate, effect, .. }) =
@@ -207,5 +238,5 @@ pub fn traits(comparisons: &[Comparison<'_>]) -> Vec<Trait> {
             codes: finding.codes,
         }
     };
-    all.into_iter().take(MOST_TRAITS).map(describe).collect()
+    all.into_iter().take(most).map(describe).collect()
 }

@@ -1,5 +1,7 @@
-//! Finds the ids of a data frame's or an array's rows, in the order of rules that docs/python.md
-//! gives. Python describes what it holds, and is told where the ids are.
+//! Finds the ids of a data frame's or an array's rows. Python describes what it holds, and is told
+//! where the ids are. The first that fits is taken: a column that is named as the ids; for features,
+//! the node table's index; a named index or a first column that holds the graph's ids, and then any
+//! other; and last the rows' order or numbers.
 
 use hashbrown::HashSet;
 

@@ -1,4 +1,6 @@
 //! Opens a file, and turns its bytes into lines of text.
+//!
+//! Outside comments, a byte that is not valid text is an error: replacing it could merge two ids.
 
 use std::collections::VecDeque;
 use std::fs::File;

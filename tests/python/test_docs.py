@@ -35,6 +35,7 @@ def test_the_recipes_in_python():
     names = {}
     exec(blocks("recipes.md", "python"), names)
     assert [names[model].n_clusters_ for model in ["topics", "kinds", "segments"]] == [4, 3, 3]
+    assert names["adata"].obs.groupby("kithmap_name").cell_type.nunique().tolist() == [1, 1, 1]
 
 
 def test_the_recipe_for_known_classes():

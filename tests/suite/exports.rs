@@ -36,9 +36,9 @@ fn word2vec_and_parquet_hold_the_runs_vectors_and_clusters() {
                 row.get_float(3).unwrap(),
                 row.get_int(4).unwrap(),
                 row.get_float(5).unwrap(),
-row.get_int(6).unwrap(),
-row.get_float(7).unwrap(),
-row.get_float(8).unwrap()
+                row.get_int(6).unwrap(),
+                row.get_float(7).unwrap(),
+                row.get_float(8).unwrap()
             ),
             expected
         );

@@ -1,5 +1,10 @@
 //! BAGC (Xu, Ke, Wang, Cheng and Cheng, SIGMOD 2012): a Bayesian block model, with a Beta rate of
 //! edges for each pair of clusters and a Dirichlet-categorical for each attribute. All priors are 1.
+//!
+//! Only the paper's abstract could be opened. These details are our own: updating one node at a
+//! time, the three starts by k-means, an item or a feature as one draw, and halving the largest
+//! clusters where some end up empty. The model knows no weights or degrees, so it tends to part
+//! hubs from leaves.
 
 use std::ops::Range;
 

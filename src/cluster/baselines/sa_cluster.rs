@@ -1,5 +1,11 @@
 //! SA-Cluster (Zhou, Cheng and Yu, VLDB 2009): medoids under a random walk's closeness, on the
 //! graph with a vertex added for each attribute value.
+//!
+//! Only the paper's abstract could be opened. These details are our own: the restart chance and the
+//! ten steps, the greedy first medoids, the next medoid as the member that the others are closest
+//! to, the nearest cluster by links for a node that no walk reaches, and a list's items sharing its
+//! weight. With the published weights the links outvote the attributes, however random they are, so
+//! two lighter weights for a link are tried too, and the likeliest partition wins.
 
 use std::collections::VecDeque;
 

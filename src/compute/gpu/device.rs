@@ -1,4 +1,7 @@
 //! An open device, and its failures as errors.
+//!
+//! Subgroup sums are used only if a test finds them right: lavapipe with
+//! `LP_NATIVE_VECTOR_WIDTH=1024` claims 32 lanes and adds them wrongly.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};

@@ -5,6 +5,9 @@
 //! on their order, so neither does the result.
 //!
 //! The weights are one table: an input row for each node, and then as many output rows.
+//!
+//! Fewer negatives, or a shorter cut, can look harmless on planted graphs and ruin real ones. Judge
+//! a change on real graphs, by link AUC as well as by NMI, which moves by 0.05 between seeds.
 
 mod batching;
 pub mod cpu;

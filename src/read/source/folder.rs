@@ -1,4 +1,6 @@
 //! Spark, Dask and Arrow write a table as a folder of Parquet files.
+//!
+//! Files that lie beside another folder of them stop the run, since that could be a backup.
 
 use std::path::{Path, PathBuf};
 

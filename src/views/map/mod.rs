@@ -1,4 +1,7 @@
 //! A map's views: each says how unlike any two nodes are, and all are brought to one scale.
+//!
+//! Commute time needs all pairs in either form of the map, since its cheap approximations lose the
+//! communities.
 
 mod columns;
 mod paths;

@@ -134,7 +134,9 @@ impl<'a> Report<'a> {
         let Self { model, grouping, findings, atlas, .. } = *self;
         let mut pages = Environment::new();
         pages.add_filter("percent", percent);
-        pages.add_filter("hundredths", |number: f64| format!("{number:.2}"));
+        pages.add_filter("hundredths", |number: f64| {
+            format!("{:.2}", (100.0 * number).round() / 100.0 + 0.0)
+        });
         pages.add_filter("grouped", grouped);
         pages.add_filter("rounded", rounded);
         let colours = atlas.colours.clone();

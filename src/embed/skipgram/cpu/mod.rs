@@ -3,6 +3,13 @@
 //! Which rows a step touches does not depend on the weights, so several steps are planned at
 //! once. The plan tells each worker which rows it may update in place, and gives it sums of its
 //! own for the rest. So there are no locks and no atomics.
+//!
+//! At a million nodes, negative sampling waits on memory for a third of its time, with every row
+//! prefetched. The tree has about six times the pairs, and is bound by arithmetic.
+//!
+//! Three things look faster and are not. Tiles that share their negatives predict links less well.
+//! One matrix product for all negatives rules out dealing them in proportion to a centre's pairs,
+//! which saves more. On AVX2, unpacking bf16 costs more than it saves.
 
 mod arithmetic;
 mod hierarchical;

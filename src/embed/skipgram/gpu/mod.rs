@@ -1,4 +1,10 @@
 //! SkipGram on the device. Walks and weights stay there until the end.
+//!
+//! The kernel is shaped by counts, not by timings. On 32 lanes, a tile reads and adds to at most
+//! 129 rows with negative sampling, and about 540 with the tree. Mesa 22.3 compiles either for a
+//! Navi 21 to 128 vector registers, without spilling. At a million nodes the tree's root takes
+//! 86,016 atomic adds to each word in a step; whether that holds a real GPU up has not been
+//! measured.
 
 mod tiling;
 
