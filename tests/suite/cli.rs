@@ -18,13 +18,15 @@ fn a_run_writes_its_folder_and_score_agrees() {
     assert_eq!(
         scratch.entries("out"),
         [
+            "cluster_links.csv",
             "clusters.csv",
             "embedding.npy",
             "ids.csv",
             "model.kithmap",
             "profiles.csv",
             "report.html",
-            "run.json"
+            "run.json",
+            "tree.csv"
         ]
     );
 

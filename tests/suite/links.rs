@@ -128,7 +128,11 @@ fn a_dense_type_of_noise_changes_nothing() {
     assert!(scratch.run(&format!("{typed} --export graphml -o run")).contains("\"spam\" 0%"));
     assert_eq!(clusters(&scratch, "run"), clusters(&scratch, "plain"));
     let edges = scratch.json("run/run.json")["edges"].as_u64().unwrap() as usize;
-    assert!(edges > 25_000 && scratch.text("run/graph.graphml").matches("<edge ").count() == edges);
+    // A pair that has both types is written once for each.
+    let graphml = scratch.text("run/graph.graphml");
+    let ends = graphml.lines().filter_map(|line| line.strip_prefix("<edge ")?.split('>').next());
+    assert!(edges > 25_000);
+    assert_eq!(std::collections::BTreeSet::from_iter(ends).len(), edges);
     scratch.run("assign run typed.csv --nodes g/nodes.csv -o placed");
     assert_eq!(
         scratch.json("placed/run.json")["metrics"]["density"],

@@ -25,7 +25,7 @@ fn a_map_writes_its_units_errors_and_pictures() {
         assert!(
             scratch
                 .text("out/clusters.csv")
-                .starts_with("id,cluster,placed_by,confidence,unit,runner_up,outlier\n")
+                .starts_with("id,cluster,placed_by,confidence,unit,runner_up,outlier,")
         );
     }
     let pictures: Vec<_> =

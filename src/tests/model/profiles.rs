@@ -72,7 +72,7 @@ fn profiles_give_shares_base_rates_and_effects() {
         (1.0, 0.46, false, true)
     );
     assert_near(blue.effect, std::f64::consts::PI - 2.0 * 0.1_f64.sqrt().asin(), 1e-12);
-    assert_eq!(second.name, "age from 70; joined from 1960-01-02");
+    assert_eq!(second.name, "team: blue; rust", "words come before ranges");
 }
 
 #[test]
