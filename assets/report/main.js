@@ -21,6 +21,8 @@ let selection;
 let returnTo;
 /** While the reader types, each selection replaces the last in the history. */
 let isTyping = false;
+const directory = /** @type {HTMLTemplateElement} */ (byId("directory")).content.textContent;
+let isReading = Boolean(directory);
 
 /** @type {(selector: string) => NodeListOf<HTMLElement>} */
 const all = (selector) => document.querySelectorAll(selector);
@@ -43,6 +45,15 @@ function select(choice) {
   drawDots(selection);
 }
 
+/** @type {(method: "pushState" | "replaceState", address: string) => void} */
+function record(method, address) {
+  try {
+    history[method](null, "", location.href.split("#")[0] + (address && `#${address}`));
+  } catch {
+    // In a notebook's frame, the page has no address of its own.
+  }
+}
+
 /** @param {boolean} staysTyping */
 function remember(staysTyping) {
   const address = addressOf(selection?.choice);
@@ -50,22 +61,16 @@ function remember(staysTyping) {
     isTyping &&= staysTyping;
     return;
   }
-  try {
-    history[isTyping ? "replaceState" : "pushState"](
-      null,
-      "",
-      location.href.split("#")[0] + (address && `#${address}`),
-    );
-  } catch {
-    // In a notebook's frame, the page has no address of its own.
-  }
+  record(isTyping ? "replaceState" : "pushState", address);
   isTyping = staysTyping;
 }
 
 function restore() {
   [searchBox.value, isTyping] = ["", false];
-  found.replaceChildren();
-  select(choiceAt(run, location.hash.slice(1)));
+  const choice = choiceAt(run, location.hash.slice(1));
+  const isLost = !choice && !isReading && location.hash.includes("=");
+  found.replaceChildren(...(isLost ? [element("p", {}, "What the address names is not on this page.")] : []));
+  select(choice);
 }
 
 /** On a narrow screen, the panel may have grown over what was pressed. @type {(pressed: Element, pointerY: number) => void} */
@@ -105,6 +110,7 @@ function seek() {
   found.replaceChildren(...(searchBox.value.trim() ? showFound(run, matches, pick) : []));
   select(matches.meant);
   remember(true);
+  return matches;
 }
 
 searchBox.addEventListener("input", seek);
@@ -112,8 +118,12 @@ searchBox.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !searchBox.value.trim()) return;
   // The same key would press the button that gets the keyboard.
   event.preventDefault();
-  seek();
-  selection ? pick(selection.choice) : found.querySelector("button")?.focus();
+  const { meant, isSole } = seek();
+  const others = [...found.children];
+  if (!meant) return found.querySelector("button")?.focus();
+  pick(meant);
+  // Words can mean something else, so the other matches stay.
+  if (!isSole) found.replaceChildren(...others);
 });
 byId("clear").addEventListener("click", clear);
 
@@ -131,6 +141,8 @@ addEventListener("click", (event) => {
   if (!link) return;
   event.preventDefault();
   const section = byId(link.hash.slice(1));
+  record("pushState", addressOf(selection?.choice));
+  isTyping = false;
   section.scrollIntoView();
   Object.assign(section, { tabIndex: -1 }).focus({ preventScroll: true });
 });
@@ -184,7 +196,9 @@ addEventListener("afterprint", fitToWidth);
 fitToWidth();
 restore();
 
-const directory = /** @type {HTMLTemplateElement} */ (byId("directory")).content.textContent;
 if (directory) {
-  readDirectory(run, JSON.parse(directory)).then(() => (searchBox.value ? seek() : restore()));
+  readDirectory(run, JSON.parse(directory)).then(() => {
+    isReading = false;
+    searchBox.value ? seek() : restore();
+  });
 }

@@ -2,6 +2,7 @@
 import { counted, labelOf } from "./data.js";
 import { chip, clusterButton, element, isolated, note, pagedList, textButton } from "./elements.js";
 import { leadersFirst, nodesMatching } from "./search.js";
+import { groupChoice } from "./selection.js";
 /** @import { Cluster, GraphNode, Run } from "./data.js" */
 /** @import { Pick } from "./elements.js" */
 /** @import { Found } from "./search.js" */
@@ -29,7 +30,7 @@ const unitButton = (unit, pick) => textButton(() => pick({ kind: "unit", unit })
 const heading = (...children) => element("h2", { tabIndex: -1 }, ...children);
 
 /** @type {(run: Run, found: Found, pick: Pick) => HTMLElement[]} */
-export function showFound(run, { nodes, numbered, unit, group, described, values, meant }, pick) {
+export function showFound(run, { nodes, numbered, unit, groups, described, values, meant }, pick) {
   /** @param {GraphNode} node */
   const showNode = (node) => [nodeButton(node, pick), " is in ", clusterButton(run.cluster(node.cluster), pick)];
   const isNode = meant?.kind === "node";
@@ -37,14 +38,6 @@ export function showFound(run, { nodes, numbered, unit, group, described, values
   if (isNode) parts.push(element("p", {}, ...showNode(nodes[0])));
   if (numbered) parts.push(element("p", {}, "Cluster ", clusterButton(numbered, pick)));
   if (unit !== undefined) parts.push(element("p", {}, "The map's ", unitButton(unit, pick)));
-  if (group)
-    parts.push(
-      element(
-        "p",
-        {},
-        textButton(() => pick(group), "A cluster of that level"),
-      ),
-    );
   if (described.length) {
     parts.push(
       pagedList(described, 4, ({ cluster, trait }) => [
@@ -53,6 +46,17 @@ export function showFound(run, { nodes, numbered, unit, group, described, values
       ]),
     );
   }
+  if (groups.length)
+    parts.push(
+      pagedList(groups, 3, ({ level, number, name }) => [
+        textButton(
+          () => pick(groupChoice(run, level, number)),
+          element("b", {}, `${level}.${number}`),
+          " ",
+          isolated(name),
+        ),
+      ]),
+    );
   if (values.length)
     parts.push(
       pagedList(values, 4, (value) => [
@@ -96,7 +100,8 @@ function showLinks(run, node, pick) {
     note(
       "The cluster that most exceeds chance is first.",
       run.isTempered ? " Very heavy links, and those to hubs, weigh less here, as they did in the run." : "",
-      leansAway ? ` This node's own links lean to ${favourite[0]}; the run also went by which nodes are like it.` : "",
+      leansAway ? ` This node's links lean to cluster ${favourite[0]}.` : "",
+      leansAway && run.isTempered ? " The run also went by which nodes are like it." : "",
     ),
   ];
 }

@@ -25,6 +25,15 @@ function gradeOf(text, query) {
   return best;
 }
 
+/** Of a name or a trait: itself, its phrases, and their values. @type {(words: string) => string[]} */
+function phrasesAndValues(words) {
+  const phrases = words
+    .replace(/ \(around .*\)$/, "")
+    .replaceAll("...", "")
+    .split("; ");
+  return [words, ...phrases, ...phrases.flatMap((phrase) => phrase.replace(/^.*?: /, "").split(", "))];
+}
+
 /** @type {(nodes: GraphNode[], text: string) => GraphNode[]} */
 export function nodesMatching(nodes, text) {
   const query = fold(text.trim());
@@ -36,10 +45,11 @@ export function nodesMatching(nodes, text) {
  * @property {GraphNode[]} nodes The closest match first.
  * @property {Cluster | undefined} numbered The cluster with this number.
  * @property {number | undefined} unit
- * @property {Choice | undefined} group The cluster of a level that a mark such as 0.2 names.
+ * @property {{ level: number, number: number, name: string }[]} groups The clusters of other levels, by a mark such as 0.2 or by name.
  * @property {{ cluster: Cluster, trait: string | undefined }[]} described Those whose name, or else a trait, matches.
  * @property {Value[]} values
- * @property {Choice | undefined} meant What the text surely means. A part of an id or of a word means nothing.
+ * @property {Choice | undefined} meant What the text surely means. A part of an id, a word or a trait means nothing.
+ * @property {boolean} isSole Whether that is an id or a number, so that the other matches do not matter.
  */
 
 /**
@@ -51,6 +61,16 @@ export function nodesMatching(nodes, text) {
 function ranked(items, gradeOfItem) {
   const graded = items.map((item) => ({ item, grade: gradeOfItem(item) }));
   return graded.filter(({ grade }) => grade < NONE).sort((a, b) => a.grade - b.grade);
+}
+
+/** From the coarsest, and each name once. @type {(run: Run) => Found["groups"]} */
+function groupsOfOtherLevels(run) {
+  const names = new Set(run.clusters.map(({ name }) => name));
+  return run.levels.flatMap((groups, level) =>
+    groups.flatMap(([number, , , name]) =>
+      !name || names.has(name) || !names.add(name) ? [] : { level, number, name },
+    ),
+  );
 }
 
 /** @type {(run: Run, text: string) => Found} */
@@ -67,13 +87,14 @@ export function search(run, text) {
   const number = Number(digits);
   const numbered = kind !== "unit" && run.cluster(number).size ? run.cluster(number) : undefined;
   const unit = ["", "unit"].includes(kind) && number < run.unitSizes.length ? number : undefined;
-  const [, level, part] = /^(\d\d?)\.(\d+)$/.exec(query)?.map(Number) ?? [];
-  const isGroup = run.levels.length > 1 && run.levels[level]?.some(([other]) => other === part);
-  const group = isGroup ? groupChoice(run, level, part) : undefined;
+  const [, markedLevel, part] = /^(\d\d?)\.(\d+)$/.exec(query)?.map(Number) ?? [];
+  const marked = run.levels.length > 1 ? run.levels[markedLevel]?.find(([other]) => other === part) : undefined;
 
   /** A number is sought whole, since its digits are in many others. @type {(words: string) => number} */
   const gradeOfWords = (words) => {
-    const grade = gradeOf(fold(words), query);
+    const folded = fold(words);
+    const grade = gradeOf(folded, query);
+    if (grade === WORDS && phrasesAndValues(folded).includes(query)) return SAME;
     return digits && grade > WORDS ? NONE : grade;
   };
   const descriptions = (numbered ? [] : run.clusters).map((cluster) => {
@@ -85,6 +106,7 @@ export function search(run, text) {
   });
   const described = ranked(descriptions, ({ grade }) => grade);
   const values = ranked(run.values, ([phrase]) => gradeOfWords(phrase) + 1 - 1 / phrase.length);
+  const groups = ranked(marked || digits ? [] : groupsOfOtherLevels(run), ({ name }) => gradeOfWords(name));
 
   /** @returns {Choice | undefined} */
   function meaning() {
@@ -94,21 +116,27 @@ export function search(run, text) {
     if (node && (first.grade === SAME_ID || digits)) return node;
     if (numbered) return { kind: "clusters", numbers: [number] };
     if (unit !== undefined) return { kind: "unit", unit };
-    const best = described.filter(({ grade }) => grade < START && grade === described[0].grade);
-    const numbers = best.map(({ item }) => item.cluster.number);
+    if (marked) return groupChoice(run, markedLevel, part);
+    const grade = described[0]?.grade ?? NONE;
+    const numbers = described
+      .filter((it) => it.grade === grade && grade <= WORDS)
+      .map(({ item }) => item.cluster.number);
     // A cluster that is named after the text comes before a node of that name elsewhere.
-    if (node && (best[0]?.grade !== WORDS || numbers.includes(first.item.cluster))) return node;
-    if (group || numbers.length) return group ?? { kind: "clusters", numbers };
-    return values[0]?.grade < START ? { kind: "value", value: values[0].item } : undefined;
+    if (node && (![SAME, WORDS].includes(grade) || numbers.includes(first.item.cluster))) return node;
+    if (values[0]?.grade < WORDS) return { kind: "value", value: values[0].item };
+    if (groups[0]?.grade === SAME && grade > SAME) return groupChoice(run, groups[0].item.level, groups[0].item.number);
+    return numbers.length ? { kind: "clusters", numbers } : undefined;
   }
+  const meant = meaning();
   return {
     nodes: nodes.map(({ item }) => item),
     numbered,
     unit,
-    group,
+    groups: marked ? [{ level: markedLevel, number: part, name: marked[3] }] : groups.map(({ item }) => item),
     described: described.map(({ item: { cluster, trait } }) => ({ cluster, trait })),
     values: values.map(({ item }) => item),
-    meant: meaning(),
+    meant,
+    isSole: meant?.kind === "node" || Boolean(digits || marked),
   };
 }
 

@@ -161,7 +161,10 @@ class Estimator:
         if name not in known:
             raise ValueError(f"table cannot be {name!r}.\nGive one of: {', '.join(known)}.")
         if not (columns := self._table(name)):
-            raise ValueError("this model has no levels.\nFit it without n_clusters.")
+            raise ValueError(
+                "this model has no levels.\n"
+                "They come from fitting Cluster with its default method, and without n_clusters."
+            )
         return data_frame(
             None if name in ("cluster_links", "tree") else self.ids_, columns, library
         )

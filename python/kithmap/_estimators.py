@@ -21,8 +21,8 @@ from kithmap._arrays import Array, objects
 from kithmap._base import Estimator, K, Names, is_one_id, names, open_run, plain, refuse_table
 from kithmap._core import Fitted
 from kithmap._labelling import Labelling, as_values, class_values, labelling
+from kithmap._plot import plot_nodes
 from kithmap._progress import Job
-from kithmap._results import plot_nodes
 
 Self = TypeVar("Self", bound="Clusterer")
 ClusterCount = int | tuple[int, int] | range | None

@@ -39,6 +39,8 @@ MOST_COLUMNS = 10
 
 def unpack(given: Gathering, graph: Any, nodes: Any, features: Any) -> tuple[Any, Any]:
     """The graph and the features, from an object that may hold both."""
+    if is_anndata(nodes) or is_anndata(features):
+        raise ValueError("an AnnData is more than a table.\nGive it first, as in fit(adata).")
     if is_anndata(graph):
         given.list_nodes(objects(graph.obs_names))
         add_genes(given, graph)

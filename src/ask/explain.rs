@@ -120,10 +120,7 @@ impl Outcome {
                     share,
                 }
             };
-            let arcs = graph
-                .links
-                .arcs(node)
-                .map(|arc| (graph.links.targets()[arc], graph.links.weight(arc)));
+            let arcs = graph.links.weighted_neighbours(node);
             let mut links =
                 Vec::from_iter(shares_by_cluster(arcs, &clustering.clusters, &mut Vec::new()));
             links.sort_by(|a, b| b.2.total_cmp(&a.2));

@@ -177,6 +177,11 @@ impl Csr {
         Self { weights: self.weights.filter(|all| all.iter().any(|&weight| weight != 1.0)), ..self }
     }
 
+    /// Each of a node's neighbours, with the weight of the link.
+    pub fn weighted_neighbours(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> {
+        self.arcs(node).map(|arc| (self.targets[arc], self.weight(arc)))
+    }
+
     /// Weights over this one cannot overflow a sum.
     pub fn heaviest(&self) -> f64 {
         self.weights().map_or(1.0, |weights| weights.iter().copied().fold(0.0, f64::max))

@@ -31,6 +31,18 @@ impl Column<'_> {
         self.schema.left_out == Some(LINKS_ROWS.into())
     }
 
+    /// Whether most nodes have a short text of their own in it.
+    pub fn could_name_nodes(self) -> bool {
+        let texts = &self.texts.distinct;
+        let is_readable = |text: &&str| {
+            text.len() < 120 && text.contains(char::is_alphabetic) && !text.contains('@')
+        };
+        let filled = self.texts.cells.iter().filter(|&&cell| cell != MISSING).count();
+        self.schema.names().is_some()
+            && 5 * texts.len() > 4 * filled
+            && 5 * texts.iter().take(1000).filter(is_readable).count() > 4 * texts.len().min(1000)
+    }
+
     /// Whether it has many values, some of which a few rows share. The user has not set it aside.
     pub fn looks_like_identifiers(self, nodes: usize) -> bool {
         let is_free = self.schema.is_used()

@@ -109,6 +109,7 @@ pub fn flows(changes: &Changes, colours: &Colours) -> Option<Figure> {
     for (nodes, at) in counts {
         svg.text(at, Anchor::Start, 12.0, INK, &grouped(nodes as u64));
     }
-    let caption = "A band carries nodes from an earlier cluster to a present one, and starts with their number.";
+    let caption =
+        "A band carries nodes from an earlier cluster to a present one, and says how many.";
     (total > 0).then(|| svg.finish(top + HEIGHT + 8.0, "Where the nodes went", caption))
 }

@@ -25,12 +25,16 @@ pub fn crossings(links: &Csr, clustering: &Clustering) -> Vec<Crossing> {
         |sum: &mut (u32, f64), (count, weight): (u32, f64)| *sum = (sum.0 + count, sum.1 + weight);
     let numbers: Vec<u32> =
         links.nodes().into_par_iter().map(|node| clustering.number(node)).collect();
+    // In this unit no sum overflows, and a power of two changes no digit.
+    let unit = links.heaviest().max(1.0).log2().floor().min(1023.0).exp2();
     let of_block = |first: NodeId| {
         let mut sums = HashMap::new();
         for node in (first..links.nodes().end).take(BLOCK) {
-            for arc in links.arcs(node).filter(|&arc| links.targets()[arc] > node) {
-                let [a, b] = [node, links.targets()[arc]].map(|end| numbers[end as usize]);
-                add(sums.entry([a.min(b), a.max(b)]).or_default(), (1, links.weight(arc)));
+            for (other, weight) in
+                links.weighted_neighbours(node).filter(|&(other, _)| other > node)
+            {
+                let [a, b] = [node, other].map(|end| numbers[end as usize]);
+                add(sums.entry([a.min(b), a.max(b)]).or_default(), (1, weight / unit));
             }
         }
         sums
@@ -45,16 +49,16 @@ pub fn crossings(links: &Csr, clustering: &Clustering) -> Vec<Crossing> {
     let mut sums = Vec::from_iter(sums);
     sums.par_sort_unstable_by_key(|&(clusters, _)| clusters);
 
-    let (heaviest, mut volumes, mut total) = (links.heaviest(), HashMap::new(), 0.0);
+    let (mut volumes, mut total) = (HashMap::new(), 0.0);
     for &(clusters, (_, weight)) in &sums {
         for cluster in clusters {
-            *volumes.entry(cluster).or_insert(0.0) += weight / heaviest;
-            total += weight / heaviest;
+            *volumes.entry(cluster).or_insert(0.0) += weight;
+            total += weight;
         }
     }
     let crossing = |(clusters @ [a, b], (links, weight)): ([u32; 2], (u32, f64))| {
-        let expected = volumes[&a] * volumes[&b] / total / if a == b { 2.0 } else { 1.0 };
-        Crossing { clusters, links, weight, lift: weight / heaviest / expected }
+        let expected = volumes[&a] * (volumes[&b] / total) / if a == b { 2.0 } else { 1.0 };
+        Crossing { clusters, links, weight: weight * unit, lift: weight / expected }
     };
     sums.into_iter().map(crossing).collect()
 }
@@ -70,7 +74,7 @@ pub fn inside_shares_and_participations(
             return (f32::NAN, f32::NAN);
         }
         let (mut inside, mut squares) = (0.0, 0.0);
-        let weighted = links.arcs(node).map(|arc| (links.targets()[arc], links.weight(arc)));
+        let weighted = links.weighted_neighbours(node);
         for (cluster, _, share) in shares_by_cluster(weighted, &clustering.clusters, arcs) {
             inside += if cluster == clustering.clusters[node as usize] { share } else { 0.0 };
             squares += share * share;

@@ -19,6 +19,8 @@ pub enum Subject<'a> {
     Text(Column<'a>),
     /// Sparse ones, which a node has or lacks.
     Features(&'a Features),
+    /// The same, such as a cell's high genes. A node without any is known to lack them all.
+    Markers(&'a Features),
     /// Dense features, and their quartiles. Each has a code for low, and the next for high.
     Extremes(&'a Features, Vec<[f32; 2]>),
     /// In a two-mode graph: the nodes of this side, which those of the other link to.
@@ -47,7 +49,7 @@ impl<'a> Subject<'a> {
                 markers.is_some() || has_text && matches!(subject, Self::Extremes(..));
             !(has_stand_in && subject.is_anonymous())
         });
-        subjects.extend(markers.map(Self::Features));
+        subjects.extend(markers.map(Self::Markers));
         subjects.extend(Self::naming_side(graph));
         subjects
     }
@@ -86,7 +88,7 @@ impl<'a> Subject<'a> {
             Self::Column(column) | Self::Bins(column, _) | Self::Text(column) => {
                 Some(Attribute::Column(column))
             }
-            Self::Features(features) | Self::Extremes(features, _) => {
+            Self::Features(features) | Self::Markers(features) | Self::Extremes(features, _) => {
                 Some(Attribute::Features(features))
             }
             Self::Side(..) => None,
@@ -102,7 +104,7 @@ impl<'a> Subject<'a> {
             Self::Column(column) | Self::Bins(column, _) => {
                 column.texts.get(node).map(str::to_owned)
             }
-            Self::Features(features) => amount(features, code),
+            Self::Features(features) | Self::Markers(features) => amount(features, code),
             Self::Extremes(features, _) => amount(features, code / 2),
             Self::Text(_) | Self::Side(..) => None,
         }
@@ -114,7 +116,7 @@ impl<'a> Subject<'a> {
             Self::Column(column) | Self::Bins(column, _) | Self::Text(column) => {
                 column.schema.code_count()
             }
-            Self::Features(features) => features.rows.width(),
+            Self::Features(features) | Self::Markers(features) => features.rows.width(),
             Self::Extremes(features, _) => 2 * features.rows.width(),
             Self::Side(graph, ..) => graph.node_count(),
         }
@@ -128,6 +130,10 @@ impl<'a> Subject<'a> {
                 Attribute::Column(column)
             }
             Self::Features(features) => Attribute::Features(features),
+            Self::Markers(markers) => {
+                Attribute::Features(markers).codes(node).for_each(take);
+                return true;
+            }
             Self::Extremes(features, ref quartiles) => {
                 let row = features.rows.row(node);
                 let all = (0..quartiles.len() as u32).filter(|_| !row.is_empty());
@@ -182,7 +188,9 @@ impl<'a> Subject<'a> {
             Wording { column: None, value: format!("{name}{ending}"), lead: phrase.clone(), phrase }
         };
         let (column, joint, value) = match self {
-            Self::Features(features) => return of_feature(features.names.get(first), ""),
+            Self::Features(features) | Self::Markers(features) => {
+                return of_feature(features.names.get(first), "");
+            }
             Self::Extremes(features, _) => {
                 return of_feature(
                     features.names.get(first / 2),

@@ -201,9 +201,7 @@ impl Comparison<'_> {
         self.findings.iter().take(match self.described.subject {
             Subject::Bins(..) => 1,
             Subject::Column(_) => MOST_OF_A_COLUMN,
-            Subject::Text(_) | Subject::Features(_) | Subject::Extremes(..) | Subject::Side(..) => {
-                MOST_TRAITS
-            }
+            _ => MOST_TRAITS,
         })
     }
 }

@@ -5,9 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::{FileSummary, Reading};
-use crate::graph::{
-    Cleaning, Column, ColumnType, Graph, Ids, Join, MISSING, category_key, is_rounded,
-};
+use crate::graph::{Cleaning, Column, ColumnType, Graph, Ids, Join, category_key, is_rounded};
 use crate::message::{Message, Setting, message};
 use crate::words::{count, grouped, quoted, quoted_list, words_of_name};
 
@@ -246,22 +244,11 @@ impl ColumnSummary {
     }
 }
 
-/// A column in which most nodes have a short text of their own. It must be called a name, unless
-/// the ids are numbers.
+/// It must be called a name, unless the ids are numbers.
 fn likely_name_column(graph: &Graph) -> Option<String> {
     if graph.attributes.name_column.is_some() {
         return None;
     }
-    let could_name = |column: &Column<'_>| {
-        let texts = &column.texts.distinct;
-        let is_readable = |text: &&str| {
-            text.len() < 120 && text.contains(char::is_alphabetic) && !text.contains('@')
-        };
-        let filled = column.texts.cells.iter().filter(|&&cell| cell != MISSING).count();
-        column.schema.names().is_some()
-            && 5 * texts.len() > 4 * filled
-            && 5 * texts.iter().take(1000).filter(is_readable).count() > 4 * texts.len().min(1000)
-    };
     let is_called_so = |column: &Column<'_>| {
         let words = words_of_name(&column.schema.name);
         words
@@ -270,7 +257,8 @@ fn likely_name_column(graph: &Graph) -> Option<String> {
     };
     let are_numbers =
         graph.ids.iter().take(1000).all(|id| id.contains(|letter: char| letter.is_ascii_digit()));
-    let candidates = Vec::from_iter(graph.attributes.columns().filter(could_name));
+    let candidates =
+        Vec::from_iter(graph.attributes.columns().filter(|column| column.could_name_nodes()));
     let plain = candidates.iter().find(|column| are_numbers && !column.schema.is_used());
     candidates
         .iter()

@@ -108,10 +108,14 @@ fn attributes<'a>(
 ) -> Vec<XmlAttribute<'a>> {
     let DrawnGraph { outcome, graph, .. } = *drawn;
     let columns = graph.attributes.columns().filter(|column| !column.texts.distinct.is_empty());
-    let mut all: Vec<_> = columns.map(XmlAttribute::of).collect();
-    let given_labels = all.iter().position(|it| it.name == LABEL && it.kind == "string");
+    let columns = Vec::from_iter(columns);
+    // Under this name, one user has the nodes' names, and another their classes.
+    let given_labels = columns
+        .iter()
+        .position(|column| column.schema.is_named(LABEL) && column.could_name_nodes());
+    let mut all: Vec<_> = columns.into_iter().map(XmlAttribute::of).collect();
     let labels = match given_labels.filter(|_| graph.attributes.name_column.is_none()) {
-        Some(index) => all.remove(index),
+        Some(index) => XmlAttribute { name: LABEL.into(), ..all.remove(index) },
         None => XmlAttribute::of_drawing(LABEL, "string", |node| {
             Some(escape(graph.label(node)).into_owned())
         }),

@@ -399,6 +399,12 @@ def test_back_a_reload_and_a_link_restore_the_selection(page, example):
     assert set(page.evaluate("article", "getComputedStyle(it).outlineStyle")) == {"none"}
     page.browser.get(page.browser.current_url + "#cluster=1")
     page.wait_for("#cluster-1.lit")
+    page.press("nav a:last-child")
+    page.browser.back()
+    assert page.browser.current_url.endswith("#cluster=1") and page.lit() == {1}
+    page.browser.get(page.browser.current_url.replace("cluster=1", "node=absent"))
+    page.wait_for("#found p")
+    assert "not on this page" in page.text("#found")
 
 
 def test_the_page_scrolls_after_a_pick_and_what_was_picked_stays_in_sight(either_page, example):

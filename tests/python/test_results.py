@@ -203,3 +203,41 @@ def test_genes_name_the_clusters_of_cells_and_results_go_back(form, has_componen
     assert "kithmap_level_11" not in some.obs and len(some.uns["kithmap_colors"]) == 4
     with pytest.raises(ValueError, match="'cell1' is not in this model"):
         Embed(dimensions=8).fit(cells[::2].copy()).annotate(cells)
+    with pytest.raises(ValueError, match=r"Its columns are \['kind', 'secret'\]"):
+        Cluster(describe="kin").fit(cells)
+    del cells.obs["kind"]
+    assert Cluster().fit(cells, previous=model).n_clusters_ == 4
+
+
+def test_a_cell_without_a_high_gene_lacks_them_all_and_names_may_repeat():
+    kinds = np.arange(300) % 3
+    counts = (kinds[:, None] == np.arange(3)) * (np.arange(300)[:, None] >= 60) * np.float32(5)
+    counts[0, 0] = np.nan
+    with pytest.warns(UserWarning, match="not unique"):
+        cells = anndata.AnnData(counts, pd.DataFrame(index=list(map(str, np.arange(300) // 2))))
+    cells.var_names = list("ABC")
+    cells.obsm["X_pca"] = np.random.default_rng(0).normal(20 * np.eye(3)[kinds])
+    model = Cluster(3).fit(cells)
+    traits = [profile["traits"][0] for profile in model.profiles_]
+    assert sorted((it["phrase"], it["filled"], it["share"]) for it in traits) == [
+        (f"{gene} high", 100, 0.8) for gene in "ABC"
+    ]
+    model.annotate(cells)
+    assert list(cells.obs.kithmap) == list(map(str, model.labels_))
+
+
+@pytest.mark.parametrize("name", ["label", "Label"])
+def test_a_column_labels_the_export_only_if_it_holds_names(name, tmp_path):
+    graph = nx.Graph(nx.ring_of_cliques(4, 8).edges)
+    for values, attribute in [("spam{}", "label"), ("spam", f"{name} (input)")]:
+        nx.set_node_attributes(graph, {node: values.format(node) for node in graph}, name)
+        Cluster().fit(graph).save(tmp_path / "run", force=True, export=["gexf"])
+        node = nx.read_gexf(tmp_path / "run/graph.gexf").nodes["3"]
+        assert node[attribute] == values.format(3) and node["label"].endswith("3")
+
+
+def test_the_heaviest_weights_have_a_lift():
+    graph = nx.ring_of_cliques(4, 8)
+    plain = Cluster(4).fit(graph).to_frame("cluster_links")
+    nx.set_edge_attributes(graph, 1e308, "weight")
+    assert np.allclose(Cluster(4).fit(graph).to_frame("cluster_links").lift, plain.lift)

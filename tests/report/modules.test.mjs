@@ -43,7 +43,7 @@ const run = readRun(
       },
     ],
     levels: [
-      [[0, 6, 0]],
+      [[0, 6, 0, "all", []]],
       [
         [7, 4, 0],
         [2, 2, 0],
@@ -51,7 +51,7 @@ const run = readRun(
       [
         [0, 3, 7],
         [1, 2, 2],
-        [2, 1, 7],
+        [2, 1, 7, "city: Bonn, Ulm (around ann)", []],
       ],
     ],
     chosenLevel: 1,
@@ -83,7 +83,7 @@ test("a number can be a node and a cluster, and a trait finds its cluster", () =
   assert.equal(search(run, "Cluster 2").numbered.number, 2);
   assert.equal(search(run, "unit 2").numbered, undefined);
   assert.deepEqual(search(run, "koln").described, [{ cluster: run.cluster(7), trait: "city: Köln" }]);
-  assert.deepEqual(search(run, "2.1").group, { kind: "group", level: 2, number: 1 });
+  assert.deepEqual(search(run, "2.1").meant, { kind: "group", level: 2, number: 1 });
   assert.equal(search(run, "team").described.length, 2);
   assert.deepEqual([search(run, "17").described.length, search(run, "1").described.length], [1, 0]);
 });
@@ -105,6 +105,14 @@ test("a cluster's name comes before a node elsewhere, and whole words before par
   assert.deepEqual(found.meant, { kind: "clusters", numbers: [7] });
   assert.deepEqual([found.described.map(({ trait }) => trait), ids(found.nodes)], [[undefined, "redwoods"], ["b"]]);
   assert.equal(search(run, "redw").meant, undefined);
+});
+
+test("a whole value picks, at any level, and a word of a trait only lists", () => {
+  assert.deepEqual(search(run, "köln").meant, { kind: "clusters", numbers: [7] });
+  assert.deepEqual(search(run, "ulm").meant, { kind: "group", level: 2, number: 2 });
+  assert.deepEqual([search(run, "to").meant, search(run, "to").described.length], [undefined, 1]);
+  const value = ["team: red", 4, []];
+  assert.deepEqual(search({ ...run, values: [value] }, "team: red").meant, { kind: "value", value });
 });
 
 test("an address gives its selection back, and a wrong one nothing", () => {

@@ -9,7 +9,7 @@ use flate2::write::ZlibEncoder;
 use rayon::prelude::*;
 
 use super::Report;
-use super::nodes::LONGEST_TEXT;
+use super::nodes::LONGEST_ID;
 use crate::graph::{MISSING, NodeId};
 use crate::words::shortened;
 
@@ -32,7 +32,7 @@ impl Column<'_> {
         match self {
             Self::Texts(text_of) => {
                 let mut before = String::new();
-                for text in nodes.iter().map(|&node| shortened(text_of(node), LONGEST_TEXT)) {
+                for text in nodes.iter().map(|&node| shortened(text_of(node), LONGEST_ID)) {
                     // The script counts in other units than bytes, except in ASCII.
                     let pairs = text.bytes().zip(before.bytes()).take(MOST_SHARED);
                     let shared = pairs.take_while(|(a, b)| a == b && a.is_ascii()).count();

@@ -7,8 +7,8 @@ use crate::model::Model;
 use crate::profile::crossings::shares_by_cluster;
 use crate::settings::Method;
 
-/// Beside its own and its runner-up, a node's row has so many clusters that it leans to.
-const OTHER_CLUSTERS: usize = 2;
+/// Beside its own, its runner-up and the heaviest other, a node's row has so many clusters that it leans to.
+const OTHER_CLUSTERS: usize = 1;
 
 pub struct WeighedLinks<'a> {
     graph: &'a Graph,
@@ -48,7 +48,10 @@ impl<'a> WeighedLinks<'a> {
         let arcs = self.network.arcs(node).iter().map(|&(target, weight)| (target, weight.into()));
         let mut shares =
             Vec::from_iter(shares_by_cluster(arcs, &clustering.clusters, &mut Vec::new()));
-        let always = [clustering.clusters[node as usize], runner_up];
+        let home = clustering.clusters[node as usize];
+        let elsewhere = shares.iter().filter(|&&(cluster, ..)| cluster != home);
+        let heaviest = elsewhere.max_by(|a, b| a.2.total_cmp(&b.2)).map_or(home, |it| it.0);
+        let always = [home, runner_up, heaviest];
         for cluster in always.into_iter().filter(|&cluster| (cluster as usize) < by_chance.len()) {
             if shares.iter().all(|&(linked, ..)| linked != cluster) {
                 shares.push((cluster, 0, 0.0));

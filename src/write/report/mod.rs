@@ -2,6 +2,8 @@
 
 mod directory;
 mod evidence;
+mod json;
+mod levels;
 mod links;
 mod nodes;
 mod values;
@@ -102,7 +104,7 @@ impl<'a> Report<'a> {
         // Escaping can make users' text six times as long.
         for divisor in [1, 2, 4, 16] {
             levels =
-                nodes::listed_levels(self.tree, most.saturating_sub(nodes).max(least) / divisor);
+                levels::listed_levels(self.tree, most.saturating_sub(nodes).max(least) / divisor);
             page = self.without_nodes(&levels, chance.as_ref(), divisor);
             if page.len() + LEAST_NODE_BYTES <= PAGE_BYTES {
                 break;
@@ -118,7 +120,7 @@ impl<'a> Report<'a> {
         if rows.len() < nodes {
             let finest = groups.last().map(Vec::as_slice);
             directory = self.directory(finest, room.saturating_sub(LEAST_NODE_BYTES));
-            rows = nodes::as_many_as_fit(rows, room.saturating_sub(directory.len()));
+            rows = json::as_many_as_fit(rows, room.saturating_sub(directory.len()));
         }
         let page = page.replacen(DIRECTORY_MARK, &directory, 1);
         page.replacen(NODES_MARK, &format!("[{}]", rows.join(",")), 1)
@@ -186,6 +188,7 @@ impl<'a> Report<'a> {
             verdict => Serde(grouping.verdict()),
             chance => Serde(chance),
             levels => Serde(grouping.levels.as_ref().map(|levels| (levels.counts(), levels.chosen))),
+            listed_levels => levels.len(),
             is_k_given => grouping.asked != K::Auto,
             nodes => model.graph.node_count(),
             largest => clustering.sizes[0] as f64 / model.graph.node_count() as f64,
@@ -229,7 +232,7 @@ impl<'a> Report<'a> {
         let graph = &self.model.graph;
         let values =
             self.model.units().map(|units| values::values(graph, units, MOST_VALUES / divisor));
-        let summary = nodes::embeddable(&json!({
+        let summary = json::embeddable(&json!({
             "total": graph.node_count(),
             "clusters": Vec::from_iter(profiles.iter().map(cluster)),
             "chosenLevel": self.grouping.levels.as_ref().map_or(0, |levels| levels.chosen),

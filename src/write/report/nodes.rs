@@ -3,8 +3,8 @@
 use hashbrown::HashMap;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use serde::Serialize;
 
+use super::json::{as_many_as_fit, embeddable};
 use super::links::WeighedLinks;
 use super::{NODE_BYTES, Report};
 use crate::ask::Explainer;
@@ -14,20 +14,15 @@ use crate::compute::rng::{Purpose, sequence};
 use crate::graph::{Graph, NodeId};
 use crate::picture::{Atlas, MOST_CLUSTERS};
 use crate::profile::Findings;
-use crate::profile::tree::{Branch, Tree};
-use crate::words::{percent, shortened};
+use crate::words::shortened;
 
 /// Hardly a node takes fewer bytes.
 const LEAST_BYTES: usize = 55;
 /// The page knows so many of the best linked members of each cluster, whatever else it must leave out.
 const HUBS: usize = 5;
 const ROWS_AT_ONCE: usize = 4096;
-pub const LONGEST_TEXT: usize = 2000;
-
-/// JSON that cannot end its `script` element, or start a comment in it.
-pub fn embeddable(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("every key is text").replace('<', "\\u003c")
-}
+/// The characters that the script knows of an id or a name.
+pub const LONGEST_ID: usize = 2000;
 
 impl Report<'_> {
     pub(super) fn runner_up(&self, node: NodeId) -> Option<u32> {
@@ -57,8 +52,8 @@ impl Report<'_> {
                 None => ' ',
             });
             embeddable(&(
-                shortened(graph.ids.get(node), LONGEST_TEXT),
-                shortened(graph.name(node).unwrap_or(""), LONGEST_TEXT),
+                shortened(graph.ids.get(node), LONGEST_ID),
+                shortened(graph.name(node).unwrap_or(""), LONGEST_ID),
                 clustering.number(node),
                 self.runner_up(node).map_or(-1, i64::from),
                 &clustering.placements[index].name()[..1],
@@ -88,16 +83,6 @@ impl Report<'_> {
     }
 }
 
-/// The first `items` of a JSON list of at most `room` bytes.
-pub fn as_many_as_fit(items: impl IntoIterator<Item = String>, room: usize) -> Vec<String> {
-    let mut bytes = 2;
-    let fits = |item: &String| {
-        bytes += item.len() + 1;
-        bytes <= room
-    };
-    items.into_iter().take_while(fits).collect()
-}
-
 /// Those that the page names, each cluster's hubs, the dots, and then the best linked. With repeats.
 pub fn by_priority(
     graph: &Graph,
@@ -124,23 +109,4 @@ pub fn by_priority(
     nodes.extend(dots);
     nodes.extend(highest_few(graph.links.nodes().map(with_degree), NODE_BYTES / LEAST_BYTES));
     nodes
-}
-
-/// As JSON, each level from the coarsest, as far as they fit into `room` bytes.
-pub fn listed_levels(tree: &Tree, room: usize) -> Vec<String> {
-    let group = |Branch { number, parent, size, name, traits }: &Branch| {
-        let traits = Vec::from_iter(traits.iter().map(|(phrase, share)| (phrase, percent(*share))));
-        embeddable(&(
-            number,
-            size,
-            parent.unwrap_or(0),
-            shortened(name, 2 * super::LONGEST_TEXT),
-            traits,
-        ))
-    };
-    let level = |branches: &Vec<Branch>| {
-        format!("[{}]", branches.par_iter().map(group).collect::<Vec<_>>().join(","))
-    };
-    // No cluster takes under ten bytes, so a level with too many is not even spelled out.
-    as_many_as_fit(tree.0.iter().take_while(|branches| 10 * branches.len() < room).map(level), room)
 }

@@ -17,7 +17,7 @@ pub fn values(graph: &Graph, units: &[u32], most: usize) -> Vec<Value> {
     let subjects = Subject::all(graph);
     let mut holders = Vec::new();
     let has_words = |subject: &Subject<'_>| {
-        matches!(subject, Subject::Column(_) | Subject::Text(_) | Subject::Features(_))
+        !matches!(subject, Subject::Bins(..) | Subject::Extremes(..) | Subject::Side(..))
     };
     for subject in subjects.iter().filter(|subject| has_words(subject)) {
         let mut units_of = vec![Vec::new(); subject.width()];
