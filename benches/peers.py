@@ -12,7 +12,6 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from graphs import Graph, Vectors, hold_out, kmeans_nmi, link_auc, load
@@ -82,7 +81,7 @@ def peers_for(task: str, wanted: list[str]) -> list[str]:
     return [peer for peer in able[task] if peer.split()[0] in wanted]
 
 
-def compare(name: str, graph: Graph, options: argparse.Namespace, scratch: Path) -> list[Any]:
+def compare(name: str, graph: Graph, options: argparse.Namespace, scratch: Path) -> None:
     results: dict[tuple[str, str], list[list[float]]] = {}
     for seed in range(options.seeds):
         kept, held = hold_out(graph, seed)
@@ -97,15 +96,12 @@ def compare(name: str, graph: Graph, options: argparse.Namespace, scratch: Path)
                     nmi = kmeans_nmi(vectors, graph.labels, seed)
                 results.setdefault((task, tool), []).append([rate, auc, nmi])
 
-    rows = []
     for (task, tool), runs in results.items():
         rate, auc, nmi = np.mean(runs, axis=0).tolist()
         lead = np.mean(results[task, "kithmap"], axis=0)[0] / rate
         quality = ["" if np.isnan(value) else f"{value:.3f}" for value in (auc, nmi)]
         lead_cell = "" if tool == "kithmap" else f"{lead:.1f}×"
         print_row([name, task, tool, f"{rate / 1e6:.2f}", lead_cell, *quality])
-        rows.append({"graph": name, "task": task, "tool": tool, "tokens_per_second": rate})
-    return rows
 
 
 def main() -> None:
@@ -125,11 +121,9 @@ def main() -> None:
         "--share", type=float, default=1, help="time gensim on this share of the walks"
     )
     parser.add_argument("--kithmap", default="", help="more options for kithmap")
-    parser.add_argument("--json", type=Path, help="also save the rates here")
     options = parser.parse_args()
 
     print_header("Graph", "Task", "Tool", "M tokens/s", "kithmap's lead", "Link AUC", "NMI")
-    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for given in options.graphs:
             folder, name = Path(given), Path(given).name
@@ -137,9 +131,7 @@ def main() -> None:
                 nodes, edges, groups = map(int, given.split(","))
                 folder = generate(Path(scratch) / "graph", nodes, edges, groups)
                 name = f"{nodes:,} nodes"
-            rows += compare(name, load(folder), options, Path(scratch))
-    if options.json:
-        options.json.write_text(json.dumps(rows, indent=2) + "\n")
+            compare(name, load(folder), options, Path(scratch))
 
 
 if __name__ == "__main__":
